@@ -1,0 +1,25 @@
+"""Unit Mechanism Learning: abduct a belief about a unit once, then answer any query."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the command line and the audit start without torch.
+_ESTIMATORS = {
+    "UnitRegressor": "unit_regressor",
+    "UnitEffect": "unit_effect",
+    "DiscoCATE": "disco_cate",
+    "DoseResponse": "dose_response",
+}
+__all__ = list(_ESTIMATORS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ESTIMATORS:
+        raise AttributeError(f"module 'unitmech' has no attribute {name!r}")
+    return getattr(import_module(f"unitmech.estimators.{_ESTIMATORS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from unitmech.cli.main import main
+
+main()

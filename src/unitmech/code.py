@@ -1,0 +1,67 @@
+"""Digests of the code that can affect numbers."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from unitmech.component import Use
+from unitmech.errors import InputError
+from unitmech.files import digest, file_digest
+
+PACKAGE = Path(__file__).parent
+
+_SHARED = ("rows.py", "files.py", "laws", "stages/archive.py", "stages/tickets.py")
+STAGE_CODE = {
+    "generate": (*_SHARED, "worlds", "tables", "stages/generate.py"),
+    "seal": (*_SHARED, "stages/seal.py"),
+    "corrupt": (*_SHARED, "corruptions", "stages/corrupt.py"),
+    "train": (*_SHARED, "models", "training", "learners", "stages/train.py", "stages/fitting.py"),
+    "evaluate": (*_SHARED, "scoring", "stages/evaluate.py", "stages/example.py"),
+    "gate": ("evidence/gates", "evidence/measurements.py", "stages/gate.py"),
+}
+_LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
+
+
+def code_files() -> list[Path]:
+    """Every file of this package that a lock covers."""
+    return sorted({path for stage in STAGE_CODE for path in _files(stage)})
+
+
+def stage_digest(stage: str, uses: Iterable[Use], root: Path) -> str:
+    """The code of one stage, with the plug-ins among `uses`."""
+    return digest([_package_digest(stage), plugin_digests(uses, root)])
+
+
+def code_digest(uses: Iterable[Use], root: Path) -> str:
+    """The code of every stage, with the plug-ins among `uses`."""
+    return digest([[_package_digest(stage) for stage in STAGE_CODE], plugin_digests(uses, root)])
+
+
+def plugin_digests(uses: Iterable[Use], root: Path) -> dict[str, str]:
+    try:
+        return {use.use: file_digest(root / use.use) for use in uses if use.is_plugin}
+    except FileNotFoundError as error:
+        raise InputError(f"there is no plug-in file {error.filename}. Restore it.") from None
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    versions = {}
+    for name in _LIBRARIES:
+        try:
+            versions[name] = version(name)
+        except PackageNotFoundError:
+            continue
+    return versions
+
+
+@cache
+def _package_digest(stage: str) -> str:
+    return digest({p.relative_to(PACKAGE).as_posix(): file_digest(p) for p in _files(stage)})
+
+
+def _files(stage: str) -> list[Path]:
+    parts = [PACKAGE / part for part in STAGE_CODE[stage]]
+    found = [path for part in parts for path in (part, *part.rglob("*"))]
+    return [path for path in found if path.suffix in (".py", ".yaml") and path.is_file()]

@@ -1,0 +1,1 @@
+"""The scikit-learn and EconML-style faces of the learners."""

@@ -1,0 +1,1 @@
+"""Protocols, locks, gates, ledgers and the audit. Nothing here imports torch."""

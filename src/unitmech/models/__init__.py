@@ -1,0 +1,1 @@
+"""Networks written for stacks: every tensor is shaped (models, features, rows)."""

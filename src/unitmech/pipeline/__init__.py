@@ -1,0 +1,1 @@
+"""Turns designs into jobs, keyed by content."""

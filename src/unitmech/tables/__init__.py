@@ -1,0 +1,1 @@
+"""Reading, encoding and fetching real tables."""
