@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from unitmech.schema import Schema
 
@@ -17,6 +17,8 @@ class Budget(Schema):
     learning_rate: PositiveFloat = 1e-3
     weight_decay: NonNegativeFloat = 1e-2
     schedule: Literal["constant", "cosine"] = "constant"
+    averaging: float = Field(0.0, ge=0, lt=1)
+    """Above 0, the weights that are validated and kept are a running mean with this decay."""
 
     def rate(self, epoch: int) -> float:
         """The learning rate of an epoch, counted from 1."""

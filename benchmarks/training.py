@@ -1,0 +1,90 @@
+"""The stack trainer beside a warm loop and vmap: the same models, rows, steps and core."""
+
+import numpy as np
+import torch
+from plain_models import Plain
+from timing import ROOT, header, row, seconds
+from torch.func import functional_call, stack_module_state, vmap
+
+from unitmech.component import Use
+from unitmech.training.budget import Budget
+from unitmech.training.member import Member
+from unitmech.training.stack import train
+from unitmech.yamlfile import read_yaml
+
+MODELS, LOOPED, ROWS, BATCH, EPOCHS = 50, 4, 3584, 256, 5
+STEPS = EPOCHS * ROWS // BATCH
+WIDTHS = {"evidence": 8, "query": 1, "outcome": 1}
+
+
+def loop(model, tables):
+    for table in tables:
+        module = Plain(model)
+        optimiser = torch.optim.AdamW(module.parameters())
+        for _ in range(EPOCHS):
+            for batch in table[torch.randperm(ROWS)].split(BATCH):
+                optimiser.zero_grad()
+                module(*batch.split([*WIDTHS.values()], -1)).backward()
+                optimiser.step()
+
+
+def ensemble(model, tables):
+    modules = [Plain(model) for _ in tables]
+    parameters, _ = stack_module_state(modules)
+    optimiser = torch.optim.AdamW(parameters.values())
+    losses = vmap(lambda weights, *batch: functional_call(modules[0], weights, batch))
+    for _ in range(EPOCHS):
+        shuffled = torch.stack([table[torch.randperm(ROWS)] for table in tables])
+        for batch in shuffled.split(BATCH, 1):
+            optimiser.zero_grad()
+            losses(parameters, *batch.split([*WIDTHS.values()], -1)).sum().backward()
+            optimiser.step()
+
+
+def stack(model, tables, epochs=EPOCHS):
+    members = []
+    for seed, table in enumerate(tables):
+        columns = dict(zip(WIDTHS, np.split(table.numpy(), [8, 9], 1), strict=True))
+        members.append(Member(model, columns, np.arange(ROWS), np.arange(0), seed))
+    return train(members, Budget(epochs=epochs, batch_size=BATCH))
+
+
+def check_same_model(model, table):
+    """With the stack's weights, the plain module must give the stack's loss."""
+    weights = {name: torch.tensor(w) for name, w in stack(model, [table], 1)[0].weights.items()}
+    module, parts = Plain(model), table.split([*WIDTHS.values()], -1)
+    for ours, theirs in zip(weights.values(), module.parameters(), strict=True):
+        theirs.data = ours.reshape(theirs.shape)
+    batch = {name: part.T[None] for name, part in zip(WIDTHS, parts, strict=True)}
+    ours = model.loss({name: w[None] for name, w in weights.items()}, batch).mean()
+    torch.testing.assert_close(module(*parts), ours)
+
+
+def step_time(way, model, tables):
+    return seconds(lambda: way(model, tables), 3) / len(tables) / STEPS * 1e6
+
+
+def main():
+    torch.set_num_threads(1)
+    square, tables = torch.randn(2048, 2048), torch.randn(MODELS, ROWS, 10)
+    rate = 2 * 2048**3 / seconds(lambda: square @ square, 5)
+    print(f"\nOne core; microseconds a step and model. Large product: {rate / 1e9:.0f} GFLOP/s.")
+    header("Learner", "Stack", "Loop", "vmap", "Loop / stack", "vmap / stack", "Share of that rate")
+    results = {}
+    for name, entry in read_yaml(ROOT / "config/papers/learning-discoscm/e01.yaml")[
+        "learners"
+    ].items():
+        settings = {key: value for key, value in entry.items() if key not in ("use", "about")}
+        model = Use(use=entry["use"], settings=settings).build("learner", ROOT).model(8, 1)
+        check_same_model(model, tables[0])
+        ways = (stack, tables), (loop, tables[:LOOPED]), (ensemble, tables)
+        results[name] = [*(step_time(way, model, part) for way, part in ways), model.size]
+    results["All seven"] = np.mean([*results.values()], axis=0)
+    for name, (ours, looped, mapped, size) in results.items():
+        share = 6 * size * BATCH / (ours / 1e6) / rate
+        times = (round(time) for time in (ours, looped, mapped))
+        row(name, *times, looped / ours, mapped / ours, f"{share:.0%}")
+
+
+if __name__ == "__main__":
+    main()

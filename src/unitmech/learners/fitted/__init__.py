@@ -1,0 +1,1 @@
+"""Fitted predictors. Unlike the learners that make them, these modules may import torch."""

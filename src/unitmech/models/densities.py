@@ -1,0 +1,14 @@
+"""The training side of the stable laws, in the same convention as `unitmech.laws.Stable`."""
+
+import math
+
+from torch import Tensor
+from torch.distributions import Cauchy, Normal
+
+ALPHA = {"cauchy": 1, "gaussian": 2}
+
+
+def stable_log_density(value: Tensor, location: Tensor, scale: Tensor, alpha: int) -> Tensor:
+    if alpha == 1:
+        return Cauchy(location, scale, validate_args=False).log_prob(value)
+    return Normal(location, math.sqrt(2) * scale, validate_args=False).log_prob(value)

@@ -1,0 +1,19 @@
+"""Errors of the predicted location against the factual test outcomes."""
+
+import numpy as np
+
+from unitmech.scoring.base import Case, Metric
+
+
+class PointErrors(Metric):
+    """The `_scaled` errors are divided by the clean training outcomes' standard deviation."""
+
+    columns = ("rmse", "mae", "rmse_scaled", "mae_scaled", "median_error")
+    unstable = ("rmse", "mae", "rmse_scaled", "mae_scaled")
+
+    def measure(self, case: Case) -> dict[str, float]:
+        gaps = abs(case.prediction.factual.location - case.truth.outcome)
+        raw = {"rmse": np.sqrt(np.mean(gaps**2)), "mae": gaps.mean()}
+        spread = case.spread
+        scaled = {f"{name}_scaled": error / spread for name, error in raw.items() if spread}
+        return raw | scaled | {"median_error": np.median(gaps)}

@@ -1,0 +1,87 @@
+"""Each member's own rows, in its own order, gathered into stacked batches."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+import torch
+
+from unitmech.models.base import Batch
+from unitmech.rows import Array
+from unitmech.training.layout import BLOCK, padded
+from unitmech.training.member import Member
+
+
+def as_matrix(column: Array) -> Array:
+    return column[:, None] if column.ndim == 1 else column
+
+
+def column_widths(columns: dict[str, Array]) -> dict[str, int]:
+    return {
+        name: as_matrix(values).shape[1] for name, values in columns.items() if name != "weight"
+    }
+
+
+def batch_bounds(rows: int, batch_size: int) -> list[tuple[int, int]]:
+    """Batches of whole blocks and nearly equal size, so that an epoch ends on no small step."""
+    blocks = padded(rows) // BLOCK
+    steps = -(-blocks * BLOCK // padded(batch_size))
+    return list(pairwise(BLOCK * (blocks * step // max(steps, 1)) for step in range(steps + 1)))
+
+
+class Batches:
+    """Holds every distinct table once. The last column of the pool is the row's weight."""
+
+    def __init__(self, members: Sequence[Member], batch_size: int, device: str) -> None:
+        self.members, self.batch_size, self.device = members, batch_size, device
+        self.widths = column_widths(members[0].columns)
+        self.noise_width = members[0].model.noise_width
+        tables = {id(member.columns): member.columns for member in members}
+        lengths = [len(next(iter(table.values()))) for table in tables.values()]
+        *starts, total = accumulate(lengths, initial=0)
+        pool = np.empty((total, sum(self.widths.values()) + 1), np.float32)
+        for table, start, length in zip(tables.values(), starts, lengths, strict=True):
+            parts = [*(table[name] for name in self.widths), table.get("weight", np.ones(length))]
+            np.concatenate([*map(as_matrix, parts)], axis=1, out=pool[start : start + length])
+        self.pool = torch.from_numpy(pool).to(device)
+        offsets = dict(zip(tables, starts, strict=True))
+        self.offsets = [offsets[id(member.columns)] for member in members]
+        self.streams = [np.random.default_rng([member.seed, 1]) for member in members]
+
+    def training(self, chosen: Sequence[int]) -> Iterator[Batch]:
+        """One epoch of the chosen members. Shares sum to one in each batch."""
+        streams = [self.streams[i] for i in chosen]
+        orders = [self.streams[i].permutation(self.members[i].train) for i in chosen]
+        for batch in self._gather(chosen, orders, streams):
+            batch["share"] = batch["share"] / batch["share"].sum(2, keepdim=True).clamp_min(1e-30)
+            yield batch
+
+    def validation(self, chosen: Sequence[int]) -> Iterator[Batch]:
+        """Shares are the rows' plain weights, and the noise is the same at every epoch."""
+        seeds = [self.members[i].seed for i in chosen] if self.noise_width else []
+        streams = [np.random.default_rng([seed, 2]) for seed in seeds]
+        return self._gather(chosen, [self.members[i].validation for i in chosen], streams)
+
+    def _gather(
+        self, chosen: Sequence[int], orders: list[Array], streams: list[np.random.Generator]
+    ) -> Iterator[Batch]:
+        length = padded(len(orders[0]))
+        index = np.empty((len(chosen), length), np.int64)
+        for row, member, order in zip(index, chosen, orders, strict=True):
+            # Padding repeats one of the member's own rows, with no weight.
+            row[: len(order)], row[len(order) :] = order, order[:1]
+            row += self.offsets[member]
+        rows = torch.from_numpy(index).to(self.device)
+        real = torch.from_numpy(np.arange(length) < [[len(order)] for order in orders])
+        real = real.to(self.device, torch.float32)[:, None]
+        for start, stop in batch_bounds(length, self.batch_size):
+            block = self.pool.index_select(0, rows[:, start:stop].reshape(-1))
+            block = block.view(len(chosen), stop - start, -1).mT.contiguous()
+            *columns, weight = block.split([*self.widths.values(), 1], dim=1)
+            batch = dict(zip(self.widths, columns, strict=True))
+            batch["share"] = weight * real[:, :, start:stop]
+            if self.noise_width:
+                shape = (self.noise_width, stop - start)
+                noise = np.stack([stream.standard_normal(shape, np.float32) for stream in streams])
+                batch["noise"] = torch.from_numpy(noise).to(self.device)
+            yield batch
