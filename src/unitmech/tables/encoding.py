@@ -1,0 +1,181 @@
+"""From a DataFrame or an array to a finite float matrix."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from unitmech.errors import InputError, suggest
+from unitmech.rows import Array
+from unitmech.schema import Schema
+from unitmech.tables.codes import Dates, Levels
+
+MAX_INDICATORS = 256
+MAX_INDICATOR_CELLS = 20_000_000
+"""Long tables get fewer indicators, so that text cannot make the matrix outgrow memory."""
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?")
+_NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+
+class Encoder(Schema):
+    """Fitted on training rows, without the target. It does not scale.
+
+    The output holds the numeric columns in order (gaps take the training median), then a flag for
+    each of them that had gaps in training, then the dates and text. Complete numeric input
+    therefore comes out unchanged. `model_dump()` and `model_validate()` save and restore it.
+    """
+
+    columns: list[str]
+    named: bool
+    """Whether a DataFrame's columns are found by name. Otherwise they go by position."""
+    numeric: list[int]
+    medians: list[float]
+    flagged: list[int]
+    """Places within `numeric`."""
+    codes: list[Annotated[Dates | Levels, Field(discriminator="kind")]]
+
+    @classmethod
+    def fit(cls, table: Any) -> Self:
+        table = _as_table(table)
+        if len(table) == 0:
+            raise InputError("the table has no rows to fit on.")
+        named = isinstance(table, pd.DataFrame) and all(isinstance(c, str) for c in table.columns)
+        columns = list(table.columns) if named else [f"x{n}" for n in range(table.shape[1])]
+        if len(set(columns)) < len(columns):
+            raise InputError("two columns have the same name. Rename one.")
+        kinds = [_kind(_column(table, place)) for place in range(len(columns))]
+        numeric = [place for place, kind in enumerate(kinds) if kind == "number"]
+        numbers = _numbers(table, numeric, columns)
+        gaps = np.isnan(numbers)
+        width = min(MAX_INDICATORS, MAX_INDICATOR_CELLS // len(table))
+        width = max(8, width // max(1, kinds.count("text")))
+        return cls(
+            columns=columns,
+            named=named,
+            numeric=numeric,
+            medians=[_median(values) for values in numbers.T],
+            flagged=np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0)).tolist(),
+            codes=[
+                Dates.fit(place, np.asarray(_column(table, place)), columns[place])
+                if kind == "date"
+                else Levels.fit(place, np.asarray(_column(table, place)), width)
+                for place, kind in enumerate(kinds)
+                if kind != "number"
+            ],
+        )
+
+    @cached_property
+    def names(self) -> list[str]:
+        """One name for each output column."""
+        return [self.columns[source] + suffix for source, suffix in self._outputs]
+
+    @cached_property
+    def sources(self) -> list[int]:
+        """For each output column, the index in `columns` of the input column that it encodes."""
+        return [source for source, _ in self._outputs]
+
+    def transform(self, table: Any) -> Array:
+        """A new float64 matrix, shaped (rows, len(names))."""
+        table = self._aligned(_as_table(table))
+        numbers = _numbers(table, self.numeric, self.columns)
+        gaps = np.isnan(numbers)
+        matrix = np.zeros((len(table), len(self.sources)))
+        count, start = len(self.numeric), len(self.numeric) + len(self.flagged)
+        matrix[:, :count] = numbers
+        np.copyto(matrix[:, :count], self.medians, where=gaps)
+        matrix[:, count:start] = gaps[:, self.flagged]
+        for code in self.codes:
+            stop = start + self.sources.count(code.column)
+            values = np.asarray(_column(table, code.column))
+            code.write(values, self.columns[code.column], matrix[:, start:stop])
+            start = stop
+        return matrix
+
+    @cached_property
+    def _outputs(self) -> list[tuple[int, str]]:
+        return [
+            *((place, "") for place in self.numeric),
+            *((self.numeric[place], " (missing)") for place in self.flagged),
+            *((code.column, suffix) for code in self.codes for suffix in code.suffixes()),
+        ]
+
+    def _aligned(self, table: Any) -> Any:
+        if self.named and isinstance(table, pd.DataFrame) and list(table.columns) != self.columns:
+            for name in self.columns:
+                if name not in table.columns:
+                    hint = suggest(name, map(str, table.columns))
+                    raise InputError(f"column {name!r} was there in training, but not now. {hint}")
+            table = table[self.columns]
+        if table.shape[1] != len(self.columns):
+            raise InputError(
+                f"the table has {table.shape[1]} columns, but training had {len(self.columns)}."
+            )
+        return table
+
+
+def _as_table(table: Any) -> Any:
+    if isinstance(table, pd.DataFrame):
+        return table
+    array = np.asarray(table)
+    if array.dtype.kind in "US":
+        # numpy turns the numbers of a mixed list into text.
+        array = np.asarray(table, dtype=object)
+    if array.ndim != 2:
+        raise InputError(f"a table must be shaped (rows, columns), not {array.shape}.")
+    return array
+
+
+def _column(table: Any, place: int) -> Any:
+    return table.iloc[:, place] if isinstance(table, pd.DataFrame) else table[:, place]
+
+
+def _kind(values: Any) -> Literal["number", "date", "text"]:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return "text"
+    if values.dtype.kind == "c":
+        raise InputError("Complex data not supported. Give real numbers.")
+    if values.dtype.kind in "biufm":
+        return "number"
+    if values.dtype.kind == "M":
+        return "date"
+    present = np.asarray(values, dtype=object)[~np.asarray(pd.isna(values))]
+    inferred = pd.api.types.infer_dtype(present)
+    if inferred in _NUMERIC:
+        return "number"
+    spelled = inferred == "string" and all(map(_ISO_DATE.fullmatch, present))
+    return "date" if spelled or inferred in ("date", "datetime", "datetime64") else "text"
+
+
+def _numbers(table: Any, places: list[int], names: list[str]) -> Array:
+    """The numeric columns as float64, with NaN in the gaps. It may share memory with `table`."""
+    block = np.asarray(table) if len(places) == table.shape[1] else None
+    if block is None or block.dtype.kind not in "biuf":
+        block = np.empty((len(table), len(places)))
+        for index, place in enumerate(places):
+            block[:, index] = _floats(np.asarray(_column(table, place)), names[place])
+    if (infinite := np.isinf(block)).any():
+        name = names[places[infinite.any(axis=0).argmax()]]
+        raise InputError(
+            f"column {name!r} holds infinity. Give a finite number, or NaN if unknown."
+        )
+    return block.astype(float, copy=False)
+
+
+def _floats(values: Array, name: str) -> Array:
+    if values.dtype.kind == "m":
+        return values / np.timedelta64(1, "s")
+    if values.dtype.kind in "biuf":
+        return values
+    try:
+        return np.where(pd.isna(values), np.nan, values).astype(float)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"column {name!r} held numbers in training, but now: {error}.") from None
+
+
+def _median(values: Array) -> float:
+    present = values[~np.isnan(values)]
+    return float(np.median(present)) if len(present) else 0.0

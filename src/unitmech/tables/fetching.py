@@ -1,0 +1,72 @@
+"""Finding a catalogued data set's files, downloading those that are missing, and checking them."""
+
+import gzip
+import hashlib
+import zlib
+from io import BytesIO
+from pathlib import Path
+
+from unitmech.errors import UnavailableError
+from unitmech.files import atomic_open
+from unitmech.tables.catalogue import DataFile, Dataset, find_dataset
+
+_TIMEOUT_SECONDS = (4, 60)
+"""To connect, and between bytes. The first is short so that an offline node soon says so."""
+
+
+def fetch(name: str, data: Path, download: bool = True) -> list[Path]:
+    """The data set's checked files, in the catalogue's order, or an UnavailableError."""
+    dataset = find_dataset(name)
+    paths = [dataset.folder(data) / file.path for file in dataset.files]
+    for file, path in zip(dataset.files, paths, strict=True):
+        if path.is_file():
+            if _content(path.read_bytes(), file.sha256) is None:
+                raise UnavailableError(
+                    f"data set {name!r}: {path} is not the pinned copy (sha256 {file.sha256[:12]}"
+                    f"...). Move it away. {_advice(name, dataset, file, path)}"
+                )
+        elif reason := _download(file, path) if download and file.url else "is missing":
+            advice = _advice(name, dataset, file, path)
+            raise UnavailableError(f"data set {name!r}: {file.path} {reason}. {advice}")
+    return paths
+
+
+def _download(file: DataFile, path: Path) -> str:
+    """Why it failed, or nothing. Only checked content ever reaches `path`."""
+    from pooch import HTTPDownloader
+
+    received = BytesIO()
+    try:
+        HTTPDownloader(timeout=_TIMEOUT_SECONDS)(file.url, received, None)
+    except OSError as error:
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"HTTP {status}" if status else "no connection"
+        return f"is missing, and its download failed ({cause})"
+    content = _content(received.getvalue(), file.sha256)
+    if content is None:
+        return "is missing, and its download did not match the pinned hash"
+    try:
+        with atomic_open(path) as stream:
+            stream.write(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
+    except OSError as error:
+        return f"is missing, and its download could not be stored ({error.strerror})"
+    return ""
+
+
+def _content(stored: bytes, sha256: str) -> bytes | None:
+    """The decompressed bytes, if they are the pinned ones."""
+    try:
+        content = gzip.decompress(stored) if stored.startswith(b"\x1f\x8b") else stored
+    except (OSError, EOFError, zlib.error):
+        return None
+    return content if hashlib.sha256(content).hexdigest() == sha256 else None
+
+
+def _advice(name: str, dataset: Dataset, file: DataFile, path: Path) -> str:
+    if not file.url:
+        return f"{dataset.obtain} It belongs at {path}.".strip()
+    packed = " gzipped," if path.suffix == ".gz" and not file.url.endswith(".gz") else ""
+    return (
+        f"Run `unitmech data {name}` where there is a network, or save {file.url}{packed} as "
+        f"{path}, or point UNITMECH_DATA at a folder that has it."
+    )

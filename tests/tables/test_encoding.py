@@ -1,0 +1,97 @@
+import datetime
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from unitmech.errors import InputError
+from unitmech.tables.encoding import MAX_INDICATORS, Encoder
+
+
+def mixed(rows=200, seed=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "size": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(size=rows)),
+            "city": rng.choice(np.array(["Oslo", "Lima", None], dtype=object), rows),
+            "sold": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 999, rows), "D"),
+            "new": rng.random(rows) < 0.5,
+            "rooms": pd.array(rng.choice(np.array([1, 2, None]), rows), dtype="Int64"),
+            "grade": pd.Categorical(rng.choice([1, 2, 3], rows)),
+            "wait": pd.to_timedelta(rng.integers(0, 9, rows), "h"),
+            "id": [f"A{n}" for n in range(rows)],
+        }
+    )
+
+
+def test_complete_numbers_come_out_unchanged_and_unshared():
+    numbers = np.random.default_rng(0).normal(size=(20, 3))
+    encoded = Encoder.fit(numbers).transform(numbers)
+    assert np.array_equal(encoded, numbers)
+    assert not np.shares_memory(encoded, numbers)
+
+
+def test_gaps_take_the_training_median_and_a_flag():
+    encoder = Encoder.fit(pd.DataFrame({"a": [1, 2, 9, None], "b": [1, 2, 3, 4]}))
+    assert encoder.names == ["a", "b", "a (missing)"]
+    assert encoder.sources == [0, 1, 0]
+    assert encoder.transform([[None, None], [100, 100]]).tolist() == [[2, 2.5, 1], [100, 100, 0]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_row_is_encoded_alike_alone_reordered_and_after_saving(seed):
+    encoder, fresh = Encoder.fit(mixed(seed=seed)), mixed(30, seed + 10)
+    whole = encoder.transform(fresh)
+    restored = Encoder.model_validate(json.loads(json.dumps(encoder.model_dump())))
+    alone = [restored.transform(fresh.iloc[[row], ::-1]) for row in range(len(fresh))]
+    assert np.isfinite(whole).all()
+    assert np.allclose(np.concatenate(alone), whole, rtol=0, atol=1e-12)
+    assert {encoder.columns[source] for source in encoder.sources} == set(fresh) - {"id"}
+
+
+def test_an_unseen_level_has_no_indicator():
+    encoder = Encoder.fit([["a", 1], ["b", 2]])
+    assert encoder.names == ["x1", "x0 = a", "x0 = b"]
+    assert encoder.transform([["b", 5], ["z", 5]]).tolist() == [[5, 0, 1], [5, 0, 0]]
+
+
+def test_a_level_survives_becoming_a_float():
+    encoder = Encoder.fit(pd.DataFrame({"g": pd.Categorical([1, 2])}))
+    assert encoder.transform(pd.DataFrame({"g": [2, np.nan]})).tolist() == [[0, 1], [0, 0]]
+
+
+def test_dates_are_the_same_as_text_objects_or_timestamps():
+    text = ["2024-01-01", "2024-01-03", None, "2024-01-08"]
+    objects = [day and datetime.date.fromisoformat(day) for day in text]
+    for dates in (text, objects, pd.to_datetime(text), pd.to_datetime(text, utc=True)):
+        table = pd.DataFrame({"d": dates})
+        assert Encoder.fit(table).transform(table).tolist() == [[-2, 0], [0, 0], [0, 1], [5, 0]]
+
+
+def test_free_text_is_narrow_and_keeps_its_words():
+    rng = np.random.default_rng(0)
+    good = rng.random(3000) < 0.5
+    notes = pd.DataFrame({"t": [f"{'good' if g else 'bad'} order {n}" for n, g in enumerate(good)]})
+    notes["shop"] = [f"s{n}" for n in rng.integers(0, 600, 3000)]
+    encoded = Encoder.fit(notes[:2000]).transform(notes)
+    assert encoded.shape[1] <= MAX_INDICATORS + 32
+    model = LinearRegression().fit(encoded[:2000], good[:2000])
+    assert model.score(encoded[2000:], good[2000:]) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (pd.DataFrame({"age": [np.inf], "b": [1]}), "'age' holds infinity"),
+        (pd.DataFrame({"age": ["old"], "b": [1]}), "'age' held numbers"),
+        (pd.DataFrame({"ages": [1], "b": [1]}), "Did you mean 'ages'"),
+        ([[1, 2, 3]], "3 columns, but training had 2"),
+        ([1, 2], "shaped"),
+    ],
+)
+def test_bad_rows_are_refused_by_name(table, message):
+    encoder = Encoder.fit(pd.DataFrame({"age": [1.0, 2], "b": [1, 2]}))
+    with pytest.raises(InputError, match=message):
+        encoder.transform(table)
