@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,56 +14,93 @@ from unitmech.models.base import Parameter, Weights
 
 MIN_SCALE = 1e-3
 
-_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "relu": torch.relu_,
-    "elu": functional.elu_,
-    "silu": functional.silu,
-    "tanh": torch.tanh_,
+
+class _Activation(NamedTuple):
+    """`backward` overwrites a gradient. It gets the input as `forward` left it."""
+
+    forward: Callable[[Tensor], Tensor]
+    backward: Callable[[Tensor, Tensor], Tensor]
+
+
+_ATEN = torch.ops.aten
+_ACTIVATIONS = {
+    "relu": _Activation(torch.relu_, lambda g, x: _ATEN.threshold_backward(g, x, 0, grad_input=g)),
+    "tanh": _Activation(torch.tanh_, lambda g, x: _ATEN.tanh_backward(g, x, grad_input=g)),
+    "silu": _Activation(functional.silu, lambda g, x: _ATEN.silu_backward(g, x, grad_input=g)),
+    "elu": _Activation(
+        functional.elu_, lambda g, x: _ATEN.elu_backward(g, 1, 1, 1, True, x, grad_input=g)
+    ),
 }
 
 
 @dataclass(frozen=True)
-class Linear:
-    name: str
-    inputs: int
-    outputs: int
-
-    def parameters(self) -> dict[str, Parameter]:
-        spread = max(self.inputs, 1) ** -0.5
-        return {
-            f"{self.name}.weight": Parameter((self.outputs, self.inputs), spread),
-            f"{self.name}.bias": Parameter((self.outputs, 1), spread),
-        }
-
-    def __call__(self, weights: Weights, values: Tensor) -> Tensor:
-        weight, bias = weights[f"{self.name}.weight"], weights[f"{self.name}.bias"]
-        if self.inputs == 1:
-            # BLAS rounds this shape's gradient differently in a stack of one.
-            return bias + weight * values
-        return torch.baddbmm(bias, weight, values)
-
-
-@dataclass(frozen=True)
 class MLP:
-    """`widths` runs from the inputs to the outputs. The last layer is linear."""
+    """`widths` runs from the inputs to the outputs, so two widths make one linear layer."""
 
     name: str
     widths: tuple[int, ...]
     activation: str = "relu"
 
-    @cached_property
-    def layers(self) -> list[Linear]:
-        return [Linear(f"{self.name}.{i}", *pair) for i, pair in enumerate(pairwise(self.widths))]
-
     def parameters(self) -> dict[str, Parameter]:
-        return {name: part for layer in self.layers for name, part in layer.parameters().items()}
+        parts = {}
+        for depth, (inputs, outputs) in enumerate(pairwise(self.widths)):
+            spread = max(inputs, 1) ** -0.5
+            parts[f"{self.name}.{depth}.weight"] = Parameter((outputs, inputs), spread)
+            parts[f"{self.name}.{depth}.bias"] = Parameter((outputs, 1), spread)
+        return parts
+
+    @cached_property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(self.parameters())
 
     def __call__(self, weights: Weights, values: Tensor) -> Tensor:
-        for layer in self.layers[:-1]:
-            values = _ACTIVATIONS[self.activation](layer(weights, values))
-        return self.layers[-1](weights, values)
+        own = (weights[name] for name in self._names)
+        return _Layers.apply(_ACTIVATIONS[self.activation], values, *own)
+
+
+def linear(weight: Tensor, bias: Tensor, values: Tensor) -> Tensor:
+    """Use this for a stack's products, not `bmm`: see `_outer` for the reason."""
+    return _Layers.apply(None, values, weight, bias)
 
 
 def positive(raw: Tensor) -> Tensor:
     """A scale. The floor keeps the likelihood of a tied outcome finite."""
     return functional.softplus(raw) + MIN_SCALE
+
+
+class _Layers(torch.autograd.Function):
+    """All the layers as one autograd node, whose backward pass reuses its buffers."""
+
+    @staticmethod
+    def forward(ctx: Any, activation: _Activation, values: Tensor, *weights: Tensor) -> Tensor:
+        kept = []
+        for depth in range(0, len(weights), 2):
+            inputs = activation.forward(values) if depth else values
+            kept += [values, inputs, weights[depth]]
+            values = torch.baddbmm(weights[depth + 1], weights[depth], inputs)
+        ctx.activation = activation
+        ctx.save_for_backward(*kept)
+        return values
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        kept, found = ctx.saved_tensors, []
+        for depth in reversed(range(0, len(kept), 3)):
+            values, inputs, weight = kept[depth : depth + 3]
+            found += [gradient.sum(2, keepdim=True), _outer(gradient, inputs)]
+            if depth or ctx.needs_input_grad[1]:
+                gradient = torch.bmm(weight.mT, gradient)
+            if depth:
+                ctx.activation.backward(gradient, values)
+        return None, gradient if ctx.needs_input_grad[1] else None, *reversed(found)
+
+
+def _outer(left: Tensor, right: Tensor) -> Tensor:
+    """left @ right.mT, with the thinner factor first.
+
+    That order is faster, and BLAS rounds a one-column product differently in a stack of one.
+    """
+    if right.shape[1] < left.shape[1]:
+        return torch.bmm(right, left.mT).mT
+    return torch.bmm(left, right.mT)

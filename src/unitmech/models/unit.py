@@ -9,7 +9,7 @@ from torch import Tensor
 from unitmech.laws import Law, Stable
 from unitmech.models.base import Batch, LawModel, Parameter, Weights
 from unitmech.models.densities import stable_log_density
-from unitmech.models.layers import MLP, Linear, positive
+from unitmech.models.layers import MLP, linear, positive
 from unitmech.rows import Array
 
 
@@ -52,10 +52,6 @@ class Bilinear:
     coordinates: int
     alpha: int
 
-    @cached_property
-    def linear(self) -> Linear:
-        return Linear("mechanism", self.queries, 1 + self.coordinates)
-
     def parameters(self) -> dict[str, Parameter]:
         rows = 1 + self.coordinates
         return {
@@ -66,7 +62,8 @@ class Bilinear:
 
     def coefficients(self, weights: Weights, query: Tensor) -> tuple[Tensor, Tensor]:
         """The intercept b0 + b.x, and the loadings a + B x of the coordinates."""
-        intercept, loadings = self.linear(weights, query).split([1, self.coordinates], dim=1)
+        both = linear(weights["mechanism.weight"], weights["mechanism.bias"], query)
+        intercept, loadings = both.split([1, self.coordinates], dim=1)
         return intercept, loadings
 
     def noise(self, weights: Weights) -> Tensor:

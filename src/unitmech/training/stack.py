@@ -18,7 +18,7 @@ from unitmech.training.member import Member, Trained
 from unitmech.training.runtime import isolated
 
 # Weights times batch rows in one step. On a CPU, wider stacks spill out of the cache.
-STEP_WORK = {"cpu": 70e6, "cuda": 50e9}
+STEP_WORK = {"cpu": 80e6, "cuda": 50e9}
 
 
 def train(
