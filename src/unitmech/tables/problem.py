@@ -1,0 +1,65 @@
+"""A regression problem, from a catalogued data set or from a user's file."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from unitmech.errors import InputError
+from unitmech.rows import Array
+from unitmech.tables.catalogue import find_dataset
+from unitmech.tables.columns import Table, find_column, informative, numeric_column, quoted
+from unitmech.tables.fetching import fetch
+from unitmech.tables.options import Reading
+from unitmech.tables.reading import read_table
+
+MIN_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Problem:
+    features: pd.DataFrame
+    target: pd.Series
+    groups: Array | None
+    """Each row's group, as an integer. A row whose group is missing has one of its own."""
+    notes: tuple[str, ...]
+
+
+@lru_cache(maxsize=16)
+def read_dataset(name: str, data: Path) -> Table:
+    """Files with a `part` are stacked, and others lie side by side."""
+    dataset = find_dataset(name)
+    paths = fetch(name, data, download=False)
+    frames = [read_table(path, Reading(missing=())).frame.reset_index(drop=True) for path in paths]
+    if not dataset.part_column:
+        return Table(pd.concat(frames, axis=1).set_axis(dataset.columns, axis=1))
+    parts = [
+        frame.set_axis(dataset.columns, axis=1).assign(**{dataset.part_column: file.part})
+        for frame, file in zip(frames, dataset.files, strict=True)
+    ]
+    return Table(pd.concat(parts, ignore_index=True))
+
+
+def pose(table: Table, target: str, group: str | None, keep: tuple[str, ...]) -> Problem:
+    """Rows without a target go, and so do constant and identifier columns."""
+    frame, notes = table.frame, list(table.notes)
+    target = numeric_column(frame, target, "target")
+    if unlabelled := int(frame[target].isna().sum()):
+        frame = frame.dropna(subset=target)
+        notes.append(f"Dropped {unlabelled:,} rows that have no {target!r}.")
+    if len(frame) < MIN_ROWS:
+        raise InputError(f"{len(frame)} rows have a target, and at least {MIN_ROWS} are needed.")
+    if frame[target].nunique() == 1:
+        raise InputError(f"the target {target!r} is constant. Choose a column that varies.")
+    roles, groups = [target], None
+    if group is not None:
+        roles.append(find_column(frame.columns, group))
+        groups = pd.factorize(frame[roles[-1]])[0]
+        groups[groups < 0] = groups.max() + 1 + (groups < 0).cumsum()[groups < 0]
+    kept = [find_column(frame.columns, name) for name in keep]
+    features = informative(frame.drop(columns=roles), kept)
+    if features.frame.shape[1] == 0:
+        reason = " ".join(features.notes) or "Add the columns to predict from."
+        raise InputError(f"no feature is left beside {quoted(roles)}. {reason}")
+    return Problem(features.frame, frame[target], groups, (*notes, *features.notes))

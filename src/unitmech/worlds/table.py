@@ -1,0 +1,133 @@
+"""A real table: a catalogued data set, or a file of the user's."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat, model_validator
+
+from unitmech.errors import InputError
+from unitmech.files import file_digest
+from unitmech.rows import Array, PublicRows, Rows
+from unitmech.tables.catalogue import find_dataset
+from unitmech.tables.fetching import fetch
+from unitmech.tables.options import Reading
+from unitmech.worlds.base import Draw, Folders, SealedTruth, Source, World
+from unitmech.worlds.sources import catalogued
+
+if TYPE_CHECKING:
+    from unitmech.tables.problem import Problem
+
+
+class TableWorld(World, Reading):
+    """The seed draws the rows and their split. Features are encoded from the training rows."""
+
+    dataset: str | None = None
+    path: str | None = None
+    target: str | None = None
+    max_rows: int | None = Field(None, ge=30)
+    split: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.6, 0.2, 0.2)
+    group: str | None = None
+    """A column whose equal values stay on one side of the split. It is not a feature."""
+    group_identical: bool | None = None
+    """Whether identical feature rows stay on one side. The default is yes for a `path`."""
+    keep: tuple[str, ...] = ()
+    """Columns to use although they look like identifiers."""
+    anchor: bool = False
+    """Hand learners the clean training outcomes' centre and scale: an exception to the firewall."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.dataset is None) == (self.path is None):
+            raise ValueError("give either `dataset` or `path`.")
+        if self.dataset is not None and not find_dataset(self.dataset).target:
+            raise ValueError(f"data set {self.dataset!r} is not a regression table.")
+        if self.path is not None and self.target is None:
+            raise ValueError("a `path` needs a `target`.")
+        if abs(sum(self.split) - 1) > 1e-9:
+            raise ValueError("the shares of `split` must add up to 1.")
+        return self
+
+    def sources(self, folders: Folders) -> list[Source]:
+        if self.dataset is not None:
+            return [catalogued(self.dataset)]
+        path = self._file(folders)
+        return [Source(name=path.name, sha256=file_digest(path))]
+
+    def prepare(self, folders: Folders) -> None:
+        if self.dataset is not None:
+            fetch(self.dataset, folders.data)
+        else:
+            self._file(folders)
+
+    def problem(self, folders: Folders) -> "Problem":
+        """All of the table's usable rows, read once for as long as the file is unchanged."""
+        stat = self._file(folders).stat() if self.dataset is None else None
+        return _problem(self, folders, stat and (stat.st_mtime_ns, stat.st_size))
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        from unitmech.tables.encoding import Encoder
+        from unitmech.tables.splitting import identical_rows, split_rows
+
+        problem, rng = self.problem(folders), np.random.default_rng(seed)
+        chosen = rng.permutation(len(problem.target))[: self.max_rows]
+        features, outcome = problem.features.iloc[chosen], problem.target.to_numpy()[chosen]
+        identical = identical_rows(features)
+        groups = self._groups(identical, None if problem.groups is None else problem.groups[chosen])
+        train, validation, test = split_rows(groups, self.split, rng)
+        if outcome[train].std() == 0:
+            raise InputError(f"the target is constant in the training rows of seed {seed}.")
+        encoder = Encoder.fit(features.iloc[train])
+        if not encoder.names:
+            raise InputError("no feature has a value that recurs in the training rows.")
+
+        def rows(index: Array, labels: Array | None) -> Rows:
+            return Rows(encoder.transform(features.iloc[index]), np.zeros((len(index), 0)), labels)
+
+        anchor = {"centre": float(outcome[train].mean()), "scale": float(outcome[train].std())}
+        public = PublicRows(
+            rows(train, outcome[train]),
+            rows(validation, outcome[validation]),
+            rows(test, None),
+            disclosed=anchor if self.anchor else {},
+        )
+        facts = {
+            "validation_duplicates": np.isin(identical[validation], identical[train]),
+            "test_duplicates": np.isin(identical[test], identical[np.r_[train, validation]]),
+        }
+        return Draw(
+            public, SealedTruth(outcome[test]), {k: float(v.sum()) for k, v in facts.items()}
+        )
+
+    def _groups(self, identical: Array, declared: Array | None) -> Array:
+        from unitmech.tables.splitting import merge_groups
+
+        together = self.path is not None if self.group_identical is None else self.group_identical
+        groups = identical if together else np.arange(len(identical))
+        return groups if declared is None else merge_groups(groups, declared)
+
+    def _file(self, folders: Folders) -> Path:
+        path = folders.root / str(self.path)
+        if not path.is_file():
+            raise InputError(f"there is no file {path}.")
+        return path
+
+
+@lru_cache(maxsize=1)
+def _problem(world: TableWorld, folders: Folders, version: object) -> "Problem":
+    from unitmech.tables.columns import Table, find_column
+    from unitmech.tables.problem import pose, read_dataset
+    from unitmech.tables.reading import read_table
+
+    if world.dataset is None:
+        table, target = read_table(world._file(folders), world), str(world.target)
+    else:
+        dataset, frame = (
+            find_dataset(world.dataset),
+            read_dataset(world.dataset, folders.data).frame,
+        )
+        target = world.target or dataset.target
+        unwanted = {find_column(frame.columns, name) for name in (*dataset.drop, *world.drop)}
+        table = Table(frame.drop(columns=list(unwanted - {target})))
+    return pose(table, target, world.group, world.keep)
