@@ -1,6 +1,7 @@
 """From columns of text to numbers, dates or text. A column that is nearly one is refused."""
 
 from typing import NoReturn
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,7 @@ def interpret(
         if numbers is None or numbers.readable.mean() < _MOSTLY:
             columns[name] = _not_numbers(cells, values, options, name, notes)
         elif not numbers.readable.all() and values.nunique() <= min(_FEW_VALUES, len(values) / 4):
-            columns[name] = cells.astype(object)
+            columns[name] = _text(cells)
         elif numbers.mark is None and (numbers.point != numbers.comma)[numbers.readable].any():
             unsettled[name] = values, numbers
         else:
@@ -93,7 +94,7 @@ def _not_numbers(
     cells: pd.Series, values: pd.Series, options: Reading, name: str, notes: list[str]
 ) -> pd.Series:
     if len(values) == 0:
-        return cells.astype(object)
+        return _text(cells)
     lower = values.str.lower()
     if lower.isin(["true", "false"]).all():
         return (lower == "true").astype(float)
@@ -105,7 +106,14 @@ def _not_numbers(
         if dates.isna().any():
             _refuse(values[dates.isna()], "dates in one order")
         return dates
-    return cells.astype(object)
+    return _text(cells)
+
+
+def _text(cells: pd.Series) -> pd.Series:
+    """Spellings that look alike, such as composed and decomposed accents, become one level."""
+    index, distinct = pd.factorize(cells)
+    plain = [" ".join(normalize("NFKC", cell).replace("\0", "").split()) for cell in distinct]
+    return pd.Series(np.array(plain, dtype=object)[index], cells.index)
 
 
 def _refuse(faults: pd.Series, expected: str) -> NoReturn:

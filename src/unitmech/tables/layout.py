@@ -73,7 +73,11 @@ def _find_header(head: list[Record], numeric: list[int]) -> tuple[Record | None,
         return head[wide[0]], wide[0] + 1
     counts = [_count(record, numeric) for record in head]
     first = next((n for n in wide if counts[n][0] and not counts[n][1]), len(head))
-    above = [n for n in range(first) if counts[n][1] and len(_filled(head[n])) > usual / 2]
+    above = [
+        n
+        for n in range(first)
+        if len(_filled(head[n])) > usual / 2 and _is_naming(head[n], numeric)
+    ]
     if not above:
         if first < len(head) and _counts_up(head[first], numeric):
             return head[first], first + 1
@@ -91,6 +95,15 @@ def _find_header(head: list[Record], numeric: list[int]) -> tuple[Record | None,
     )
     units = best + 1 < first and counts[best + 1][1] and not counts[best + 1][0]
     return head[best], best + 1 + bool(units)
+
+
+def _is_naming(record: Record, numeric: list[int]) -> bool:
+    """Names can be numbers, such as wavelengths, but unlike a row with a typo they are in order."""
+    numbers, words = _count(record, numeric)
+    if words == 0 or words >= numbers:
+        return words > 0
+    steps = np.diff(pd.Series(pd.to_numeric(record.cells, errors="coerce")).dropna())
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _counts_up(record: Record, numeric: list[int]) -> bool:

@@ -35,9 +35,10 @@ def text_records(raw: bytes) -> Records:
     from charset_normalizer import from_bytes
 
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    data = match.output().removeprefix("\ufeff".encode()) if match else b"\0"
-    if b"\0" in data[:100_000]:
+    data = match.output().removeprefix("\ufeff".encode()) if match else b""
+    if not match or data[:100_000].count(b"\0") > len(data[:100_000]) / 5:
         raise InputError("it is not text, a workbook, Parquet or Stata. Save it as UTF-8 CSV.")
+    data = data.replace(b"\0", b"")  # Fixed-width exports pad their text with it.
     sample = [line[:100_000] for line in islice(filter(str.strip, _lines(data)), 100)]
     if not sample:
         raise InputError("it is empty.")
@@ -56,7 +57,9 @@ def sheet_records(raw: bytes, wanted: str | None) -> Records:
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(f"it has no sheet {wanted!r}. {suggest(wanted, book.sheet_names)}")
         names = book.sheet_names if wanted is None else [wanted]
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        merges = not raw.startswith(b"mimetype", 30)  # calamine reads none from OpenDocument
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in names)
+        sheets = [sheet for sheet in loaded if sheet.height]
     except CalamineError as error:
         raise InputError(f"it is not a readable workbook ({error}). Save it as CSV.") from None
     if not sheets:
@@ -66,8 +69,12 @@ def sheet_records(raw: bytes, wanted: str | None) -> Records:
     description = f"sheet {sheet.name!r}"
     if len(sheets) > 1:
         description += f", the largest of {len(sheets)} (--sheet picks another)"
-    rows = enumerate(sheet.iter_rows(), 1)
-    records = (Record(line, list(map(_spell, row))) for line, row in rows)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
+        # A cell merged down over several rows belongs to each of them.
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    records = (Record(line, list(map(_spell, row))) for line, row in enumerate(rows, 1))
     return Records((record for record in records if any(record.cells)), description, "")
 
 

@@ -1,0 +1,99 @@
+import gzip
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_diabetes
+from typer.testing import CliRunner
+
+from unitmech.cli.main import app
+from unitmech.errors import UnavailableError
+from unitmech.tables.catalogue import Dataset, catalogue
+from unitmech.tables.fetching import fetch
+from unitmech.tables.problem import read_dataset
+
+CONTENT = b"x,y\n1,2\n"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    served = tmp_path / "served"
+    served.mkdir()
+    (served / "plain.csv").write_bytes(CONTENT)
+    (served / "packed.csv.gz").write_bytes(gzip.compress(CONTENT, 1))
+    (served / "other.csv").write_bytes(b"x,y\n1,3\n")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as http:
+        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+        yield http
+        http.shutdown()
+
+
+@pytest.fixture
+def declare(server, monkeypatch):
+    def entry(remote, path="toy/t.csv", name="toy"):
+        url = f"http://127.0.0.1:{server.server_port}/{remote}"
+        file = {"path": path, "sha256": hashlib.sha256(CONTENT).hexdigest(), "url": url}
+        monkeypatch.setitem(catalogue(), name, Dataset(citation="", files=[file]))
+
+    return entry
+
+
+@pytest.mark.parametrize("remote", ["plain.csv", "packed.csv.gz"])
+def test_a_download_is_stored_as_its_name_says_and_then_needs_no_server(remote, declare, tmp_path):
+    declare(remote)
+    assert fetch("toy", tmp_path)[0].read_bytes() == CONTENT
+    declare(remote, "toy/t.csv.gz")
+    (path,) = fetch("toy", tmp_path)
+    assert gzip.decompress(path.read_bytes()) == CONTENT
+    (tmp_path / "served" / remote).unlink()
+    assert fetch("toy", tmp_path) == [path]
+
+
+@pytest.mark.parametrize(("remote", "cause"), [("other.csv", "pinned hash"), ("gone", "HTTP 404")])
+def test_a_failed_download_leaves_nothing_and_says_what_to_do(remote, cause, declare, tmp_path):
+    declare(remote)
+    with pytest.raises(UnavailableError, match=f"{cause}.*unitmech data toy.*UNITMECH_DATA"):
+        fetch("toy", tmp_path / "data")
+    assert not (tmp_path / "data").exists()
+
+
+def test_an_unreachable_server_is_reported(declare, server, tmp_path):
+    declare("plain.csv")
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(UnavailableError, match="no connection"):
+        fetch("toy", tmp_path)
+
+
+def test_an_altered_file_is_refused_and_kept(declare, tmp_path):
+    declare("plain.csv", "t.csv")
+    (tmp_path / "t.csv").write_text("mine")
+    with pytest.raises(UnavailableError, match="not the pinned copy"):
+        fetch("toy", tmp_path)
+    assert (tmp_path / "t.csv").read_text() == "mine"
+
+
+def test_the_command_goes_on_past_a_missing_data_set(declare, tmp_path, monkeypatch):
+    monkeypatch.setenv("UNITMECH_DATA", str(tmp_path / "data"))
+    declare("gone", "a.csv", "lost")
+    declare("plain.csv")
+    assert CliRunner().invoke(app, ["data", "toy", "--offline"]).exit_code == 1
+    result = CliRunner().invoke(app, ["data", "lost", "toy"])
+    assert result.exit_code == 1
+    assert "1 of 2 data sets are ready" in result.output
+    assert CliRunner().invoke(app, ["data", "toy", "diabetes", "--offline"]).exit_code == 0
+
+
+def test_diabetes_is_scikit_learns_and_needs_no_data_folder(tmp_path):
+    features, target = load_diabetes(return_X_y=True, scaled=False)
+    assert np.array_equal(read_dataset("diabetes", tmp_path).frame, np.c_[features, target])
+
+
+def test_each_regression_entry_names_its_own_columns():
+    tables = [dataset for dataset in catalogue().values() if dataset.target]
+    assert len(tables) >= 12
+    assert all({dataset.target, *dataset.drop} <= set(dataset.columns) for dataset in tables)

@@ -1,0 +1,225 @@
+"""Each case is a small file with one kind of fault, and the values that it must give."""
+
+import datetime
+import gzip
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from unitmech.errors import InputError
+from unitmech.tables import options, reading
+from unitmech.tables.options import Reading
+from unitmech.tables.reading import read_table
+
+EXPECTED = pd.DataFrame(
+    {
+        "town": ["São Paulo", "Oslo", "Oslo", "Lima", "Lima", "Oslo"],
+        "area": [1.5, -20.25, np.nan, 4, 5, 6],
+        "price": [1200.5, 950, 2400, 1100, 700, 1300],
+    }
+)
+PLAIN = (
+    "town,area,price\nSão Paulo,1.5,1200.5\nOslo,-20.25,950\nOslo,,2400\n"
+    "Lima,4,1100\nLima,5,700\nOslo,6,1300\n"
+)
+EUROPEAN = PLAIN.replace(",", ";").replace(".", ",")
+SPACED = PLAIN.replace("São Paulo", '"São Paulo"').replace(",,", ",NA,").replace(",", "   ")
+
+SPELLINGS = {
+    "plain": PLAIN,
+    "tabs": PLAIN.replace(",", "\t"),
+    "bars": PLAIN.replace(",", "|"),
+    "padded cells": PLAIN.replace(",", " , "),
+    "padded quotes": PLAIN.replace("Lima,", '"Lima" ,'),
+    "whitespace": SPACED.replace("\n", " \n "),
+    "windows line ends": PLAIN.replace("\n", "\r\n"),
+    "old mac line ends": PLAIN.replace("\n", "\r"),
+    "byte-order mark": PLAIN.encode("utf-8-sig"),
+    "windows-1252": PLAIN.encode("cp1252"),
+    "utf-16": PLAIN.replace(",", "\t").encode("utf-16"),
+    "decomposed accent": PLAIN.replace("ã", "a\u0303"),
+    "nul padding": PLAIN.replace("Lima", "Lima\0"),
+    "gzip": gzip.compress(PLAIN.encode()),
+    "decimal commas": EUROPEAN,
+    "decimal commas and tabs": EUROPEAN.replace(";", "\t"),
+    "thousands points": EUROPEAN.replace("1200", "1.200").replace("2400", "2.400"),
+    "thousands spaces": EUROPEAN.replace("1200", "1\u00a0200"),
+    "thousands commas": PLAIN.replace("1200.5", '"1,200.5"'),
+    "currency": PLAIN.replace(",950", ",$950").replace(",700", ",$700"),
+    "negative in brackets": PLAIN.replace("-20.25", "(20.25)"),
+    "typographic minus": PLAIN.replace("-", "\u2212"),
+    "exponent": PLAIN.replace("2400", "2.4E+03"),
+    "question mark": PLAIN.replace(",,", ",?,"),
+    "spreadsheet error": PLAIN.replace(",,", ",#DIV/0!,"),
+    "minus 999": PLAIN.replace(",,", ",-999,"),
+    "title": "Sales, by town\n\n" + PLAIN,
+    "padded title": "Sales,,\n,,\n" + PLAIN,
+    "export details": "Exported,2024-01-31\nRows,6\n" + PLAIN,
+    "separator line": "sep=;\n" + EUROPEAN,
+    "comments": "# made by a script\n" + PLAIN.replace("Lima,4", "# checked\nLima,4"),
+    "header as a comment": "# " + SPACED,
+    "group row": ",Measures,\n" + PLAIN,
+    "units row": PLAIN.replace("price\n", "price\n,m2,EUR\n"),
+    "repeated header": PLAIN.replace("Lima,4", "town,area,price\nLima,4"),
+    "empty rows": PLAIN.replace("Lima,4", "\n,,\nLima,4") + ",,\n\n",
+    "empty columns": "".join(f",{line},,\n" for line in PLAIN.splitlines()),
+    "labelled total": PLAIN + "Total,-3.75,7650.5\n",
+    "unlabelled total": PLAIN + ",,7650.5\n",
+    "footnote": PLAIN + "\nSource: a survey\n",
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **settings):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, Reading(**settings))
+
+    return read
+
+
+def assert_expected(table):
+    pd.testing.assert_frame_equal(table.frame.reset_index(drop=True), EXPECTED, check_dtype=False)
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_every_spelling_gives_the_same_table(name, read):
+    assert_expected(read(SPELLINGS[name]))
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "dta", "xlsx"])
+def test_every_format_gives_the_same_table(suffix, tmp_path):
+    path = tmp_path / f"table.{suffix}"
+    {
+        "parquet": lambda: EXPECTED.astype({"town": "category"}).to_parquet(path),
+        "dta": lambda: EXPECTED.to_stata(path, write_index=False),
+        "xlsx": lambda: EXPECTED.to_excel(path, index=False, startrow=2, startcol=1),
+    }[suffix]()
+    assert_expected(read_table(path))
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match="not a readable"):
+        read_table(path)
+
+
+def test_a_workbook_with_notes_a_title_and_merged_cells(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["read me"])
+    sheet = book.create_sheet("data")
+    for row in [["Sales"], list(EXPECTED), *EXPECTED.replace(np.nan, None).values.tolist()]:
+        sheet.append(row)
+    sheet.merge_cells("A1:C1")
+    sheet.merge_cells("A4:A5")
+    book.save(tmp_path / "book.xlsx")
+    table = read_table(tmp_path / "book.xlsx")
+    assert_expected(table)
+    assert "sheet 'data', the largest of 2" in table.notes[0]
+    assert table.frame.index[0] == 3
+    with pytest.raises(InputError, match="Did you mean 'data'"):
+        read_table(tmp_path / "book.xlsx", Reading(sheet="dat"))
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "first"),
+    [
+        ("1,5;2\n3,25;4\n7;1\n", ["column 1", "column 2"], [1.5, 2]),
+        (
+            '1.0  8  3.5\t"a b"\n2.0  4  1.5\t"c"\n',
+            [f"column {n}" for n in "1234"],
+            [1, 8, 3.5, "a b"],
+        ),
+        ('"x" "y"\n"1" 2.5 3\n"2" 4.5 5\n', ["column 1", "x", "y"], [1, 2.5, 3]),
+        ("x,y\n1,2,\n3,4,\n", ["x", "y"], [1, 2]),
+        ("0,1,2\n5,3,1\n4,4,2\n", ["0", "1", "2"], [5, 3, 1]),
+        ("400,410,420,y\n5,3,1,2\n4,4,2,1\n3,1,1,1\n", ["400", "410", "420", "y"], [5, 3, 1, 2]),
+        ("x,x\n1,2\n3,4\n", ["x (1)", "x (2)"], [1, 2]),
+        ("a,b,c\n5%,2 kg,TRUE\n10%,3 kg,false\n", ["a", "b", "c"], [0.05, 2, 1]),
+        ("t,y\n08:30,1\n9:15,2\n", ["t", "y"], [8.5, 1]),
+        ('a,y\n"two\nlines",1\nb,2\nc,3\n', ["a", "y"], ["two lines", 1]),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", ["x", "y", "z"], [1, 2, 3]),
+        ("x;y\n1,250;0,5\n3,500;2\n", ["x", "y"], [1.25, 0.5]),
+        ("x;y\n1,250;0.5\n3,500;2\n", ["x", "y"], [1250, 0.5]),
+    ],
+)
+def test_headers_and_cells(content, columns, first, read):
+    frame = read(content).frame
+    assert list(frame) == columns
+    assert list(frame.iloc[0]) == first
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y"]
+)
+def test_dates(form, read):
+    days = [datetime.datetime(2024, 2, 1), datetime.datetime(2023, 12, 25)]
+    content = "day;y\n" + "".join(f"{day.strftime(form)};1\n" for day in days)
+    assert list(read(content).frame["day"]) == days
+
+
+def test_an_option_settles_each_ambiguity(read):
+    dates, marks = "d,y\n01/02/2024,1\n03/04/2024,2\n", "x;y\n1.250;1\n950;2\n"
+    with pytest.raises(InputError, match=r"'01/02/2024'.*--dates"):
+        read(dates)
+    with pytest.raises(InputError, match=r"'1\.250'.*--decimal"):
+        read(marks)
+    assert read(dates, dates="mdy").frame["d"].iloc[0] == datetime.datetime(2024, 1, 2)
+    assert read(marks, decimal=",").frame["x"].iloc[0] == 1250
+    assert read(SPELLINGS["minus 999"], missing=("NA",)).frame["area"].min() == -999
+    assert_expected(read(PLAIN.replace(",,", ",refused,"), missing=("refused",)))
+    assert list(read(dates, drop=("D",)).frame) == ["y"]
+
+
+def test_the_notes_say_what_was_left_out(read):
+    notes = " ".join(read("Sales\n" + PLAIN.replace(",,", ",-999,") + "Total,1,2\n").notes)
+    assert "Read 6 rows and 3 columns from comma-separated text" in notes
+    assert "line 1, 9" in notes
+    assert "Took -999 in 'area' as missing" in notes
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("\n \n", "is empty"),
+        ("x,y\n", "no rows of data"),
+        (bytes(range(256)) * 9, "not text"),
+        (gzip.compress(PLAIN.encode())[:30], "damaged"),
+        (PLAIN.replace("950", "95O"), "'price'.*line 3 has '95O'"),
+        (PLAIN.replace("950", "9k"), "'price'.*line 3 has '9k'"),
+        (PLAIN.replace("-20.25", "-20,25"), "line 3 has 4 cells"),
+        (PLAIN + "Lima,7", "line 8 has 2 cells"),
+        (SPACED.replace("   NA", ""), "line 4 has 2 cells"),
+        (PLAIN.replace("Lima,4", '"Lima,4'), "line 5 has an unpaired quote"),
+        (EUROPEAN.replace(";4;", ";4.5;"), "'area'.*line 5 has '4.5'"),
+        ("d,y\n25/01/2024,1\n26/01/2024,1\n01/27/2024,2\n", "line 4 has '01/27/2024'"),
+        ("5,about 2,1,3\n" + "".join(f"7,{n},2,1\n" for n in range(20)), "line 1 has 'about 2'"),
+    ],
+)
+def test_a_fault_is_refused_in_one_line_that_names_it(content, message, read):
+    with pytest.raises(InputError, match=message) as caught:
+        read(content)
+    assert "\n" not in str(caught.value)
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setattr(options, "MAX_ROWS", 5)
+    with pytest.raises(InputError, match="6 rows by 3 columns is over the limit"):
+        read(PLAIN)
+    monkeypatch.setattr(reading, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match=r"over the limit of .* MB"):
+        read(gzip.compress(b"1,2\n" * 1000))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_what_pandas_writes_comes_back(seed, read):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        rng.normal(size=(450, 3)) * 10.0 ** rng.integers(-6, 9, 3), columns=[*"abc"]
+    )
+    frame["words"] = rng.choice(["a, b", 'say "x"', "it's; so", "plain"], len(frame))
+    frame = frame.mask(rng.random(frame.shape) < 0.05)
+    separator, mark = ",;\t|"[seed % 4], ".,"[seed // 4 % 2]
+    table = read(frame.to_csv(sep=separator, decimal=mark, index=False))
+    pd.testing.assert_frame_equal(table.frame.reset_index(drop=True), frame, check_exact=True)
