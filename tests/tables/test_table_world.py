@@ -1,0 +1,139 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from unitmech.errors import InputError, UnavailableError
+from unitmech.files import file_digest
+from unitmech.schema import validate
+from unitmech.tables.splitting import split_rows
+from unitmech.worlds.base import Folders
+from unitmech.worlds.table import TableWorld
+
+
+@pytest.fixture
+def folders(tmp_path):
+    return Folders(tmp_path, tmp_path / "data")
+
+
+@pytest.fixture
+def world(tmp_path):
+    def world(columns, **settings):
+        pd.DataFrame(columns).to_csv(tmp_path / "t.csv", index=False)
+        return TableWorld(**{"path": "t.csv", "target": "y"} | settings)
+
+    return world
+
+
+def noise(rows=100, seed=0):
+    return np.random.default_rng(seed).normal(size=rows)
+
+
+def test_a_draw_partitions_its_rows_and_seals_the_test_outcomes(world, folders):
+    x = noise(200)
+    table = world({"x": x, "y": 3 * x}, max_rows=100)
+    draw = table.draw(1, folders)
+    train, validation, test = draw.public.train, draw.public.validation, draw.public.test
+    assert [len(train), len(validation), len(test)] == [60, 20, 20]
+    assert len(np.unique(np.r_[train.evidence, validation.evidence, test.evidence])) == 100
+    assert np.array_equal(train.y, 3 * train.evidence[:, 0])
+    assert np.array_equal(draw.truth.outcome, 3 * test.evidence[:, 0])
+    assert test.outcome is None
+    assert draw.public.disclosed == {}
+    assert np.array_equal(table.draw(1, folders).truth.outcome, draw.truth.outcome)
+    assert not np.array_equal(table.draw(2, folders).truth.outcome, draw.truth.outcome)
+
+
+def test_gaps_are_filled_from_training_rows_only(world, folders):
+    draw = world(
+        {"x": np.where(noise(seed=1) > 0.5, np.nan, noise()), "z": noise(seed=2), "y": noise()}
+    )
+    public = draw.draw(0, folders).public
+    train, test = public.train.evidence, public.test.evidence
+    assert set(test[test[:, 2] == 1, 0]) == {np.median(train[train[:, 2] == 0, 0])}
+
+
+def test_identical_rows_stay_together_unless_asked(world, folders):
+    columns = {"x": np.repeat(noise(50), 3), "y": noise(150)}
+    assert set(world(columns).draw(0, folders).facts.values()) == {0}
+    draw = world(columns, group_identical=False).draw(0, folders)
+    seen = draw.public.train.join(draw.public.validation).evidence
+    assert draw.facts["test_duplicates"] == np.isin(draw.public.test.evidence, seen).sum() > 20
+
+
+def test_a_group_stays_together_and_is_no_feature(world, folders):
+    site = np.repeat(np.arange(20), 6)
+    draw = world({"site": site, "x": noise(120), "y": site + 0.5}, group="site").draw(0, folders)
+    sides = draw.public.train.y, draw.public.validation.y, draw.truth.outcome
+    assert sum(len(set(side)) for side in sides) == 20
+    assert draw.public.train.evidence.shape[1] == 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_uneven_groups_are_partitioned_near_the_shares(seed):
+    rng = np.random.default_rng(seed)
+    groups = np.where(rng.random(600) < 0.35, -1, rng.integers(0, 150, 600))
+    parts = split_rows(groups, (0.6, 0.2, 0.2), rng)
+    assert sorted(np.concatenate(parts)) == list(range(600))
+    assert sum(len(set(groups[part])) for part in parts) == len(set(groups))
+    assert [len(part) for part in parts] == pytest.approx([360, 120, 120], abs=10)
+
+
+def test_useless_columns_and_unlabelled_rows_go_with_a_note(world, folders):
+    columns = {
+        "row": np.arange(100),
+        "CustomerID": np.random.default_rng(0).permutation(100) * 7 + 1000,
+        "ticket": [f"T-{n}" for n in range(100)],
+        "country": "NO",
+        "year": np.arange(1900, 2000),
+        "y": np.r_[noise(97), [np.nan] * 3],
+    }
+    problem = world(columns).problem(folders)
+    assert list(problem.features) == ["year"]
+    notes = " ".join(problem.notes)
+    assert "Dropped 3 rows" in notes
+    assert "constant: 'country'" in notes
+    assert "identifiers: 'row', 'CustomerID', 'ticket'" in notes
+    assert list(world(columns, keep=("row",), drop=("year",)).problem(folders).features) == ["row"]
+
+
+def test_the_anchor_is_the_clean_training_scale(folders):
+    public = TableWorld(dataset="diabetes", anchor=True).draw(0, folders).public
+    assert public.disclosed == {"centre": public.train.y.mean(), "scale": public.train.y.std()}
+
+
+def test_sources_name_the_copy_without_the_data(world, folders):
+    (source,) = TableWorld(dataset="superconductivity").sources(folders)
+    assert "subsample" in source.note
+    with pytest.raises(UnavailableError, match="unitmech data superconductivity"):
+        TableWorld(dataset="superconductivity").draw(0, folders)
+    (own,) = world({"y": noise()}).sources(folders)
+    assert own.sha256 == file_digest(folders.root / "t.csv")
+
+
+def test_a_few_kinds_of_row_cannot_be_split(world, folders):
+    with pytest.raises(InputError, match="2 groups"):
+        world({"x": noise() > 0, "y": noise()}).draw(0, folders)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, "either `dataset` or `path`"),
+        ({"dataset": "diabetis"}, "Did you mean 'diabetes'"),
+        ({"path": "t.csv"}, "needs a `target`"),
+        ({"dataset": "yacht", "split": [0.5, 0.2, 0.2]}, "add up to 1"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        validate(TableWorld, settings)
+
+
+def test_planning_imports_no_heavy_library():
+    code = (
+        "import sys, unitmech.worlds.table; print({'pandas', 'scipy', 'torch'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
