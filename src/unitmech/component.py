@@ -65,12 +65,12 @@ class Use(Schema):
                 )
             return validate(found[0], self.settings)
         if kind == "learner" and "." in self.use:
-            return validate(_builtin(kind, "imported"), {"path": self.use, "params": self.settings})
-        return validate(_builtin(kind, self.use), self.settings)
+            return validate(builtin(kind, "imported"), {"path": self.use, "params": self.settings})
+        return validate(builtin(kind, self.use), self.settings)
 
 
 @cache
-def _builtin(kind: Kind, name: str) -> type[Component]:
+def builtin(kind: Kind, name: str) -> type[Component]:
     def classes(module: str) -> list[type[Component]]:
         return _defined_in(import_module(f"{_PACKAGES[kind]}.{module}"), kind)
 

@@ -8,18 +8,9 @@ from typing import ClassVar, Literal
 from unitmech.component import Component
 from unitmech.laws import Law
 from unitmech.rows import Array, PublicRows
-from unitmech.schema import Schema
+from unitmech.source import Source
 
 ResultKind = Literal["table", "curve", "treatment", "dose", "check"]
-
-
-class Source(Schema):
-    """The exact copy of a real data set. `note` says how it differs from the publisher's."""
-
-    name: str
-    sha256: str
-    citation: str = ""
-    note: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,19 @@
+"""`unitmech freeze`."""
+
+from typing import Annotated
+
+import typer
+
+
+def command(
+    experiment: Annotated[str, typer.Argument(metavar="PAPER/EXPERIMENT")],
+    reference: Annotated[str, typer.Option(help="Where you posted the lock's digest.")] = "",
+) -> None:
+    """Lock a protocol's confirmatory tier, with its code and data."""
+    from unitmech.evidence.freezing import freeze
+    from unitmech.evidence.protocol import find_experiment
+    from unitmech.evidence.wording import describe_lock
+    from unitmech.project import Project
+
+    project = Project.open()
+    print(describe_lock(freeze(project, *find_experiment(project, experiment), reference)))

@@ -1,0 +1,57 @@
+"""Gates: pure functions from a cell table to verdicts. Importing this package loads no numpy."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from unitmech.evidence.design import Design
+from unitmech.evidence.gates.results import (
+    CheckResult,
+    DatasetResult,
+    GateResult,
+    Judged,
+    LogEffectResult,
+)
+from unitmech.evidence.gates.table import CellTable, IncompleteError
+from unitmech.evidence.gatespec import Gate
+from unitmech.evidence.measurements import CellResult, Measurements
+
+__all__ = ["GATE_VERSION", "GateResult", "Judged", "judge", "judge_cells"]
+
+GATE_VERSION = 1
+
+_RESULTS: dict[str, type[GateResult]] = {
+    "log_effect": LogEffectResult,
+    "dataset": DatasetResult,
+    "check": CheckResult,
+}
+
+
+def judge(measurements: Measurements) -> list[GateResult]:
+    return judge_cells(measurements.design, measurements.cells, measurements.faults)
+
+
+def judge_cells(
+    design: Design, cells: Sequence[CellResult], faults: Sequence[str] = ()
+) -> list[GateResult]:
+    table = CellTable(design, cells)
+    broken = "; ".join([*faults, *table.surplus()[:1]])
+    return [
+        _RESULTS[gate.kind](
+            claim=gate.claim,
+            unit=gate.unit,
+            diagnostic=design.tier != "confirmatory",
+            **({"verdict": "invalid", "reason": broken} if broken else _findings(gate, table)),
+        )
+        for gate in design.gates
+    ]
+
+
+def _findings(gate: Gate, table: CellTable) -> dict[str, Any]:
+    try:
+        table.require_complete(gate.metric)
+        found = import_module(f"{__name__}.{gate.kind}").findings(gate, table)
+    except IncompleteError as gap:
+        return {"verdict": "incomplete", "reason": str(gap)}
+    held = all(found["conditions"].values())
+    return {"verdict": "confirmed" if held else "not_confirmed", **found}

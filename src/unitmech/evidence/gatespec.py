@@ -1,0 +1,135 @@
+"""Gates as a protocol declares them, before any run."""
+
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from unitmech.schema import Schema
+
+Level = Annotated[float, Field(ge=0, le=1)]
+Aggregate = Literal["mean", "median", "geometric_mean", "min", "max"]
+
+
+class Setting(NamedTuple):
+    """Where learners are compared."""
+
+    world: str
+    corruption: str
+    level: float
+
+
+class _Gate(Schema):
+    claim: str
+    metric: str
+    candidate: str
+    corruption: str
+    level: Level
+
+
+class Control(Schema):
+    """Where the candidate should have no advantage. What is left out is as in the gate."""
+
+    world: str | None = None
+    level: Level | None = None
+    ceiling: Annotated[float, Field(gt=0, lt=1)] = 0.1
+
+
+class LogEffectGate(_Gate):
+    kind: Literal["log_effect"] = "log_effect"
+    unit: Literal["seed"] = "seed"
+    baseline: str
+    world: str
+    control: Control | None = None
+
+    @model_validator(mode="after")
+    def _control_differs(self) -> Self:
+        if len(set(self.settings())) < len(self.settings()):
+            raise ValueError("control: name a world or a level other than the gate's own.")
+        return self
+
+    def rivals(self) -> list[str]:
+        return [self.baseline]
+
+    def settings(self) -> list[Setting]:
+        """The gate's own setting, then its control's."""
+        own = Setting(self.world, self.corruption, self.level)
+        if self.control is None:
+            return [own]
+        level = self.level if self.control.level is None else self.control.level
+        return [own, Setting(self.control.world or self.world, self.corruption, level)]
+
+
+class _GateOverWorlds(_Gate):
+    worlds: list[str] = Field(min_length=1)
+
+    @field_validator("worlds")
+    @classmethod
+    def _each_once(cls, worlds: list[str]) -> list[str]:
+        if len(set(worlds)) < len(worlds):
+            raise ValueError("a world is repeated. Keep one.")
+        return worlds
+
+    def settings(self) -> list[Setting]:
+        return [Setting(world, self.corruption, self.level) for world in self.worlds]
+
+
+class DatasetGate(_GateOverWorlds):
+    kind: Literal["dataset"] = "dataset"
+    unit: Literal["dataset"] = "dataset"
+    baseline: list[str] = Field(min_length=1)
+    contrasts: Annotated[list[Literal["gap", "degradation"]], Field(min_length=1)] = ["gap"]
+    clean: str = "clean"
+    """The corruption whose level 0 the degradation is measured from."""
+
+    @field_validator("baseline", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _can_degrade(self) -> Self:
+        if "degradation" in self.contrasts and self.level == 0:
+            raise ValueError("contrasts: nothing degrades at level 0. Keep only `gap`.")
+        return self
+
+    def rivals(self) -> list[str]:
+        return self.baseline
+
+    def settings(self) -> list[Setting]:
+        clean = self.worlds if "degradation" in self.contrasts else []
+        return [*super().settings(), *(Setting(world, self.clean, 0.0) for world in clean)]
+
+
+class CheckGate(_GateOverWorlds):
+    kind: Literal["check"] = "check"
+    unit: Literal["seed", "dataset"] = "seed"
+    aggregate: Aggregate = "mean"
+    within_world: Aggregate | None = None
+    """Taken over each world's seeds first, which makes the data set the unit of analysis."""
+    against: list[str] = []
+    """The value becomes a ratio to the smallest of these learners' values."""
+    low: float | None = None
+    high: float | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unit_follows(cls, raw: object) -> object:
+        if isinstance(raw, dict) and raw.get("within_world"):
+            return {"unit": "dataset", **raw}
+        return raw
+
+    @model_validator(mode="after")
+    def _is_a_test(self) -> Self:
+        if self.low is None and self.high is None:
+            raise ValueError("a check needs `low`, `high` or both.")
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise ValueError("`low` is above `high`, so the gate cannot pass.")
+        if (self.unit == "dataset") != (self.within_world is not None):
+            raise ValueError("unit: it is `dataset` exactly when `within_world` is set.")
+        return self
+
+    def rivals(self) -> list[str]:
+        return self.against
+
+
+Gate = Annotated[LogEffectGate | DatasetGate | CheckGate, Field(discriminator="kind")]

@@ -1,0 +1,229 @@
+"""Verdicts in plain words."""
+
+from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
+from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.outcome import Outcome
+from unitmech.evidence.records import Lock, Power, Reproduction
+from unitmech.evidence.standing import ClaimStanding
+
+_MAX_ROWS = 40
+
+
+def describe(outcome: Outcome) -> str:
+    design = outcome.design
+    labels = [f"{design.tier} tier"]
+    if outcome.attempt and outcome.attempt > 1:
+        labels.append(f"attempt {outcome.attempt}")
+    if outcome.previously_seen:
+        labels.append("previously seen data")
+    lines = [
+        f"{outcome.cells_complete:,} of {outcome.cells_planned:,} cells are complete. "
+        f"Firewall: {outcome.firewall}.",
+        *outcome.problems,
+    ]
+    for gate, result in zip(design.gates, outcome.gates, strict=True):
+        lines += describe_gate(gate, result)
+    lines += _table(outcome)
+    if outcome.reproduction:
+        lines += describe_reproduction(outcome.reproduction)
+    if outcome.withdrawn:
+        lines.append("The verdict of this attempt was withdrawn: see `unitmech status`.")
+    lines.append(_whereabouts(outcome))
+    heading = f"{design.name} ({', '.join(labels)})" + (f": {design.title}" if design.title else "")
+    return "\n".join([heading, *indented(lines)])
+
+
+def describe_gate(gate: Gate, result: GateResult) -> list[str]:
+    """The verdict on one line, then its figures and conditions, indented."""
+    verdict = result.verdict.replace("_", " ").upper()
+    label = " (diagnostic: this tier supports no claim)" if result.diagnostic else ""
+    if result.reason:
+        details = [f"No figures: {result.reason}."]
+    elif gate.kind == "log_effect" and result.kind == "log_effect":
+        details = _log_effect(gate, result)
+    elif gate.kind == "dataset" and result.kind == "dataset":
+        details = _dataset(gate, result)
+    elif gate.kind == "check" and result.kind == "check":
+        details = _check(gate, result)
+    else:
+        raise ValueError(f"a {result.kind} result is not that of a {gate.kind} gate")
+    return [f"{result.claim}: {verdict}{label}", *indented(details)]
+
+
+def describe_reproduction(found: Reproduction) -> list[str]:
+    if found.identical and found.agrees:
+        return [f"This reproduction AGREES with run {found.of}: every cell is identical."]
+    code = "the same" if found.same_code else "other"
+    machine = "the same" if found.same_environment else "another"
+    details = [
+        f"It ran {code} code, in {machine} environment. "
+        f"The typical cell moved by {found.typical_change:.2%}."
+    ]
+    for gate in found.gates:
+        details.append(
+            f"{gate.claim}: {_figure(gate.reproduced)} against the recorded "
+            f"{_figure(gate.recorded)}, tolerance {gate.allowed:.3g}: {gate.outcome}."
+        )
+        if gate.recorded_verdict != gate.reproduced_verdict:
+            details.append(f"The verdict of record is still {gate.recorded_verdict}.")
+    agrees = "AGREES" if found.agrees else "DISAGREES"
+    return [f"This reproduction {agrees} with run {found.of}.", *indented(details)]
+
+
+def describe_power(power: Power) -> str:
+    if power.power is None:
+        return f"{power.claim}: no power estimate. {power.note}"
+    needed = f"{power.seeds_needed} seeds give 80%." if power.seeds_needed else ""
+    return (
+        f"{power.claim}: power {power.power:.0%} at the development effect of {power.effect:.3g} "
+        f"(spread {power.spread:.3g}); with no effect it confirms {power.false_rate:.1%} of the "
+        f"time. {needed}{power.note}"
+    )
+
+
+def describe_lock(lock: Lock) -> str:
+    design = lock.design
+    commit = f"commit {lock.commit[:12]}" if lock.commit else "in no commit"
+    lines = [
+        f"{len(design.cells()):,} cells on {len(design.seeds):,} seeds; code {commit}.",
+        *(["Its data has been seen before, and its runs will say so."] * lock.previously_seen),
+        *map(describe_power, lock.power),
+        f"Digest: {lock.digest}",
+        f"Posted at: {lock.reference}"
+        if lock.reference
+        else "That is internally frozen, not preregistered. Post the digest where others can date "
+        "it, and keep the address with `unitmech freeze --reference`.",
+    ]
+    return "\n".join([f"{design.name} is frozen, as attempt {lock.attempt}.", *indented(lines)])
+
+
+def describe_claim(claim: ClaimStanding) -> list[str]:
+    """Its status and statement, then every attempt, the earlier ones too."""
+    lines = [claim.statement]
+    for attempt in claim.attempts:
+        verdict = attempt.verdict or "not run"
+        status = f", now {attempt.status}" if attempt.verdict not in (None, attempt.status) else ""
+        seen = " on previously seen data" if attempt.previously_seen else ""
+        runs = f" ({', '.join(attempt.runs)})" if attempt.runs else ""
+        lines.append(f"{attempt.experiment}, attempt {attempt.attempt}: {verdict}{seen}{status}{runs}")
+        notes = [f"opened because: {attempt.reason}"] if attempt.reason else []
+        notes += [f"changed: {change}" for change in attempt.differences]
+        notes += [f"reproduction: {run}" for run in attempt.reproductions]
+        notes += [f"withdrawn because: {attempt.withdrawal}"] if attempt.withdrawal else []
+        lines += indented(notes)
+    return [f"{claim.id}: {claim.status.replace('_', ' ').upper()}", *indented(lines)]
+
+
+def indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> list[str]:
+    wording = {
+        "mean": "the mean effect is above zero",
+        "interval": "the interval lies above zero",
+        "sign_test": _sign_test(result, "seeds"),
+    }
+    if gate.control:
+        control = gate.settings()[1]
+        bound = "unbounded" if result.control_upper is None else f"{result.control_upper:.1%}"
+        wording["control"] = (
+            f"the advantage in the control ({control.world}, level {control.level:g}) is at "
+            f"most {gate.control.ceiling:.0%}: its upper bound is {bound}"
+        )
+    lines = [
+        f"{gate.candidate} against {gate.baseline} on {gate.metric}, in {gate.world}{_arm(gate)}.",
+        f"Mean log effect {_figure(result.mean)} (positive favours {gate.candidate}), "
+        f"{_interval(result.ci_low, result.ci_high, result.alpha)}.",
+        *_conditions(result, wording),
+    ]
+    if result.verdict == "not_confirmed" and result.largest_effect is not None:
+        lines.append(
+            f"The interval still allows up to {result.largest_effect:.1%} less error."
+            if result.largest_effect > 0
+            else f"The interval allows no advantage: the error is at least "
+            f"{-result.largest_effect:.1%} larger."
+        )
+    return lines
+
+
+def _dataset(gate: DatasetGate, result: DatasetResult) -> list[str]:
+    pairs = f" ({result.pair_wins} of {result.pairs} seed pairs)"
+    wording = {"sign_test": _sign_test(result, "data sets") + pairs}
+    for name, contrast in result.contrasts.items():
+        wording[f"{name}_interval"] = (
+            f"the {name} lies below zero: median {_figure(contrast.median)}, "
+            f"{_interval(contrast.ci_low, contrast.ci_high, result.alpha)}"
+        )
+    lines = [
+        f"{gate.candidate} minus {' or '.join(gate.baseline)} on {gate.metric}{_arm(gate)}.",
+        *_conditions(result, wording),
+    ]
+    if result.verdict == "not_confirmed" and result.ci_low is not None and result.ci_low < 0:
+        lines.append(f"The interval still allows an advantage of up to {-result.ci_low:.3g}.")
+    return lines
+
+
+def _check(gate: CheckGate, result: CheckResult) -> list[str]:
+    each = f"each world's {gate.within_world} " if gate.within_world else ""
+    what = f"{gate.aggregate} of {each}".replace("_", " ")
+    worlds = ", ".join(gate.worlds) if len(gate.worlds) < 4 else f"{len(gate.worlds)} worlds"
+    own = _figure(result.aggregates[gate.candidate])
+    lines = [f"For {gate.candidate} in {worlds}{_arm(gate)}, the {what}{gate.metric} is {own}."]
+    if result.best:
+        best = _figure(result.aggregates[result.best])
+        lines.append(f"That is {_figure(result.mean)} times the best rival's: {result.best}, {best}.")
+    wording = {"low": f"it is at least {gate.low}", "high": f"it is at most {gate.high}"}
+    return lines + _conditions(result, wording)
+
+
+def _conditions(result: GateResult, wording: dict[str, str]) -> list[str]:
+    marks = {True: "[held]  ", False: "[failed]"}
+    return [f"{marks[held]} {wording[name]}" for name, held in result.conditions.items()]
+
+
+def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> str:
+    return (
+        f"the sign test gives p <= {result.alpha:.3g}: it wins in {result.wins} of "
+        f"{result.n - result.ties} {units}, p = {_figure(result.sign_p)}"
+    )
+
+
+def _interval(low: float | None, high: float | None, alpha: float) -> str:
+    if low is None or high is None:
+        return "with too few seeds for an interval"
+    return f"{100 * (1 - alpha):.3g}% interval [{_figure(low)}, {_figure(high)}]"
+
+
+def _arm(gate: Gate) -> str:
+    return f" under {gate.corruption} at {gate.level:g}" if gate.level else ""
+
+
+def _figure(value: float | None) -> str:
+    return "none" if value is None else f"{value:.4g}"
+
+
+def _table(outcome: Outcome) -> list[str]:
+    if not outcome.table:
+        return []
+    design = outcome.design
+    values = {(t.world, t.corruption, t.level, t.model): t.value for t in outcome.table}
+    arms = design.arms()
+    rows = [["", *(f"{name} {level:g}" if level else name for name, level in arms)]]
+    for world in design.worlds:
+        for model in design.learners:
+            label = model if len(design.worlds) == 1 else f"{world}: {model}"
+            rows.append([label, *(_figure(values.get((world, *arm, model))) for arm in arms)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows[: _MAX_ROWS + 1]]
+    if len(rows) > len(lines):
+        lines.append(f"and {len(rows) - len(lines):,} more rows")
+    return [f"No gate. The median {outcome.metric} over seeds:", *indented(lines)]
+
+
+def _whereabouts(outcome: Outcome) -> str:
+    if outcome.run:
+        return f"Recorded in ledgers/{outcome.design.paper}/runs/{outcome.run}."
+    if outcome.reproduction:
+        return "The ledger is unchanged. To add this run, set record_reproductions: true."
+    return "This run is in no ledger."
