@@ -145,7 +145,9 @@ def _commit(project: Project, design: Design) -> str | None:
     if top is None:
         return None
     plugins = [project.root / use.use for use in design.uses() if use.is_plugin]
-    if changed := uncommitted(top, [*code_files(), *plugins]):
+    # An installed copy of this package is no part of the repository, wherever it lies.
+    own = [path for path in code_files() if "site-packages" not in path.parts]
+    if changed := uncommitted(top, [*own, *plugins]):
         raise InputError(
             f"a lock names the commit that holds its code. Commit these first:{listed(changed)}"
         )

@@ -16,7 +16,9 @@ def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
         ["git", *options, *arguments], cwd=folder, input=feed, capture_output=True, check=False
     )
     if done.returncode:
-        raise InputError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+        raise InputError(
+            f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}"
+        )
     return done.stdout
 
 

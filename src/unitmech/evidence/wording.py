@@ -105,7 +105,9 @@ def describe_claim(claim: ClaimStanding) -> list[str]:
         status = f", now {attempt.status}" if attempt.verdict not in (None, attempt.status) else ""
         seen = " on previously seen data" if attempt.previously_seen else ""
         runs = f" ({', '.join(attempt.runs)})" if attempt.runs else ""
-        lines.append(f"{attempt.experiment}, attempt {attempt.attempt}: {verdict}{seen}{status}{runs}")
+        lines.append(
+            f"{attempt.experiment}, attempt {attempt.attempt}: {verdict}{seen}{status}{runs}"
+        )
         notes = [f"opened because: {attempt.reason}"] if attempt.reason else []
         notes += [f"changed: {change}" for change in attempt.differences]
         notes += [f"reproduction: {run}" for run in attempt.reproductions]
@@ -172,7 +174,9 @@ def _check(gate: CheckGate, result: CheckResult) -> list[str]:
     lines = [f"For {gate.candidate} in {worlds}{_arm(gate)}, the {what}{gate.metric} is {own}."]
     if result.best:
         best = _figure(result.aggregates[result.best])
-        lines.append(f"That is {_figure(result.mean)} times the best rival's: {result.best}, {best}.")
+        lines.append(
+            f"That is {_figure(result.mean)} times the best rival's: {result.best}, {best}."
+        )
     wording = {"low": f"it is at least {gate.low}", "high": f"it is at most {gate.high}"}
     return lines + _conditions(result, wording)
 

@@ -1,0 +1,24 @@
+title: Causal Regression
+question: How well does a Cauchy belief with a linear outcome, and no query channel, predict facts?
+estimand: The factual conditional law p(y | O).
+role: provenance (RQ25)
+maturity: not promoted
+boundary: The factual precursor of the unit model. It answers no query.
+five_questions:
+  unit: The individual behind a row of a table.
+  evidence: The row's predictors give the location and scale of a latent code.
+  abduction: Independent Cauchy coordinates.
+  query: Not applicable. The model has no query channel.
+  fixed: Not applicable. It states no counterfactual.
+assumptions:
+  modelling:
+    - The outcome is linear in the latent code, with Cauchy noise.
+  identification:
+    - Only the factual conditional law is identified.
+  support:
+    - Test rows come from the law of the training rows.
+  coupling:
+    - Not applicable.
+non_claims:
+  - Anything counterfactual.
+  - Evidence for the flagship paper.

@@ -1,0 +1,68 @@
+title: Learning DiscoSCM
+question: Can one token-modulated mechanism be learned from one factual row per token?
+estimand: The conditional response law p(y | O, x), and its location as a curve in the query x.
+role: flagship (RQ16/P16)
+maturity: a seed, not a submission
+boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
+five_questions:
+  unit: A simulated token with one fixed hidden embedding u and one factual outcome.
+  evidence: It narrows the law of u and does not determine u. Only k1 adds the token's factual outcome.
+  abduction: Independent Cauchy coordinates, with Gaussian and point beliefs for comparison.
+  query: One number x, which enters the mechanism and never the encoder.
+  fixed: The belief about u, abducted once. Event noise is coupled across queries only where declared.
+assumptions:
+  modelling:
+    - One mechanism y = f(x, e; u) is shared by all tokens, and context is fixed.
+    - Given the evidence, the coordinates of u are independent and symmetric stable.
+  identification:
+    - The simulator draws the factual query independently of u, given the evidence.
+    - A factual fit identifies the conditional law, and not u or the split between unit and event noise.
+  support:
+    - Answers are identified only at queries inside the factual support.
+  coupling:
+    - E01 scores marginal laws, and assumes no coupling across queries.
+claims:
+  - id: unit_resists_mislinking
+    statement: >-
+      In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
+      curve error than a direct Cauchy network of the same size, and its advantage is at most 10%
+      in a world without heterogeneity.
+non_claims:
+  - That the true u was recovered.
+  - Individual counterfactuals, or the joint law across worlds.
+  - Anything about real interventions. Shuffling is no intervention.
+  - Distribution-consistency.
+  - A full multi-node model.
+  - General superiority over other learners.
+  - That same-token reuse is a theorem. It is a contract of the code.
+theorems:
+  - id: factual_diagonal_learnability
+    statement: From one row per token, the response law is learnable on the factual diagonal.
+    kind: active_method
+  - id: latent_code_equivalence
+    statement: >-
+      Latent codes related by a shift, a rescaling or a permutation, with the matching change of
+      mechanism, are observationally equivalent.
+    kind: active_method
+provenance:
+  - {label: Mean log effect, value: -0.00715, interval: [-0.0496, 0.0353], experiment: e01,
+     source: &confirmatory "The authors' confirmatory run of E01", gate: {claim: unit_resists_mislinking}}
+  - {label: Wins, value: 4, out_of: 10, experiment: e01,
+     source: *confirmatory, gate: {claim: unit_resists_mislinking, field: wins}}
+  - {label: Sign test p, value: 0.8281, experiment: e01,
+     source: *confirmatory, gate: {claim: unit_resists_mislinking, field: sign_p}}
+  - {label: Control bound, value: 0.0601, experiment: e01,
+     source: *confirmatory, gate: {claim: unit_resists_mislinking, field: control_upper}}
+  - {label: Verdict, value: not_confirmed, experiment: e01,
+     source: *confirmatory, gate: {claim: unit_resists_mislinking, field: verdict}}
+  - {label: Mean log effect (approximate), value: 0.030, interval: [-0.168, 0.228], experiment: e01,
+     tier: development, source: &development "The authors' development run of E01",
+     gate: {claim: unit_resists_mislinking}}
+  - {label: Wins, value: 3, out_of: 5, experiment: e01, tier: development,
+     source: *development, gate: {claim: unit_resists_mislinking, field: wins}}
+  - {label: Sign test p, value: 0.5, experiment: e01, tier: development,
+     source: *development, gate: {claim: unit_resists_mislinking, field: sign_p}}
+  - {label: Control bound, value: 0.156, experiment: e01, tier: development,
+     source: *development, gate: {claim: unit_resists_mislinking, field: control_upper}}
+  - {label: Diagnostic verdict, value: not_confirmed, experiment: e01, tier: development,
+     source: *development, gate: {claim: unit_resists_mislinking, field: verdict}}

@@ -1,0 +1,78 @@
+title: Unit-Abductive Local Bilinear Models
+question: Do stable latent laws on a bilinear predictor resist bad labels?
+estimand: >-
+  Cauchy minus Gaussian, in units of the clean outcomes' standard deviation: the gap in test RMSE
+  after corruption, and the contrast in corrupted minus clean RMSE.
+role: independent
+maturity: scientific type left undecided by its authors
+boundary: A random-row screen on small, previously seen tables. It is no test on unseen units.
+five_questions:
+  unit: Not applicable. The object is a row-conditioned latent law, with no linkage of individuals.
+  evidence: A row's predictors set the latent law that modulates an affine predictor.
+  abduction: Gaussian or Cauchy latent laws, which do not approximate P(U | O).
+  query: The same predictors, which enter both the encoder and the bilinear head.
+  fixed: Not applicable. The paper states no counterfactual.
+assumptions:
+  modelling:
+    - Latent coordinates and noise are independent and share one stable index.
+    - There is no population selector, and no exact selector reduction.
+  identification:
+    - Only the predictive law at a row's own predictors is identified.
+  support:
+    - Rows are split at random, so identical feature rows can lie on both sides.
+    - Test rows are clean.
+  coupling:
+    - Not applicable.
+claims:
+  - id: cauchy_resists_outliers
+    statement: >-
+      On the nine prospective tables with 10% gross outliers, the Cauchy model has a lower test
+      RMSE than the Gaussian one, and degrades less.
+  - id: cauchy_resists_shuffles
+    statement: >-
+      On the nine prospective tables with 20% of labels shuffled, the Cauchy model has a lower test
+      RMSE than the Gaussian one, and degrades less.
+non_claims:
+  - That the latent law selects an individual.
+  - General robustness or accuracy.
+  - That the bounded score alone explains a gap.
+  - Anything causal.
+theorems:
+  - id: stable_closed_form
+    statement: Independent stable coordinates and noise give a stable predictive law in closed form.
+    kind: active_method
+  - id: affine_bilinear_equivalence
+    statement: A slope and an intercept that are affine in u equal the bilinear form.
+    kind: active_method
+  - id: reparameterisation_invariance
+    statement: Shifting, rescaling or permuting u, with the matching mechanism, leaves the law unchanged.
+    kind: active_method
+  - id: varying_coefficient_location
+    statement: The predictive location is a varying-coefficient model.
+    kind: active_method
+  - id: bounded_cauchy_score
+    statement: The Cauchy location score is bounded by the reciprocal of the scale.
+    kind: active_method
+  - id: proper_log_score
+    statement: The true parameters minimise the expected log score.
+    kind: active_method
+  - id: taylor_remainder
+    statement: The error of a smooth mechanism's bilinear approximation obeys its remainder bound.
+    kind: theory_only
+provenance:
+  - {label: "Outliers: data sets that match", value: 9, out_of: 9, experiment: prospective,
+     source: &authors "The authors' prospective screen", gate: {claim: cauchy_resists_outliers, field: wins}}
+  - {label: "Outliers: seed pairs that match", value: 41, out_of: 45, experiment: prospective,
+     source: *authors, gate: {claim: cauchy_resists_outliers, field: pair_wins}}
+  - {label: "Outliers: degradation contrast", value: -0.160, experiment: prospective,
+     source: *authors, gate: {claim: cauchy_resists_outliers, field: contrasts.degradation.median}}
+  - {label: "Outliers: dirty gap", value: -0.218, experiment: prospective,
+     source: *authors, gate: {claim: cauchy_resists_outliers, field: contrasts.gap.median}}
+  - {label: "Shuffle: data sets that match", value: 4, out_of: 9, experiment: prospective,
+     source: *authors, gate: {claim: cauchy_resists_shuffles, field: wins}}
+  - {label: "Shuffle: seed pairs that match", value: 19, out_of: 45, experiment: prospective,
+     source: *authors, gate: {claim: cauchy_resists_shuffles, field: pair_wins}}
+  - {label: "Shuffle: macro medians", value: both intervals cross zero, experiment: prospective,
+     source: *authors}
+  - {label: Clean winners, value: "boosting 7, direct MLP 2, UALBM 0", experiment: prospective,
+     source: *authors}

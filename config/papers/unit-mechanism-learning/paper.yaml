@@ -1,0 +1,37 @@
+title: Unit Mechanism Learning
+question: Are point, Gaussian and Cauchy abduction a general way to learn predictive laws?
+estimand: The predictive law p(y | O, x), the mechanism's law averaged over the belief q(u | O).
+role: independent
+maturity: working paper
+boundary: Predictive laws on the observed support. A causal reading needs intervention semantics too.
+five_questions:
+  unit: The token behind a row, with one hidden embedding u. A row's index is not a unit.
+  evidence: It gives a belief about u. In plain regression the predictors are the evidence.
+  abduction: Point, Gaussian or Cauchy.
+  query: The predictors x, or none where the query channel is removed.
+  fixed: The belief. Another query reuses it, and is never fed back to the encoder.
+assumptions:
+  modelling:
+    - The mechanism is bilinear in the query's features and in u.
+    - The belief's coordinates and the event noise are independent and share one stable index.
+  identification:
+    - Where evidence and query are the same predictors, data constrain only that diagonal.
+  support:
+    - Other queries and local slopes are implied by the model, and not identified.
+  coupling:
+    - None is assumed. Only marginal laws are scored.
+claims:
+  - id: implementation
+    statement: With its query channel removed, the unit model gives the law of Causal Regression.
+  - id: modern_superiority
+    statement: >-
+      With its query channel removed, the unit model beats Huber and median networks and robust
+      boosting.
+non_claims:
+  - New expressive power over structural causal models.
+  - Proven robustness or interpretability.
+provenance:
+  - {label: Implementation, value: passes, experiment: g0,
+     source: "The authors' G0 certificate", gate: {claim: implementation, field: verdict}}
+  - {label: Modern superiority, value: open, experiment: g0,
+     source: "The authors' G0 certificate", gate: {claim: modern_superiority, field: verdict}}
