@@ -19,6 +19,15 @@ assumptions:
     - Test rows come from the law of the training rows.
   coupling:
     - Not applicable.
+claims:
+  - id: resists_outliers
+    statement: >-
+      On nine small tables with 10% gross outliers, Causal Regression has a lower test RMSE than
+      both a squared-error network and default gradient boosting.
+  - id: resists_shuffles
+    statement: >-
+      On nine small tables with 20% of labels shuffled, Causal Regression has a lower test RMSE
+      than both a squared-error network and default gradient boosting.
 non_claims:
   - Anything counterfactual.
   - Evidence for the flagship paper.

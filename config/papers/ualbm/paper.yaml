@@ -19,7 +19,7 @@ assumptions:
   identification:
     - Only the predictive law at a row's own predictors is identified.
   support:
-    - Rows are split at random, so identical feature rows can lie on both sides.
+    - Rows are split at random. Identical feature rows can lie on both sides, except in `grouped`.
     - Test rows are clean.
   coupling:
     - Not applicable.
@@ -32,6 +32,45 @@ claims:
     statement: >-
       On the nine prospective tables with 20% of labels shuffled, the Cauchy model has a lower test
       RMSE than the Gaussian one, and degrades less.
+  - id: grouped_outliers
+    statement: >-
+      With identical feature rows kept on one side of the split and 10% gross outliers, the Cauchy
+      model has a lower test RMSE than the Gaussian one, and degrades less.
+  - id: grouped_shuffles
+    statement: >-
+      With identical feature rows kept on one side of the split and 20% of labels shuffled, the
+      Cauchy model has a lower test RMSE than the Gaussian one, and degrades less.
+  - id: mild_outliers
+    statement: >-
+      With 10% of labels moved by two clean standard deviations, the Cauchy model has a lower test
+      RMSE than the Gaussian one, and degrades less.
+  - id: severe_outliers
+    statement: >-
+      With 10% of labels moved by ten clean standard deviations, the Cauchy model has a lower test
+      RMSE than the Gaussian one, and degrades less.
+  - id: loss_alone_resists
+    statement: >-
+      With 10% gross outliers, a direct network under the Cauchy likelihood has a lower test RMSE
+      than under squared error, and degrades less.
+  - id: structure_adds_to_loss
+    statement: >-
+      With 10% gross outliers, the Cauchy model has a lower test RMSE than direct networks under
+      the Cauchy, Huber and absolute losses.
+  - id: anchored_outliers
+    statement: >-
+      When both are handed the clean outcomes' centre and scale, with 10% gross outliers, the
+      Cauchy model has a lower test RMSE than the Gaussian one, and degrades less.
+  - id: anchored_shuffles
+    statement: >-
+      When both are handed the clean outcomes' centre and scale, with 20% of labels shuffled, the
+      Cauchy model has a lower test RMSE than the Gaussian one, and degrades less.
+  - id: penalty_fixes_scale
+    statement: >-
+      In each of the nine tables, at the median seed, the penalty holds every coordinate of the
+      source density within 0.3 of a median of 0 and a log MAD of 0.
+  - id: penalty_is_harmless
+    statement: >-
+      The penalty raises the geometric mean of clean test RMSE over the nine tables by at most 5%.
 non_claims:
   - That the latent law selects an individual.
   - General robustness or accuracy.

@@ -26,7 +26,19 @@ claims:
   - id: modern_superiority
     statement: >-
       With its query channel removed, the unit model beats Huber and median networks and robust
-      boosting.
+      boosting on nine small tables, under both outliers and shuffled labels.
+  - id: cauchy_route
+    statement: >-
+      In a Cauchy world, Cauchy abduction learns the law on the hidden grid better than Gaussian
+      abduction.
+  - id: gaussian_route
+    statement: >-
+      In a Gaussian world, Gaussian abduction learns the law on the hidden grid better than Cauchy
+      abduction.
+  - id: belief_beats_point
+    statement: >-
+      In both worlds, a belief of the world's family learns the law on the hidden grid better than
+      a point belief with event noise of that family.
 non_claims:
   - New expressive power over structural causal models.
   - Proven robustness or interpretability.

@@ -1,0 +1,39 @@
+title: Does the Cauchy advantage survive splits that keep identical feature rows together?
+previously_seen: true
+deviations:
+  - >-
+    The authors proposed this gate and have not run it. Its settings and criteria are ours.
+budget: {epochs: 300, patience: 30, batch_size: 64, learning_rate: 0.003}
+worlds:
+  diabetes: &table {use: table, dataset: diabetes, max_rows: 500, group_identical: true}
+  concrete: {<<: *table, dataset: concrete}
+  energy: {<<: *table, dataset: energy}
+  airfoil: {<<: *table, dataset: airfoil}
+  yacht: {<<: *table, dataset: yacht}
+  auto_mpg: {<<: *table, dataset: auto_mpg}
+  qsar_fish: {<<: *table, dataset: qsar_fish}
+  protein: {<<: *table, dataset: protein}
+  superconductivity: {<<: *table, dataset: superconductivity}
+  california: {<<: *table, dataset: california}
+  wine: {<<: *table, dataset: wine}
+  abalone: {<<: *table, dataset: abalone}
+corruptions:
+  clean: {levels: [0]}
+  value_shuffle: {levels: [0.2]}
+  outliers: {levels: [0.1], size: 5}
+learners:
+  gaussian_ualbm: {use: unit, abduction: gaussian}
+  cauchy_ualbm: {use: unit, abduction: cauchy}
+multiplicity: bonferroni
+gates:
+  - {claim: grouped_outliers, kind: dataset, metric: rmse_scaled, corruption: outliers,
+     candidate: cauchy_ualbm, baseline: gaussian_ualbm, contrasts: [gap, degradation]}
+  - {claim: grouped_shuffles, kind: dataset, metric: rmse_scaled, corruption: value_shuffle,
+     candidate: cauchy_ualbm, baseline: gaussian_ualbm, contrasts: [gap, degradation]}
+tiers:
+  smoke: {seeds: [9001], worlds: [diabetes], overrides: {budget: {epochs: 3}}}
+  development: {seeds: [1, 2, 3], worlds: [california, wine, abalone]}
+  confirmatory:
+    seeds: {first: 101, count: 5}
+    worlds: [diabetes, concrete, energy, airfoil, yacht, auto_mpg, qsar_fish,
+             protein, superconductivity]

@@ -1,0 +1,46 @@
+title: Does a Cauchy latent law resist bad labels better than a Gaussian one?
+previously_seen: true
+deviations:
+  - >-
+    These tables have been seen before, so this is a replication and not a fresh test.
+  - >-
+    The authors published no network or training settings. Ours were chosen on the three discovery
+    tables, and are the same for every network.
+  - >-
+    Superconductivity is a third party's subsample of 1,000 rows.
+budget: {epochs: 300, patience: 30, batch_size: 64, learning_rate: 0.003}
+worlds:
+  diabetes: &table {use: table, dataset: diabetes, max_rows: 500}
+  concrete: {<<: *table, dataset: concrete}
+  energy: {<<: *table, dataset: energy}
+  airfoil: {<<: *table, dataset: airfoil}
+  yacht: {<<: *table, dataset: yacht}
+  auto_mpg: {<<: *table, dataset: auto_mpg}
+  qsar_fish: {<<: *table, dataset: qsar_fish}
+  protein: {<<: *table, dataset: protein}
+  superconductivity: {<<: *table, dataset: superconductivity}
+  california: {<<: *table, dataset: california}
+  wine: {<<: *table, dataset: wine}
+  abalone: {<<: *table, dataset: abalone}
+corruptions:
+  clean: {levels: [0]}
+  value_shuffle: {levels: [0.2]}
+  outliers: {levels: [0.1], size: 5}
+learners:
+  direct_mlp: {use: direct, loss: squared}
+  gaussian_ualbm: {use: unit, abduction: gaussian}
+  cauchy_ualbm: {use: unit, abduction: cauchy}
+  boosting: {use: sklearn.ensemble.GradientBoostingRegressor}
+multiplicity: bonferroni
+gates:
+  - {claim: cauchy_resists_outliers, kind: dataset, metric: rmse_scaled, corruption: outliers,
+     candidate: cauchy_ualbm, baseline: gaussian_ualbm, contrasts: [gap, degradation]}
+  - {claim: cauchy_resists_shuffles, kind: dataset, metric: rmse_scaled, corruption: value_shuffle,
+     candidate: cauchy_ualbm, baseline: gaussian_ualbm, contrasts: [gap, degradation]}
+tiers:
+  smoke: {seeds: [9001], worlds: [diabetes], overrides: {budget: {epochs: 3}}}
+  development: {seeds: [1, 2, 3], worlds: [california, wine, abalone]}
+  confirmatory:
+    seeds: {first: 42, count: 5}
+    worlds: [diabetes, concrete, energy, airfoil, yacht, auto_mpg, qsar_fish,
+             protein, superconductivity]
