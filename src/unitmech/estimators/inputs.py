@@ -1,0 +1,99 @@
+"""Checks on what a user passes to an estimator. Messages keep the phrases that sklearn tests."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import check_random_state
+
+from unitmech.errors import InputError
+from unitmech.rows import Array
+
+RandomState = int | np.random.RandomState | np.random.Generator | None
+
+
+def as_seed(random_state: RandomState) -> int:
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    try:
+        return int(check_random_state(random_state).randint(2**31))
+    except ValueError:
+        raise InputError(
+            "random_state must be None, a whole number from 0 to 2**32 - 1 or a numpy generator, "
+            f"not {random_state!r}."
+        ) from None
+
+
+def as_table(table: Any, name: str = "X") -> Any:
+    """A DataFrame or a two-dimensional array, with at least one row and one column."""
+    if sparse.issparse(table):
+        raise InputError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
+    if not isinstance(table, pd.DataFrame):
+        table = _as_array(table, name)
+    if table.ndim != 2:
+        raise InputError(
+            f"{name} must be shaped (rows, columns), not {table.shape}. Reshape your data: "
+            f"{name}.reshape(-1, 1) is one feature, and {name}.reshape(1, -1) one row."
+        )
+    for count, what in zip(table.shape, ("sample", "feature"), strict=True):
+        if count == 0:
+            raise InputError(
+                f"{name} has 0 {what}(s) (shape={table.shape}) while a minimum of 1 is required."
+            )
+    return table
+
+
+def as_vector(values: Any, name: str, rows: int | None = None) -> Array:
+    """Finite floats, one a row."""
+    if values is None:
+        raise InputError(f"this estimator requires {name} to be passed, but the target y is None.")
+    array = _as_array(values, name)
+    if array.ndim == 2 and array.shape[1] == 1:
+        message = f"A column-vector {name} was passed when a 1d array was expected."
+        warnings.warn(message, DataConversionWarning, stacklevel=3)
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f"{name} should be a 1d array, one value a row, not shaped {array.shape}.")
+    if rows is not None and len(array) != rows:
+        raise InputError(f"{name} has {len(array)} values for {rows} rows. Give one a row.")
+    if array.dtype.kind in "cmM":
+        what = "Complex data" if array.dtype.kind == "c" else "Dates and durations are"
+        raise InputError(f"{what} not supported in {name}. Give real numbers.")
+    try:
+        numbers = np.where(pd.isna(array), np.nan, array).astype(float)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{name} must hold numbers, but: {error}.") from None
+    if (bad := np.flatnonzero(~np.isfinite(numbers))).size:
+        raise InputError(
+            f"{name} is NaN or infinity in {bad.size} row(s), first at position {bad[0]}. "
+            "Drop those rows, or fill them in."
+        )
+    return numbers
+
+
+def as_weights(sample_weight: Any, rows: int) -> Array:
+    """One weight a row. None is a weight of one."""
+    if sample_weight is None or np.isscalar(sample_weight):
+        sample_weight = np.full(rows, 1.0 if sample_weight is None else sample_weight)
+    weights = as_vector(sample_weight, "sample_weight", rows)
+    if (weights < 0).any():
+        raise InputError("sample_weight has negative values. Give weights of zero or more.")
+    if not weights.any():
+        raise InputError("every sample weight is zero. At least one must be non-zero.")
+    return weights
+
+
+def take_rows(table: Any, index: Array) -> Any:
+    return table.iloc[index] if isinstance(table, pd.DataFrame) else table[index]
+
+
+def _as_array(values: Any, name: str) -> Array:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} differ in length.") from None
+    # numpy turns the numbers of a mixed list into text.
+    return np.asarray(values, dtype=object) if array.dtype.kind in "US" else array
