@@ -1,5 +1,7 @@
 """Digests of the code that can affect numbers."""
 
+import platform
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -54,6 +56,14 @@ def library_versions() -> dict[str, str]:
         except PackageNotFoundError:
             continue
     return versions
+
+
+def environment(device: str) -> dict[str, str]:
+    """What decides the last bits of a result. It holds no name of a host or user."""
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    cpu = f"{platform.machine()} {model[1] if model else platform.processor()}"
+    return {"cpu": cpu, "device": device, "python": platform.python_version()} | library_versions()
 
 
 @cache

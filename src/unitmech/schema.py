@@ -1,10 +1,11 @@
 """The base of every validated record, and its errors in plain words."""
 
+from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from unitmech.errors import InputError, suggest
+from unitmech.errors import DamagedError, InputError, suggest
 
 
 class Schema(BaseModel):
@@ -28,6 +29,14 @@ def validate(schema: type[SchemaT], value: object, where: str = "") -> SchemaT:
         if fault["type"] == "extra_forbidden":
             reason = f"unknown key. {suggest(str(fault['loc'][-1]), _keys(schema, fault['loc']))}"
         raise InputError(": ".join(filter(None, (where, field, reason)))) from None
+
+
+def read_result(schema: type[SchemaT], path: Path) -> SchemaT:
+    """A JSON file that a stage wrote under results/."""
+    try:
+        return schema.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise DamagedError(path) from error
 
 
 def _keys(schema: type[BaseModel], location: tuple[int | str, ...]) -> set[str]:

@@ -139,7 +139,9 @@ def gaussian(mean: ArrayLike, deviation: ArrayLike) -> Stable:
 
 class StudentT(LocationScale):
     def __init__(self, location: ArrayLike, scale: ArrayLike, freedom: ArrayLike) -> None:
-        location, scale, self.freedom = np.broadcast_arrays(location, scale, np.double(freedom))
+        location, scale, self.freedom = np.broadcast_arrays(
+            location, scale, np.asarray(freedom, float)
+        )
         super().__init__(location, scale)
 
     def arrays(self) -> tuple[Array, ...]:

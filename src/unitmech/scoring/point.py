@@ -16,4 +16,4 @@ class PointErrors(Metric):
         raw = {"rmse": np.sqrt(np.mean(gaps**2)), "mae": gaps.mean()}
         spread = case.spread
         scaled = {f"{name}_scaled": error / spread for name, error in raw.items() if spread}
-        return raw | scaled | {"median_error": np.median(gaps)}
+        return raw | scaled | {"median_error": float(np.median(gaps))}

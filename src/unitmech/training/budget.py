@@ -17,7 +17,7 @@ class Budget(Schema):
     learning_rate: PositiveFloat = 1e-3
     weight_decay: NonNegativeFloat = 1e-2
     schedule: Literal["constant", "cosine"] = "constant"
-    averaging: float = Field(0.0, ge=0, lt=1)
+    averaging: float = Field(default=0.0, ge=0, lt=1)
     """Above 0, the weights that are validated and kept are a running mean with this decay."""
 
     def rate(self, epoch: int) -> float:

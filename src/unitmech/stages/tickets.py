@@ -1,0 +1,97 @@
+"""A ticket is all that a job is told. Its key covers whatever can change the job's output."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import JsonValue
+
+from unitmech.component import Use
+from unitmech.schema import Schema
+
+STAGE_OUTPUTS = {
+    "generate": {"draws": "draws.zip"},
+    "seal": {"public": "public.zip", "truth": "truth.zip"},
+    "corrupt": {"rows": "rows.zip", "changes": "changes.zip"},
+    "train": {"predictions": "predictions.zip"},
+    "evaluate": {"scores": "scores.json"},
+    "gate": {"judged": "judged.json"},
+    "ledger": {"receipt": "receipt.json"},
+}
+
+
+def outputs_of(results: Path, stage: str, key: str) -> dict[str, Path]:
+    return {name: results / stage / key / file for name, file in STAGE_OUTPUTS[stage].items()}
+
+
+def ticket_path(results: Path, stage: str, key: str) -> Path:
+    return results / "tickets" / f"{stage}-{key}.json"
+
+
+class Ticket(Schema):
+    stage: str
+    key: str
+    root: Path
+    results: Path
+    inputs: dict[str, Path] = {}
+
+    @property
+    def outputs(self) -> dict[str, Path]:
+        return outputs_of(self.results, self.stage, self.key)
+
+    @property
+    def path(self) -> Path:
+        return ticket_path(self.results, self.stage, self.key)
+
+
+class GenerateTicket(Ticket):
+    data: Path
+    worlds: dict[str, Use]
+    draws: list[tuple[str, int]]
+    """Each is a world's name and a seed."""
+
+
+class Arm(Schema):
+    name: str
+    level: float
+    corruption: Use
+
+
+class CorruptTicket(Ticket):
+    draws: list[tuple[str, int]]
+    arms: list[Arm]
+
+
+class Entrant(Schema):
+    learner: Use
+    tune: dict[str, list[JsonValue]]
+
+
+class TrainTicket(Ticket):
+    """It names no world, seed, corruption or level."""
+
+    learners: dict[str, Entrant]
+    matched: list[dict[str, Entrant]]
+    """Pairs whose parameter counts must differ by under 1%."""
+    device: str
+    firewall: Literal["auto", "kernel", "process"]
+    canary: Path
+    hidden: list[Path]
+    """Folders that stay closed even if they lie on the import path."""
+
+
+class EvaluateTicket(Ticket):
+    worlds: dict[str, Use]
+    draws: list[tuple[str, int]]
+    arms: list[tuple[str, float]]
+    learners: list[str]
+    metrics: dict[str, Use]
+    example: tuple[str, int, str, float] | None
+    """The world, seed, corruption and level of the run's example, if this job holds them."""
+
+
+class GateTicket(Ticket):
+    design: dict[str, JsonValue]
+
+
+class LedgerTicket(Ticket):
+    record_reproductions: bool
