@@ -1,30 +1,22 @@
 """What can be refused before any job starts."""
 
-from unitmech.component import Kind, Use
-from unitmech.errors import InputError, UnavailableError
+from unitmech.evidence.coherence import check_design
 from unitmech.evidence.design import Design
+from unitmech.evidence.protocol import protocol_path
+from unitmech.evidence.settings import at
 from unitmech.project import Project
 from unitmech.worlds.base import Folders
 
 
 def preflight(design: Design, project: Project) -> None:
-    """Builds every component, plug-ins too, and makes its libraries and data ready."""
-    sections: dict[Kind, dict[str, Use]] = {
-        "world": design.worlds,
-        "corruption": dict(design.corruptions),
-        "learner": dict(design.learners),
-        "metric": design.metrics,
-    }
-    for kind, uses in sections.items():
-        for name, use in uses.items():
-            try:
-                component = use.build(kind, project.root)
-                component.check_available()
-                if kind == "world":
-                    component.prepare(Folders(project.root, project.data))
-            except UnavailableError:
-                raise
-            except InputError as error:
-                file = project.papers / design.paper / f"{design.experiment}.yaml"
-                where = f"{file}: {kind}s.{name}: " if file.exists() else ""
-                raise InputError(f"{where}{error}") from error
+    """Checks plug-ins as built-in components were checked, and makes libraries and data ready."""
+    root = project.root
+    if any(use.is_plugin for use in design.uses()):
+        with at(str(protocol_path(project, design.paper, design.experiment))):
+            check_design(design, root, plugins=True)
+    for learner in design.learners.values():
+        learner.build("learner", root).check_available()
+    for use in design.worlds.values():
+        world = use.build("world", root)
+        world.check_available()
+        world.prepare(Folders(root, project.data))

@@ -52,11 +52,17 @@ class Session:
         self._lock = FileLock(self.results / ".running")
         self.skipped: list[str] = []
 
-    def target(self, names: list[str] | None, smoke: bool = False) -> Callable[[Any], list[Path]]:
-        """An input function for the receipts of the named runs; None means the config's default."""
+    def targets(self) -> dict[str, Callable[[Any], list[Path]]]:
+        """For each target, the input function that plans its runs and gives their receipts."""
+        return {paper: self._target([paper]) for paper in self.papers} | {
+            "main": self._target(self.project.config.default),
+            "smoke": self._target([], smoke=True),
+            "all": self._target([]),
+        }
 
+    def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[Path]]:
         def receipts(_: Any) -> list[Path]:
-            wanted = self.chosen or (self.project.config.default if names is None else names)
+            wanted = self.chosen or names
             key = (*wanted, smoke)
             if key not in self._receipts:
                 with _plainly():

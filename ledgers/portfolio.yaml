@@ -1,0 +1,48 @@
+# Derived from each paper.yaml and the run records. Do not edit.
+format: 1
+papers:
+  causal-effect:
+    role: delivery lane (RQ23/P23)
+    maturity: package preflight
+    boundary: Conditional effects where treatment is unconfounded and both arms are possible.
+    runs: []
+  causal-regression:
+    role: provenance (RQ25)
+    maturity: not promoted
+    boundary: The factual precursor of the unit model. It answers no query.
+    runs: []
+  continuous-treatment:
+    role: second-wave candidate
+    maturity: incoming
+    boundary: Marginal laws at supported doses. The real News and TCGA matrices are not part of it.
+    runs: []
+  learning-discoscm:
+    role: flagship (RQ16/P16)
+    maturity: a seed, not a submission
+    boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
+    runs: []
+  response-function-review:
+    role: review
+    maturity: narrative review
+    boundary: It runs no experiment, and takes no evidence from its sibling papers.
+    runs: []
+  token-causation:
+    role: independent
+    maturity: active seed
+    boundary: Worked examples and numerical checks. None is a benchmark or a proof.
+    runs: []
+  ualbm:
+    role: independent
+    maturity: scientific type left undecided by its authors
+    boundary: A random-row screen on small, previously seen tables. It is no test on unseen units.
+    runs: []
+  unit-abducted-cate:
+    role: independent
+    maturity: theory draft
+    boundary: Intervals are for the soft-population effect, and not for the focal unit's own effect.
+    runs: []
+  unit-mechanism-learning:
+    role: independent
+    maturity: working paper
+    boundary: Predictive laws on the observed support. A causal reading needs intervention semantics too.
+    runs: []
