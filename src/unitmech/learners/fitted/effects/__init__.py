@@ -1,0 +1,1 @@
+"""What the learners of a binary treatment's effect are made of."""

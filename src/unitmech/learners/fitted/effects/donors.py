@@ -1,0 +1,93 @@
+"""DiscoCATE: an effect is a weighted mean of donors' scores, and beliefs give the weights."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from unitmech.learners.base import Prediction, Predictor
+from unitmech.learners.fitted.effects.model import EffectModel
+from unitmech.learners.fitted.effects.sample import chunks
+from unitmech.learners.fitted.effects.scores import Estimate
+from unitmech.rows import Array, Rows
+
+Family = Literal["gaussian", "cauchy"]
+
+_CHUNK = 256
+_POOLED_ROWS = 5
+"""A unit's own estimate of the scores' variance is blended with this many rows of the pooled."""
+
+
+class Route(ABC):
+    """Takes units' beliefs, as locations and deviations of (units, folds), to donor weights."""
+
+    @abstractmethod
+    def weights(self, location: Array, deviation: Array) -> Array:
+        """(units, donors). Each row sums to one."""
+
+    @abstractmethod
+    def summarise(self, location: Array, deviation: Array) -> tuple[Array, Array, Array]:
+        """Without the weights w: the sums of `w score`, of `w^2`, and of `w^2 residual^2`."""
+
+    @property
+    @abstractmethod
+    def facts(self) -> dict[str, float]: ...
+
+
+@dataclass(frozen=True)
+class DonorModel(Predictor):
+    effects: EffectModel
+    route: Route
+    inspected: int
+    """How many test units' weights a prediction carries."""
+
+    def weights(self, evidence: Array) -> Array:
+        beliefs = self.effects.fold_beliefs(evidence)
+        weights = np.empty((len(evidence), len(self.effects.fold)))
+        for rows in chunks(len(evidence), _CHUNK):
+            weights[rows] = self.route.weights(*(part[rows] for part in beliefs))
+        return weights
+
+    def estimate(self, evidence: Array) -> tuple[Estimate, Array, Array]:
+        """Each unit's soft-population effect, its effective sample size, and if it has overlap."""
+        effects, (location, deviation) = self.effects, self.effects.fold_beliefs(evidence)
+        parts = [
+            self.route.summarise(location[rows], deviation[rows])
+            for rows in chunks(len(evidence), _CHUNK)
+        ]
+        value, concentration, scatter = np.concatenate(parts, axis=1)
+        size, pooled = 1 / concentration, effects.centre.error**2 * len(effects.fold)
+        freedom = np.maximum(size - 1, 0) + _POOLED_ROWS
+        variance = (scatter * size**2 + _POOLED_ROWS * pooled) / freedom / size
+        value = value.clip(-1, 1) if effects.mechanism.binary else value
+        supported = effects.overlap.supports(effects.standardised(evidence))
+        estimate = Estimate(value, np.sqrt(variance), freedom)
+        return estimate.widened(~supported * effects.allowance), size, supported
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        """Each arm is answered from the belief's level and the donors' effect."""
+        estimate, size, _ = self.estimate(rows.evidence)
+        belief = self.effects.abduct(rows.evidence)
+        belief = replace(belief, location=np.column_stack([belief.location[:, 0], estimate.value]))
+        answer = self.effects.answer(belief, rows, grid)
+        weights = self.weights(rows.evidence[: self.inspected]).astype(np.float32)
+        extras = {
+            "effect": estimate.bounds(),
+            "donor_weights": np.stack([weights, weights], axis=1),
+            "donor_scores": self.effects.scores.by_arm,
+        }
+        facts = answer.facts | self.route.facts | {"effective_size": float(np.median(size))}
+        return replace(answer, extras=answer.extras | extras, facts=facts)
+
+
+def own_beliefs(effects: EffectModel, evidence: Array) -> tuple[Array, Array]:
+    """Each training row's belief by the readers that held it out."""
+    location, deviation = effects.fold_beliefs(evidence)
+    own = np.arange(len(evidence)), effects.fold
+    return location[own], deviation[own]
+
+
+def family_scale(deviation: Array, family: Family) -> Array:
+    """A Gaussian's standard deviation, or the scale of the Cauchy law with its quartiles."""
+    return deviation if family == "gaussian" else 0.6745 * deviation

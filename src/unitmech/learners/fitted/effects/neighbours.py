@@ -1,0 +1,114 @@
+"""Donor weights that fall with the divergence between two beliefs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from unitmech.learners.fitted.effects.donors import Family, Route, family_scale
+from unitmech.rows import Array
+
+_LOCATIONS, _DEVIATIONS = 64, 3
+_BANDWIDTHS = np.geomspace(0.01, 1e4, 16)
+
+
+def divergence(first: tuple[Array, Array], second: tuple[Array, Array], family: Family) -> Array:
+    """Between beliefs given as (location, scale): Bhattacharyya's, or for Cauchy laws the KL."""
+    gap, product = first[0] - second[0], first[1] * second[1]
+    if family == "cauchy":
+        return np.log(((first[1] + second[1]) ** 2 + gap**2) / (4 * product))
+    power = first[1] ** 2 + second[1] ** 2
+    return gap**2 / (4 * power) + np.log(power / (2 * product)) / 2
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Donors of one fold whose beliefs nearly agree share a cell, and with it their mean belief.
+
+    A query then costs the same however many donors there are. In a small fold each has its own.
+    """
+
+    of_donor: Array
+    fold: Array
+    count: Array
+    location: Array
+    deviation: Array
+    mean: Array
+    variance: Array
+    """`mean` and `variance` are those of the cell's scores."""
+
+    @classmethod
+    def of(cls, location: Array, deviation: Array, fold: Array, scores: Array) -> Self:
+        label = np.empty(len(fold), int)
+        for own in (fold == value for value in range(fold.max() + 1)):
+            label[own] = _round(location[own], deviation[own])
+        _, first, cell = np.unique(label * (fold.max() + 1) + fold, True, True)
+        count = np.bincount(cell)
+        means = [np.bincount(cell, part) / count for part in (location, deviation, scores)]
+        variance = np.bincount(cell, (scores - means[2][cell]) ** 2) / count
+        return cls(cell, fold[first], count, means[0], means[1], means[2], variance)
+
+
+@dataclass(frozen=True)
+class Neighbours(Route):
+    """`w_j` is proportional to `exp(-D / bandwidth)`.
+
+    D compares the unit with donor j under the readers that held j out.
+    """
+
+    cells: Cells
+    family: Family
+    bandwidth: float
+
+    def weights(self, location: Array, deviation: Array) -> Array:
+        return self._by_cell(location, deviation)[:, self.cells.of_donor]
+
+    def summarise(self, location: Array, deviation: Array) -> tuple[Array, Array, Array]:
+        cells, weights = self.cells, self._by_cell(location, deviation)
+        value, squares = weights @ (cells.count * cells.mean), weights**2 * cells.count
+        scatter = squares * (cells.variance + (cells.mean - value[:, None]) ** 2)
+        return value, squares.sum(1), scatter.sum(1)
+
+    @property
+    def facts(self) -> dict[str, float]:
+        return {"bandwidth": self.bandwidth}
+
+    def _by_cell(self, location: Array, deviation: Array) -> Array:
+        cells = self.cells
+        unit = location[:, cells.fold], family_scale(deviation, self.family)[:, cells.fold]
+        donors = cells.location, family_scale(cells.deviation, self.family)
+        return _kernel(divergence(unit, donors, self.family), self.bandwidth, cells.count)
+
+
+def choose_bandwidth(cells: Cells, family: Family) -> float:
+    """The one under which the other cells of its fold best predict each cell's scores."""
+    losses, folds = np.zeros(len(_BANDWIDTHS)), cells.fold.max() + 1
+    for own in (cells.fold == fold for fold in range(folds)):
+        count, mean = cells.count[own], cells.mean[own]
+        location, scale = cells.location[own], family_scale(cells.deviation[own], family)
+        gaps = divergence((location[:, None], scale[:, None]), (location, scale), family)
+        np.fill_diagonal(gaps, np.inf)
+        for place, bandwidth in enumerate(_BANDWIDTHS):
+            losses[place] += count @ (mean - _kernel(gaps, bandwidth, count) @ (count * mean)) ** 2
+    # A query draws on every fold, and the best squared width falls as donors ** -0.4.
+    return float(_BANDWIDTHS[losses.argmin()] * folds**-0.4)
+
+
+def _kernel(gaps: Array, bandwidth: float, count: Array) -> Array:
+    """The weight of one donor of each cell."""
+    weights = np.exp(np.maximum((gaps.min(1, keepdims=True) - gaps) / bandwidth, -200))
+    return weights / (weights @ count)[:, None]
+
+
+def _round(location: Array, deviation: Array) -> Array:
+    rows = len(location)
+    if rows <= _LOCATIONS * _DEVIATIONS:
+        return np.arange(rows)
+    # Half by rank and half by value, so that cells are narrow in the tails too.
+    place = _ranks(location) + (location - location.min()) / (np.ptp(location) or 1)
+    column = (place * _LOCATIONS / 2).astype(int)
+    return column * _DEVIATIONS + (_ranks(deviation) * _DEVIATIONS).astype(int)
+
+
+def _ranks(values: Array) -> Array:
+    return np.argsort(np.argsort(values)) / len(values)

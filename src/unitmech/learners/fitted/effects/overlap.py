@@ -1,0 +1,98 @@
+"""Whether both arms occur among units that are alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from unitmech.errors import CellError
+from unitmech.learners.fitted.effects.propensity import Propensity, fit_propensities
+from unitmech.learners.fitted.effects.sample import Sample
+from unitmech.rows import Array
+
+MIN_ARM = 10
+_MIN_SHARED = 0.1
+_REMEDY = (
+    "Treated and untreated units are then never alike, so no effect can be estimated. If a column "
+    "records the treatment or follows from it, leave that column out."
+)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """`propensity` is each training row's, known or out of fold; `share` is the treated share.
+
+    An arm is missing at a unit if its probability there is under `floor` times its overall share.
+    """
+
+    propensity: Array
+    share: float
+    floor: float
+    models: list[Propensity]
+
+    @classmethod
+    def assess(cls, sample: Sample, known: Array | None) -> Self:
+        rows, share = len(sample.treatment), float(sample.treatment.mean())
+        floor = min(0.05, 10 / (np.sqrt(rows) * np.log(rows)))
+        if known is not None and (overlap := cls(known, share, floor, [])).supported.all():
+            return overlap
+        models, estimated = fit_propensities(sample), np.empty(rows)
+        for fold, model in enumerate(models):
+            estimated[sample.fold == fold] = model(sample.evidence[sample.fold == fold])
+        return cls(estimated if known is None else known, share, floor, models)
+
+    @property
+    def supported(self) -> Array:
+        return self._ratio(self.propensity) >= self.floor
+
+    @property
+    def shared(self) -> float:
+        """The area that the two arms' distributions of evidence have in common, from 0 to 1."""
+        return float(self._ratio(self.propensity).mean())
+
+    @property
+    def bounded(self) -> Array:
+        """The propensities, raised to the floor where an arm is missing."""
+        return self.propensity.clip(self.floor * self.share, 1 - self.floor * (1 - self.share))
+
+    def supports(self, evidence: Array) -> Array:
+        if not self.models:
+            return np.ones(len(evidence), bool)
+        chance = np.mean([model(evidence) for model in self.models], axis=0)
+        return self._ratio(chance) >= self.floor
+
+    def check(self, sample: Sample, names: Sequence[str]) -> None:
+        if self.shared < _MIN_SHARED:
+            strength = abs((sample.treatment - self.share) @ sample.evidence)
+            leading = dict.fromkeys(repr(names[column]) for column in np.argsort(-strength))
+            raise CellError(
+                "no overlap: together the covariates all but determine the treatment, most of all "
+                f"{', '.join(list(leading)[:3])}. {_REMEDY}"
+            )
+
+    def _ratio(self, propensity: Array) -> Array:
+        return np.minimum(propensity / self.share, (1 - propensity) / (1 - self.share))
+
+
+def check_arms(treatment: Array) -> None:
+    treated, untreated = int(np.sum(treatment == 1)), int(np.sum(treatment == 0))
+    if treated + untreated < len(treatment):
+        raise CellError("this learner needs a treatment that is 0 or 1 in every row.")
+    if min(treated, untreated) < MIN_ARM:
+        raise CellError(
+            f"there are {treated:,} treated and {untreated:,} untreated rows. An effect needs at "
+            f"least {MIN_ARM} in each arm."
+        )
+
+
+def check_columns(sample: Sample, names: Sequence[str]) -> None:
+    """Refuse a column along which the arms fall into far fewer runs than chance would give."""
+    treatment = sample.treatment
+    expected = 2 * treatment.sum() * (1 - treatment.mean())
+    # Shuffled first, or a table that is sorted by arm would keep that order among ties.
+    shuffled = np.random.default_rng(0).permutation(len(treatment))
+    for name, column in zip(names, sample.evidence.T, strict=True):
+        ordered = treatment[shuffled[np.argsort(column[shuffled], kind="stable")]]
+        if np.count_nonzero(np.diff(ordered)) <= max(2, 0.04 * expected):
+            raise CellError(f"no overlap: the covariate {name!r} determines the treatment. {_REMEDY}")

@@ -1,0 +1,130 @@
+"""A search for the few products of steps, hinges and lines that explain an outcome."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unitmech.learners.fitted.effects.factors import Factors, Term
+from unitmech.learners.fitted.effects.stepwise import Stepwise
+from unitmech.rows import Array
+
+_MAX_FACTORS = 4
+_SHORTLIST = 120
+_PARENTS_A_COLUMN = 6
+_ARM_PRICE = 2.5
+_MAX_ROWS = 16_000
+_MAX_CELLS = 24_000_000
+
+
+class Dictionary:
+    """The factors of some columns, each priced by the choices that it takes to name it.
+
+    With `armed`, the last column is the treatment, whose two steps confine a term to one arm.
+    """
+
+    def __init__(self, values: Array, armed: bool) -> None:
+        self.factors = factors = Factors.of(values)
+        size = np.bincount(factors.family)[factors.family]
+        self.arms = np.flatnonzero(factors.column == len(values) - 1).tolist() if armed else []
+        self.price = 2 * np.log(max(len(values), 4)) + 0.75 * np.log(size)
+        self.price[self.arms] = _ARM_PRICE
+        # Only some knots are screened. Chosen ones then move to their neighbours.
+        place = np.arange(len(size)) - np.searchsorted(factors.family, factors.family)
+        stride = np.clip(size // 6, 1, 4)
+        self.screened = np.flatnonzero(place % stride == stride // 2)
+        self.starts = np.flatnonzero(np.diff(factors.column[self.screened], prepend=-1))
+        lines = np.flatnonzero(np.isinf(factors.floor)).tolist()
+        self.lines = {factors.column[line]: line for line in lines}
+
+    def search(self, values: Array, outcome: Array, rounds: int) -> list[Term]:
+        """The terms that pay their price on these rows, which must come in random order."""
+        if not len(self.screened):
+            return []
+        rows = np.clip(_MAX_CELLS // len(self.screened), 1000, _MAX_ROWS)
+        values, outcome = np.ascontiguousarray(values[:, :rows]), outcome[:rows]
+        residual = outcome = (outcome - outcome.mean()).astype(np.float32)
+        screen, prices = _Screen(self, values), self.price.tolist()
+        terms: list[Term] = []
+        for _ in range(rounds):
+            proposed = [*terms, *screen.extensions(terms, residual), *self._variants(terms)]
+            if not (pool := [term for term in dict.fromkeys(proposed) if term]):
+                break
+            fit = Stepwise(self.factors.products(pool, values), outcome)
+            for place in range(len(terms)):
+                fit.toggle(place)
+            costs = np.array([sum(prices[factor] for factor in term) for term in pool])
+            # Terms first enter at a discount, so that one can displace a near copy of itself.
+            fit.settle(0.4 * costs)
+            fit.settle(costs)
+            terms = [pool[place] for place in np.flatnonzero(fit.inside)]
+            before, residual = residual @ residual, fit.residual()
+            if abs(before - residual @ residual) <= 4 * before / len(outcome):
+                break
+        return terms
+
+    def shared(self, term: Term) -> Term:
+        return tuple(factor for factor in term if factor not in self.arms)
+
+    def _variants(self, terms: list[Term]) -> Iterator[Term]:
+        """Each term with a factor dropped, with a knot moved, and confined to each arm."""
+        family = self.factors.family
+        for term in terms:
+            for factor, rest in zip(term, _parts(term), strict=True):
+                yield rest
+                for near in (factor - 1, factor + 1):
+                    if 0 <= near < len(family) and family[near] == family[factor]:
+                        yield _times(rest, near)
+            yield from (_times(self.shared(term), arm) for arm in self.arms)
+
+
+class _Screen:
+    """Scores every product of a parent term and a factor against a residual, by matrix products."""
+
+    def __init__(self, dictionary: Dictionary, values: Array) -> None:
+        self.dictionary, self.values = dictionary, values
+        self.basis = dictionary.factors(dictionary.screened, values)
+        self.squares = self.basis**2
+        self.moments: dict[Term, tuple[Array, Array]] = {}
+
+    def extensions(self, terms: list[Term], residual: Array) -> Iterator[Term]:
+        dictionary, parents = self.dictionary, self._parents(terms)
+        worth = self._gains(parents, residual) - dictionary.price[dictionary.screened] / 2
+        # One factor for each parent and column, and few parents a column, keep the list varied.
+        best = np.maximum.reduceat(worth, dictionary.starts, axis=1)
+        if len(best) > _PARENTS_A_COLUMN:
+            best[best < np.sort(best, axis=0)[-_PARENTS_A_COLUMN]] = -np.inf
+        bounds = [*dictionary.starts, len(dictionary.screened)]
+        for flat in np.argsort(-best, axis=None)[: min(_SHORTLIST, (best > 1).sum())]:
+            parent, group = divmod(int(flat), best.shape[1])
+            span = slice(bounds[group], bounds[group + 1])
+            factor = int(dictionary.screened[span][worth[parent, span].argmax()])
+            line = dictionary.lines.get(dictionary.factors.column[factor], factor)
+            yield from (parents[parent], *(_times(parents[parent], new) for new in (factor, line)))
+
+    def _parents(self, terms: list[Term]) -> list[Term]:
+        singles = [*self.dictionary.arms, *(factor for term in terms for factor in term)]
+        parts = (part for term in terms for part in _parts(term))
+        found = dict.fromkeys([(), *((factor,) for factor in singles), *terms, *parts])
+        return [parent for parent in found if len(parent) < _MAX_FACTORS]
+
+    def _gains(self, parents: list[Term], residual: Array) -> Array:
+        """Each product's F statistic given its parent alone, (parents, screened factors)."""
+        columns = self.dictionary.factors.products(parents, self.values)
+        if new := [place for place, parent in enumerate(parents) if parent not in self.moments]:
+            weights = columns[new] ** 2
+            mass = weights.sum(1, keepdims=True) + 1e-9
+            centre, power = weights @ self.basis.T / mass, weights @ self.squares.T
+            spread = 1.001 * power - mass * centre**2 + 1e-3
+            self.moments |= {parents[place]: (centre[i], spread[i]) for i, place in enumerate(new)}
+        centre, spread = np.array([self.moments[parent] for parent in parents]).swapaxes(0, 1)
+        columns *= residual
+        covariance = columns @ self.basis.T - centre * columns.sum(1, keepdims=True)
+        return covariance**2 / spread / (residual.var() + 1e-12)
+
+
+def _parts(term: Term) -> Iterator[Term]:
+    return (term[:place] + term[place + 1 :] for place in range(len(term)))
+
+
+def _times(term: Term, factor: int) -> Term:
+    return tuple(sorted((*term, factor)))

@@ -1,0 +1,59 @@
+"""Outcomes whose noise is too heavy-tailed for least squares."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from unitmech.rows import Array
+
+_NORMAL_MAD = 0.6745
+_FAR = 4
+_HUBER = 1.345
+_FREEDOMS = np.geomspace(0.7, 30, 40)
+
+
+def heavy_on_both_sides(outcome: Array, fitted: Array, treatment: Array) -> bool:
+    """Whether far residuals are common, above and below alike.
+
+    Skewed outcomes such as earnings fail this on purpose: their location is not their mean, and
+    bounding them would change the question.
+    """
+    about_median = _standardised(outcome, treatment)[0]
+    residual = _standardised(outcome - fitted, treatment)[0]
+    fewer, more = sorted([np.sum(residual < -_FAR), np.sum(residual > _FAR)])
+    reach = min(-about_median.min(), about_median.max())
+    return bool(reach > _FAR and fewer >= max(3, 0.008 * len(outcome), more / 3))
+
+
+def arm_medians(values: Array, treatment: Array) -> Array:
+    """The median of each row's own arm."""
+    medians = [np.median(values[treatment == arm]) for arm in (0, 1)]
+    return np.where(treatment, medians[1], medians[0])
+
+
+def bounded(outcome: Array, fitted: Array, treatment: Array) -> Array:
+    """Huber's pseudo-outcomes: least squares on them is a Newton step of the robust fit."""
+    residual, spread = _standardised(outcome - fitted, treatment)
+    centre = fitted + arm_medians(outcome - fitted, treatment)
+    return centre + spread * residual.clip(-_HUBER, _HUBER) / np.mean(abs(residual) < _HUBER)
+
+
+def student(residual: Array) -> tuple[float, float]:
+    """The scale and degrees of freedom of the t law with these quartiles and 5% tails."""
+    inner, outer = np.quantile(abs(residual), [0.5, 0.9])
+    ratios = stdtrit(_FREEDOMS, 0.95) / stdtrit(_FREEDOMS, 0.75)
+    freedom = _FREEDOMS[abs(ratios * inner - outer).argmin()]
+    return float(inner / stdtrit(freedom, 0.75)), float(freedom)
+
+
+def lacks_variance(residual: Array) -> bool:
+    """Whether Hill's estimate of the tail index lies a standard error or more below 2."""
+    count = max(10, int(np.sqrt(len(residual))))
+    top = np.log(np.sort(abs(residual))[-count - 1 :] + 1e-9)
+    return bool(2 * np.mean(top[1:] - top[0]) > 1 + count**-0.5)
+
+
+def _standardised(values: Array, treatment: Array) -> tuple[Array, Array]:
+    """Each value in robust standard deviations of its arm, and those. Ties give zeros."""
+    gaps = values - arm_medians(values, treatment)
+    spread = arm_medians(abs(gaps), treatment) / _NORMAL_MAD
+    return np.divide(gaps, spread, out=np.zeros_like(gaps), where=spread > 0), spread

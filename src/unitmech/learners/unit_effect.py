@@ -1,0 +1,14 @@
+"""One belief about a unit's level and effect, answered at both arms."""
+
+from typing import TYPE_CHECKING
+
+from unitmech.learners.base import Predictor, Task
+from unitmech.learners.effects import EffectLearner
+
+if TYPE_CHECKING:
+    from unitmech.learners.fitted.effects.model import EffectModel
+
+
+class UnitEffect(EffectLearner):
+    def predictor(self, model: "EffectModel", task: Task) -> Predictor:
+        return model
