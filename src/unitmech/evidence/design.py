@@ -79,6 +79,10 @@ class Design(Schema):
         axes = product(self.worlds, self.arms(), self.learners, self.seeds)
         return [Cell(world, *arm, model, seed) for world, arm, model, seed in axes]
 
+    def size(self) -> int:
+        """The number of cells, without listing them."""
+        return len(self.worlds) * len(self.arms()) * len(self.learners) * len(self.seeds)
+
     def focus(self) -> tuple[str, str, float]:
         """The world, corruption and level that the run's example comes from."""
         if self.gates:

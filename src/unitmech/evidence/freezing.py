@@ -11,8 +11,9 @@ from unitmech.evidence.design import Design
 from unitmech.evidence.freshness import refuse_hopeless, refuse_reused, scored_before
 from unitmech.evidence.gates import GATE_VERSION
 from unitmech.evidence.git import head, top_level, uncommitted
+from unitmech.evidence.history import History
 from unitmech.evidence.ledger import Ledger, add_amendment, open_ledger
-from unitmech.evidence.lock import admit, data_changes, listed, lock_path, read_lock, sources_of
+from unitmech.evidence.lock import admit, data_changes, is_replaced, listed, lock_path, read_lock, sources_of
 from unitmech.evidence.paper import load_paper
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol import load_design, protocol_path
@@ -93,10 +94,14 @@ def withdraw(project: Project, paper: str, experiment: str, reason: str) -> Amen
 
 
 def _current(project: Project, ledger: Ledger, experiment: str) -> Lock | None:
-    """The lock beside the protocol, unless the ledger holds a later or a different one."""
+    """The lock in force. Deleting its file undoes nothing that the ledger or git holds."""
     beside, held = read_lock(project, ledger.paper, experiment), ledger.locks_of(experiment)
-    latest = {lock.digest for lock in held if lock.attempt == held[-1].attempt}
-    return beside if not held or (beside and beside.digest in latest) else held[-1]
+    if is_replaced(beside, held):
+        return held[-1]
+    if beside or not head(project.root):
+        return beside
+    versions = History(project.root).locks(lock_path(project, ledger.paper, experiment))
+    return versions[-1][1] if versions else None
 
 
 def _amendable(project: Project, paper: str, experiment: str, reason: str) -> tuple[Ledger, Lock]:

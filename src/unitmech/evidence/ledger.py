@@ -150,7 +150,7 @@ def add_amendment(ledger: Ledger, amendment: Amendment) -> str:
 
 
 def _as_json(record: Record | Amendment) -> str:
-    locks = {name: value.stored() for name, value in record if isinstance(value, Lock)}
+    locks = {name: value.anonymous() for name, value in record if isinstance(value, Lock)}
     return to_json(record.model_dump(mode="json") | locks)
 
 

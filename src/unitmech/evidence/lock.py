@@ -42,7 +42,12 @@ def admit(project: Project, design: Design) -> Lock | None:
     if design.tier == "development":
         return None
     lock = read_lock(project, design.paper, design.experiment)
-    refuse_replaced(project, design, lock, ledger.locks_of(design.experiment))
+    if is_replaced(lock, held := ledger.locks_of(design.experiment)):
+        raise InputError(
+            f"{lock_path(project, design.paper, design.experiment)} is not the lock of attempt "
+            f"{held[-1].attempt}, the latest in the ledger. Restore it from git, or with "
+            f"`unitmech freeze {design.name}`."
+        )
     if lock is None:
         raise UnfrozenError(
             f"{design.name} is not frozen, so its confirmatory tier cannot run. "
@@ -66,15 +71,10 @@ def admit(project: Project, design: Design) -> Lock | None:
     return lock
 
 
-def refuse_replaced(project: Project, design: Design, lock: Lock | None, held: list[Lock]) -> None:
+def is_replaced(lock: Lock | None, held: list[Lock]) -> bool:
     """Once the ledger holds an attempt, only an amendment may replace its lock."""
     latest = [known.digest for known in held if known.attempt == held[-1].attempt]
-    if latest and (lock is None or lock.digest not in latest):
-        raise InputError(
-            f"{lock_path(project, design.paper, design.experiment)} is not the lock of attempt "
-            f"{held[-1].attempt}, the latest in the ledger. Restore it from git, or with "
-            f"`unitmech freeze {design.name}`."
-        )
+    return bool(latest) and (lock is None or lock.digest not in latest)
 
 
 def sources_of(project: Project, design: Design) -> dict[str, list[Source]]:

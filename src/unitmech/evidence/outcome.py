@@ -54,7 +54,7 @@ def summarise(judged: Judged) -> Outcome:
     return Outcome(
         design=design,
         gates=judged.gates,
-        cells_planned=len(design.cells()),
+        cells_planned=design.size(),
         cells_complete=count_complete(design, found.cells),
         firewall=found.firewall,
         problems=[*found.faults, *list(dict.fromkeys(failed))[:3]],

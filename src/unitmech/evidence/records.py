@@ -63,8 +63,12 @@ class Lock(Stored):
         """The fields that it was read with, and none that the schema has gained since."""
         return self.model_dump(mode="json", exclude_unset=True)
 
+    def anonymous(self) -> dict[str, Any]:
+        """As records and bundles hold it: the reference could name the author."""
+        return self.stored() | {"reference": ""}
+
     def content_digest(self) -> str:
-        return digest({**self.stored(), "digest": "", "reference": ""})
+        return digest(self.anonymous() | {"digest": ""})
 
 
 class GateAgreement(Schema):

@@ -85,7 +85,7 @@ def describe_lock(lock: Lock) -> str:
     design = lock.design
     commit = f"commit {lock.commit[:12]}" if lock.commit else "in no commit"
     lines = [
-        f"{len(design.cells()):,} cells on {len(design.seeds):,} seeds; code {commit}.",
+        f"{design.size():,} cells on {len(design.seeds):,} seeds; code {commit}.",
         *(["Its data has been seen before, and its runs will say so."] * lock.previously_seen),
         *map(describe_power, lock.power),
         f"Digest: {lock.digest}",
