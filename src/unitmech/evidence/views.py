@@ -133,12 +133,12 @@ def refresh_views(project: Project, repair: bool = False) -> None:
                 if not repair or isinstance(error, NewerFormatError):
                     raise
         for path, view in views.items():
-            write_text(path, _as_text(path, view))
+            write_text(path, as_text(view))
 
 
-def _as_text(path: Path, view: Stored) -> str:
+def as_text(view: Stored) -> str:
     value = view.model_dump(mode="json")
-    if path.suffix == ".json":
+    if not isinstance(view, Portfolio):
         return to_json(value)
     heading = "# Derived from each paper.yaml and the run records. Do not edit.\n"
     return heading + yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=100)

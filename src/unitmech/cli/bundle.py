@@ -1,0 +1,18 @@
+"""`unitmech bundle`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    paper: Annotated[str | None, typer.Argument(help="One paper. By default, all.")] = None,
+    output: Annotated[Path, typer.Option(help="The archive.")] = Path("results/evidence.zip"),
+) -> None:
+    """Pack the evidence into one anonymous archive, on which the audit runs."""
+    from unitmech.project import Project
+    from unitmech.review.bundle import write_bundle
+
+    runs = write_bundle(Project.open(), paper, output)
+    print(f"Wrote {output} (runs: {runs}). A reviewer checks it with `unitmech audit {output}`.")

@@ -1,0 +1,1 @@
+"""What a reviewer runs: the audit at each depth, plans and bundles."""
