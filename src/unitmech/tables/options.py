@@ -6,6 +6,7 @@ from unitmech.errors import InputError
 from unitmech.schema import Schema
 
 MAX_BYTES = 600_000_000
+MIN_ROWS = 50
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000

@@ -1,7 +1,6 @@
 """A regression problem, from a catalogued data set or from a user's file."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +10,8 @@ from unitmech.rows import Array
 from unitmech.tables.catalogue import find_dataset
 from unitmech.tables.columns import Table, find_column, informative, numeric_column, quoted
 from unitmech.tables.fetching import fetch
-from unitmech.tables.options import Reading
+from unitmech.tables.options import MIN_ROWS, Reading
 from unitmech.tables.reading import read_table
-
-MIN_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -26,19 +23,20 @@ class Problem:
     notes: tuple[str, ...]
 
 
-@lru_cache(maxsize=16)
-def read_dataset(name: str, data: Path) -> Table:
+def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
     """Files with a `part` are stacked, and others lie side by side."""
     dataset = find_dataset(name)
     paths = fetch(name, data, download=False)
     frames = [read_table(path, Reading(missing=())).frame.reset_index(drop=True) for path in paths]
-    if not dataset.part_column:
-        return Table(pd.concat(frames, axis=1).set_axis(dataset.columns, axis=1))
-    parts = [
-        frame.set_axis(dataset.columns, axis=1).assign(**{dataset.part_column: file.part})
-        for frame, file in zip(frames, dataset.files, strict=True)
-    ]
-    return Table(pd.concat(parts, ignore_index=True))
+    if dataset.part_column:
+        parts = [
+            part.set_axis(dataset.columns, axis=1).assign(**{dataset.part_column: file.part})
+            for part, file in zip(frames, dataset.files, strict=True)
+        ]
+        frame = pd.concat(parts, ignore_index=True)
+    else:
+        frame = pd.concat(frames, axis=1).set_axis(dataset.columns, axis=1)
+    return Table(frame.drop(columns=[find_column(frame, each) for each in (*dataset.drop, *drop)]))
 
 
 def pose(table: Table, target: str, group: str | None, keep: tuple[str, ...]) -> Problem:

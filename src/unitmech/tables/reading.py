@@ -27,6 +27,9 @@ def read_table(path: Path, options: Reading | None = None) -> Table:
         return _read(path, options or Reading())
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    finally:
+        # Arrow would keep the memory of the text cells, several times the size of the file.
+        pa.default_memory_pool().release_unused()
 
 
 def _read(path: Path, options: Reading) -> Table:

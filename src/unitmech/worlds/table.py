@@ -12,7 +12,7 @@ from unitmech.files import file_digest
 from unitmech.rows import Array, PublicRows, Rows
 from unitmech.tables.catalogue import find_dataset
 from unitmech.tables.fetching import fetch
-from unitmech.tables.options import Reading
+from unitmech.tables.options import MIN_ROWS, Reading
 from unitmech.worlds.base import Draw, Folders, SealedTruth, Source, World
 from unitmech.worlds.sources import catalogued
 
@@ -26,7 +26,7 @@ class TableWorld(World, Reading):
     dataset: str | None = None
     path: str | None = None
     target: str | None = None
-    max_rows: int | None = Field(None, ge=30)
+    max_rows: int | None = Field(None, ge=MIN_ROWS)
     split: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.6, 0.2, 0.2)
     group: str | None = None
     """A column whose equal values stay on one side of the split. It is not a feature."""
@@ -62,15 +62,24 @@ class TableWorld(World, Reading):
             self._file(folders)
 
     def problem(self, folders: Folders) -> "Problem":
-        """All of the table's usable rows, read once for as long as the file is unchanged."""
-        stat = self._file(folders).stat() if self.dataset is None else None
-        return _problem(self, folders, stat and (stat.st_mtime_ns, stat.st_size))
+        """All of the table's usable rows."""
+        from unitmech.tables.problem import pose, read_dataset
+        from unitmech.tables.reading import read_table
+
+        if self.dataset is None:
+            table, target = read_table(self._file(folders), self), str(self.target)
+        else:
+            target = self.target or find_dataset(self.dataset).target
+            table = read_dataset(self.dataset, folders.data, self.drop)
+        return pose(table, target, self.group, self.keep)
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         from unitmech.tables.encoding import Encoder
         from unitmech.tables.splitting import identical_rows, split_rows
 
-        problem, rng = self.problem(folders), np.random.default_rng(seed)
+        stat = self._file(folders).stat() if self.dataset is None else None
+        problem = _cached(self, folders, stat and (stat.st_mtime_ns, stat.st_size))
+        rng = np.random.default_rng(seed)
         chosen = rng.permutation(len(problem.target))[: self.max_rows]
         features, outcome = problem.features.iloc[chosen], problem.target.to_numpy()[chosen]
         identical = identical_rows(features)
@@ -115,19 +124,5 @@ class TableWorld(World, Reading):
 
 
 @lru_cache(maxsize=1)
-def _problem(world: TableWorld, folders: Folders, version: object) -> "Problem":
-    from unitmech.tables.columns import Table, find_column
-    from unitmech.tables.problem import pose, read_dataset
-    from unitmech.tables.reading import read_table
-
-    if world.dataset is None:
-        table, target = read_table(world._file(folders), world), str(world.target)
-    else:
-        dataset, frame = (
-            find_dataset(world.dataset),
-            read_dataset(world.dataset, folders.data).frame,
-        )
-        target = world.target or dataset.target
-        unwanted = {find_column(frame.columns, name) for name in (*dataset.drop, *world.drop)}
-        table = Table(frame.drop(columns=list(unwanted - {target})))
-    return pose(table, target, world.group, world.keep)
+def _cached(world: TableWorld, folders: Folders, file_version: object) -> "Problem":
+    return world.problem(folders)

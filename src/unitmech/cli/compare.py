@@ -1,0 +1,61 @@
+"""`unitmech compare`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unitmech.cli import table_options as options
+
+
+def command(
+    table: Annotated[Path, typer.Argument(help="CSV or other text, Excel, Parquet or Stata.")],
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The numeric column to predict.")],
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Rows that share its value stay on one side."),
+    ] = None,
+    drop: options.Drop = None,
+    keep: options.Keep = None,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A method, import path or plug-in. Repeatable."),
+    ] = None,
+    max_rows: Annotated[
+        int | None, typer.Option(metavar="N", help="Draw at most this many rows for each split.")
+    ] = None,
+    split_identical: Annotated[
+        bool, typer.Option("--split-identical", help="Let identical feature rows part.")
+    ] = False,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
+    dates: options.Dates = None,
+    missing: options.Missing = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Rank regression methods on your table, with clean, shuffled and outlying labels."""
+    from unitmech.comparison.display import show, showing_progress
+    from unitmech.comparison.ranking import rank
+    from unitmech.comparison.screen import plan_screen, run_screen
+    from unitmech.schema import validate
+    from unitmech.worlds.table import TableWorld
+
+    settings = dict(options.reading(drop, sheet, decimal, dates, missing))
+    settings |= {"path": str(table), "target": target, "group": group, "keep": keep or ()}
+    settings |= {"max_rows": max_rows, "group_identical": not split_identical}
+    screen = plan_screen(validate(TableWorld, settings), method or ())
+    lines = [*screen.notes, *(f"Warning: {warning}" for warning in screen.warnings)]
+    print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+    with showing_progress(len(screen.design.cells())) as progress:
+        measurements = run_screen(screen, progress)
+    rankings = rank(measurements)
+    if as_json:
+        about = {"target": screen.target, "tier": screen.design.tier, "seeds": screen.design.seeds}
+        words = {"notes": screen.notes, "warnings": screen.warnings}
+        print(
+            json.dumps(about | words | {"arms": [arm.model_dump() for arm in rankings]}, indent=2)
+        )
+    else:
+        show(rankings)

@@ -1,0 +1,1 @@
+"""The robustness screen on a user's own table, behind `unitmech compare`."""

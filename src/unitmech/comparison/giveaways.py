@@ -1,0 +1,56 @@
+"""Features that would make every method look better than it will be in use."""
+
+import numpy as np
+import pandas as pd
+
+from unitmech.rows import Array
+from unitmech.tables.columns import named_like_identifier, quoted
+from unitmech.tables.problem import Problem
+
+_SAMPLE = 3000
+_ALONE = 0.98
+_TOGETHER = 0.9999
+
+
+def find_giveaways(problem: Problem) -> list[str]:
+    """Sentences for the user. Nothing is dropped: only they know what is available in time."""
+    rows = np.random.default_rng(0).permutation(len(problem.target))[:_SAMPLE]
+    features, target = problem.features.iloc[rows], problem.target.iloc[rows]
+    advice = "If that is not known at the time of prediction, --drop it."
+    alone = [name for name in features if _explained(features[name], target) >= _ALONE]
+    found = [f"{name!r} alone all but gives {target.name!r} away. {advice}" for name in alone[:5]]
+    if together := _linear_parts(features.drop(columns=alone), target):
+        found.append(f"{target.name!r} is a linear function of {quoted(together)}. {advice}")
+    if problem.groups is None:
+        found += [
+            f"Rows share values of {name!r}. To score on new ones, use --group {name!r}."
+            for name in features
+            if named_like_identifier(name) and problem.features[name].dropna().duplicated().any()
+        ]
+    return found
+
+
+def _explained(feature: pd.Series, target: pd.Series) -> float:
+    """The share of the target's rank variance that any function of the feature explains.
+
+    Rows that are neighbours in the feature differ in the target by twice the unexplained variance.
+    """
+    order = np.argsort(pd.factorize(feature, sort=True)[0], kind="stable")
+    ranks = target.rank().to_numpy()[order]
+    return 1 - np.mean(np.diff(ranks) ** 2) / (2 * ranks.var()) if ranks.var() else 0.0
+
+
+def _linear_parts(features: pd.DataFrame, target: pd.Series) -> list[str]:
+    numbers = features.select_dtypes("float")
+    numbers = numbers.loc[:, numbers.std() > 0]
+    if not 0 < 5 * numbers.shape[1] < len(numbers) or target.std() == 0:
+        return []
+    design, outcome = _standard(numbers.fillna(numbers.median())), _standard(target)
+    slopes = np.linalg.lstsq(design, outcome)[0]
+    if np.var(outcome - design @ slopes) > 1 - _TOGETHER:
+        return []
+    return list(numbers.columns[abs(slopes) > 0.01])
+
+
+def _standard(values: pd.DataFrame | pd.Series) -> Array:
+    return ((values - values.mean()) / values.std()).to_numpy()
