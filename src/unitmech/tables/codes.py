@@ -73,7 +73,7 @@ class Levels(Schema):
         for level, count in zip(spelled, np.bincount(index, minlength=len(spelled)), strict=True):
             counts[level] += int(count)
         counts = +counts
-        levels = _commonest(counts, 1 if len(counts) <= FEW_LEVELS else 3, width)
+        levels = _commonest(counts, 1 if len(counts) <= FEW_LEVELS else 10, width)
         words: Counter[str] = Counter()
         for level in counts.keys() - levels:
             words.update(dict.fromkeys(_words(level), counts[level]))
