@@ -1,6 +1,8 @@
 """A small project, and made-up measurements for it. Nothing here trains."""
 
 import copy
+import json
+import shutil
 import subprocess
 
 import numpy as np
@@ -8,10 +10,12 @@ import yaml
 from typer.testing import CliRunner
 
 from unitmech.cli.main import app
-from unitmech.evidence.gates import Judged, judge
+from unitmech.evidence.celltable import as_stored, write_cells
+from unitmech.evidence.gates import Judged, judge, judge_cells
+from unitmech.evidence.ledger import add_run, open_ledger, text_digest
 from unitmech.evidence.measurements import CellResult, Example, Measurements
 from unitmech.evidence.protocol import load_design
-from unitmech.evidence.recording import record_run
+from unitmech.evidence.recording import record_run, refresh_views
 from unitmech.evidence.standing import standings
 from unitmech.evidence.views import open_papers
 from unitmech.project import Project
@@ -141,3 +145,30 @@ class Study:
 
 def call(*arguments):
     return CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+
+
+def findings(*arguments):
+    """The audit's findings as one text, and what it did not check as another."""
+    result = call("audit", "--json", *arguments)
+    found = json.loads(result.stdout)
+    assert result.exit_code == (1 if found["findings"] else 0)
+    lines = [f"[{finding['check']}] {finding['message']}" for finding in found["findings"]]
+    return "\n".join(lines), "\n".join(found["not_checked"])
+
+
+def forge(study, change):
+    """Change the newest run's cells, then mend its gates, digests, id and views to match."""
+    ledger = open_ledger(study.project, "p")
+    run = ledger.runs[-1]
+    cells = as_stored(run.record.design, [change(result) for result in run.cells()])
+    files = {
+        "cells.csv": write_cells(cells),
+        "example.json": (run.folder / "example.json").read_text(),
+    }
+    mended = {
+        "gates": judge_cells(run.record.design, cells),
+        "digests": {name: text_digest(text) for name, text in files.items()},
+    }
+    shutil.rmtree(run.folder)
+    add_run(ledger, run.record.model_copy(update=mended), files)
+    refresh_views(study.project)

@@ -167,6 +167,7 @@ def test_two_peoples_first_runs_merge(frozen, effect, status):
     call("status", "--refresh")
     frozen.commit()
     assert (frozen.claim().status, set(frozen.claim().evidence)) == (status, {ours.run, theirs.run})
+    assert call("audit").exit_code == 0
 
 
 @pytest.mark.parametrize("name", ["p/runs/*/record.json", "p/claims.json", "p/experiments.json"])

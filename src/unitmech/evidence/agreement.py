@@ -1,6 +1,6 @@
 """Whether a later run agrees with the run of record."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import isfinite
 from statistics import median
 
@@ -41,12 +41,15 @@ def compare_gates(
     return [_agreement(*pair, tolerance) for pair in zip(recorded, reproduced, strict=False)]
 
 
-def cell_change(old: CellResult, new: CellResult | None, only: Iterable[str] = ()) -> float:
-    """The largest relative change among the recorded metrics, or among `only` those."""
+def cell_change(old: CellResult, new: CellResult | None) -> float:
+    """The largest relative change among the recorded metrics."""
     if new is None or new.status != old.status:
         return 1.0
-    names = [name for name in only if name in old.metrics] or old.metrics
-    return max((_change(old.metrics[name], new.metrics.get(name)) for name in names), default=0.0)
+    return max(metric_changes(old, new).values(), default=0.0)
+
+
+def metric_changes(old: CellResult, new: CellResult) -> dict[str, float]:
+    return {name: _change(value, new.metrics.get(name)) for name, value in old.metrics.items()}
 
 
 def _change(old: float, new: float | None) -> float:

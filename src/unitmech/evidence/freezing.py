@@ -13,7 +13,15 @@ from unitmech.evidence.gates import GATE_VERSION
 from unitmech.evidence.git import head, top_level, uncommitted
 from unitmech.evidence.history import History
 from unitmech.evidence.ledger import Ledger, add_amendment, open_ledger
-from unitmech.evidence.lock import admit, data_changes, is_replaced, listed, lock_path, read_lock, sources_of
+from unitmech.evidence.lock import (
+    admit,
+    data_changes,
+    is_replaced,
+    listed,
+    lock_path,
+    read_lock,
+    sources_of,
+)
 from unitmech.evidence.paper import load_paper
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol import load_design, protocol_path

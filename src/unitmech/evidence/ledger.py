@@ -73,6 +73,9 @@ class Ledger:
 
     @classmethod
     def of(cls, folder: Path, runs: Iterable[Run], amendments: Iterable[Amended]) -> "Ledger":
+        """Another paper's records count for nothing here, wherever they are put."""
+        runs = (run for run in runs if run.record.paper == folder.name)
+        amendments = (entry for entry in amendments if entry.record.paper == folder.name)
         return cls(folder.name, folder, sorted(runs, key=_age), sorted(amendments, key=_age))
 
     def entries(self) -> list[Run | Amended]:

@@ -63,10 +63,10 @@ def admit(project: Project, design: Design) -> Lock | None:
             f"Restore the locked copy, or {amend}."
         )
     if not ledger.runs_under(lock) and lock.code != code_digest(design.uses(), project.root):
-        held = f"commit {lock.commit[:12]}" if lock.commit else f"the code of {lock.time}"
+        place = f"commit {lock.commit[:12]}" if lock.commit else f"the code of {lock.time}"
         raise InputError(
             f"the first run of {design.name} must be on the locked code, which has changed. "
-            f"Go back to {held}, or {amend}."
+            f"Go back to {place}, or {amend}."
         )
     return lock
 

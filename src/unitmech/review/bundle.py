@@ -1,6 +1,5 @@
 """One anonymous archive of a project's evidence, which the audit can read."""
 
-
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -85,7 +84,7 @@ def _evidence(project: Project, ledgers: list[Ledger]) -> dict[str, bytes]:
     texts = {f"schemas/{name}": text for name, text in schema_files().items()}
     texts["README.md"] = _README
     texts["ledgers/portfolio.yaml"] = as_text(portfolio(papers))
-    paths = []
+    paths: list[Path] = []
     for name in papers:
         paths += (project.papers / name).glob("*.yaml")
         paths += (p for p in (project.ledgers / name).rglob("*") if p.suffix in (".json", ".csv"))
@@ -124,7 +123,9 @@ def _refuse_names(project: Project, files: dict[str, bytes]) -> None:
         people = git_lines(project.root, "log", "--format=%an%n%ae%n%cn%n%ce", "--")
         # A name of one word is too often an ordinary word.
         marks |= {mark for mark in people if " " in mark or "@" in mark}
-        marks |= {line.split()[1] for line in git_lines(project.root, "remote", "-v") if ":" in line}
+        marks |= {
+            line.split()[1] for line in git_lines(project.root, "remote", "-v") if ":" in line
+        }
     found = [f"{n} holds {m!r}" for n, data in files.items() for m in marks if m.encode() in data]
     if found:
         raise InputError(f"the bundle would not be anonymous. Remove these:{listed(sorted(found))}")

@@ -34,7 +34,9 @@ def describe_crate(files: Mapping[str, bytes], ledgers: list[Ledger]) -> dict[st
         }
         if name == "Snakefile":
             language = {"lang": "snakemake", "lang_version": version("snakemake")}
-            entities[name] = crate.add_workflow(None, name, main=True, properties=properties, **language)
+            entities[name] = crate.add_workflow(
+                None, name, main=True, properties=properties, **language
+            )
         else:
             entities[name] = crate.add_file(None, name, properties=properties)
     for profile, title in _PROFILES.items():
@@ -54,7 +56,7 @@ def _add_run(crate: ROCrate, run: Run, entities: Mapping[str, Any]) -> None:
     inputs = [f"{protocol}.yaml", *([f"{protocol}.lock.json"] if record.lock else [])]
     folder = f"ledgers/{record.paper}/runs/{run.id}"
     verdicts = "; ".join(f"{gate.claim}: {gate.verdict}" for gate in record.gates)
-    crate.add_action(
+    action = crate.add_action(
         entities["Snakefile"],
         identifier=f"#{record.paper}-{run.id}",
         object=[entities[name] for name in inputs if name in entities],
@@ -65,3 +67,4 @@ def _add_run(crate: ROCrate, run: Run, entities: Mapping[str, Any]) -> None:
             "actionStatus": {"@id": "http://schema.org/CompletedActionStatus"},
         },
     )
+    crate.root_dataset.append_to("mentions", action)

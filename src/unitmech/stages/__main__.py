@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from unitmech.errors import InputError
-from unitmech.schema import read_result
+from unitmech.files import write_text
 from unitmech.stages import tickets
 
 
@@ -14,7 +14,7 @@ def main(stage: str, path: str) -> None:
     # One thread a job gives the same bits whatever the number of cores.
     for library in ("OMP", "MKL", "OPENBLAS"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    ticket = read_result(getattr(tickets, f"{stage.title()}Ticket", tickets.Ticket), Path(path))
+    ticket = tickets.read_ticket(stage, Path(path))
     if isinstance(ticket, tickets.TrainTicket):
         from unitmech.stages.firewall import raise_firewall
 
@@ -23,6 +23,7 @@ def main(stage: str, path: str) -> None:
         import_module("unitmech.stages.train").run(ticket, level)
     else:
         import_module(f"unitmech.stages.{stage}").run(ticket)
+    write_text(ticket.cost, f"{sum(os.times()[:4]):.2f}\n")
 
 
 if __name__ == "__main__":

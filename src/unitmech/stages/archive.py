@@ -47,6 +47,9 @@ class Archive:
         with self._checked():
             return self._decode(json.loads(self._zip.read(f"{name}.json")), name)
 
+    def names(self) -> list[str]:
+        return [name[:-5] for name in self._zip.namelist() if name.endswith(".json")]
+
     def _decode(self, node: Any, name: str) -> Any:
         if not isinstance(node, dict):
             return node

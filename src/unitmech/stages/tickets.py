@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from unitmech.component import Use
-from unitmech.schema import Schema
+from unitmech.schema import Schema, read_result
 
 STAGE_OUTPUTS = {
     "generate": {"draws": "draws.zip"},
@@ -41,6 +41,11 @@ class Ticket(Schema):
     @property
     def path(self) -> Path:
         return ticket_path(self.results, self.stage, self.key)
+
+    @property
+    def cost(self) -> Path:
+        """Where the finished job leaves its CPU seconds, from which `plan` estimates others."""
+        return self.results / self.stage / self.key / "seconds.txt"
 
 
 class GenerateTicket(Ticket):
@@ -95,3 +100,7 @@ class GateTicket(Ticket):
 
 class LedgerTicket(Ticket):
     record_reproductions: bool
+
+
+def read_ticket(stage: str, path: Path) -> Ticket:
+    return read_result(globals().get(f"{stage.title()}Ticket", Ticket), path)

@@ -73,7 +73,9 @@ def _say_done(ledgers: list[Ledger], notes: Notes) -> None:
     records = [run.record for ledger in ledgers for run in ledger.runs]
     cells = sum(record.cells_planned for record in records)
     gates = sum(len(record.gates) for record in records)
-    notes.did(f"Schemas, digests and order of records (papers: {len(ledgers)}, runs: {len(records)}).")
+    notes.did(
+        f"Schemas, digests and order of records (papers: {len(ledgers)}, runs: {len(records)})."
+    )
     notes.did(f"Planned against reported cells ({cells:,}), and each gate recomputed ({gates}).")
     notes.did("Locks against protocols, claims, runs and the seeds used before them.")
     notes.did("Every view and status rederived; tiers and isolation.")

@@ -23,17 +23,14 @@ def read_ledger(folder: Path, notes: Notes) -> Ledger:
     for path in amendment_files(folder):
         with notes.catching("schema"):
             amendments.append(Amended.read(path))
-    for entry in Ledger.of(folder, runs, amendments).entries():
+    entries: list[Run | Amended] = [*runs, *amendments]
+    for entry in entries:
         where = entry.folder if isinstance(entry, Run) else entry.path
         if entry.id != entry_id(entry.record, entry.sha256):
             notes.fail("digest", f"{where} was edited: its record does not match its id.")
         if entry.record.paper != folder.name:
             notes.fail("isolation", f"{where} belongs to another paper, {entry.record.paper}.")
-    return Ledger.of(
-        folder,
-        (run for run in runs if run.record.paper == folder.name),
-        (entry for entry in amendments if entry.record.paper == folder.name),
-    )
+    return Ledger.of(folder, runs, amendments)
 
 
 def check_earlier(ledger: Ledger, named: dict[str, dict[str, str]], notes: Notes) -> None:

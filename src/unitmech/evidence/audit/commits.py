@@ -66,7 +66,11 @@ def _check_no_lock_lost(
     for commit, lock in versions:
         if lock.digest in known:
             continue
-        if kept and not history.precedes(commit, kept[-1]) and not history.precedes(kept[0], commit):
+        if (
+            kept
+            and not history.precedes(commit, kept[-1])
+            and not history.precedes(kept[0], commit)
+        ):
             # Two people froze it on their own branches, and the merge kept one lock.
             notes.skip(f"Whether the rival lock {path} of commit {commit[:12]} was ever run.")
         else:

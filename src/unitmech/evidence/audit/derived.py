@@ -19,7 +19,9 @@ def check_view(path: Path, derived: Stored, needed: bool, notes: Notes) -> Store
         return None
     with notes.catching("view"):
         stored = validate(type(derived), read_view(path), str(path))
-        changes = list(changed_fields(*(v.model_dump(mode="json") for v in (stored, derived))))
+        changes = list(
+            changed_fields(stored.model_dump(mode="json"), derived.model_dump(mode="json"))
+        )
         notes.fail_some("view", f"{path} is stale or was edited. {REDERIVE} Rederived", changes)
         return stored
     return None

@@ -8,6 +8,8 @@ from typing import Literal
 from pydantic import computed_field
 
 from unitmech.errors import InputError
+from unitmech.evidence.design import Design
+from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.storage import NewerFormatError
 from unitmech.schema import Schema
 
@@ -22,10 +24,20 @@ class Finding(Schema):
     message: str
 
 
+class Replication(Schema):
+    """A run's gates on a reviewer's seeds. It is reported, and changes nothing."""
+
+    run: str
+    design: Design
+    gates: list[GateResult]
+    recorded: list[GateResult]
+
+
 class Audit(Schema):
     findings: list[Finding]
     checked: list[str]
     not_checked: list[str]
+    replications: list[Replication]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -40,6 +52,7 @@ class Notes:
     def __init__(self, root: Path) -> None:
         self._prefix = f"{root}/" if root.is_absolute() else ""
         self._findings: list[Finding] = []
+        self.replications: list[Replication] = []
         self._checked: list[str] = []
         self._not_checked: list[str] = []
 
@@ -73,6 +86,7 @@ class Notes:
             findings=list(dict.fromkeys(self._findings)),
             checked=self._checked,
             not_checked=list(dict.fromkeys(self._not_checked)),
+            replications=self.replications,
         )
 
     def _told(self, text: str) -> str:

@@ -21,7 +21,10 @@ def read_locks(project: Project, ledger: Ledger, notes: Notes) -> dict[str, Lock
     locks = {}
     for name in dict.fromkeys([*names, *(lock.design.experiment for lock in ledger.locks())]):
         with notes.catching("lock"):
-            lock, path = read_lock(project, ledger.paper, name), lock_path(project, ledger.paper, name)
+            lock, path = (
+                read_lock(project, ledger.paper, name),
+                lock_path(project, ledger.paper, name),
+            )
             if lock is None:
                 raise InputError(f"{path} is missing, though the ledger holds an attempt.")
             if is_replaced(lock, ledger.locks_of(name)):
@@ -49,7 +52,9 @@ def check_protocol(
 
 def check_attempts(ledger: Ledger, beside: list[Lock], root: Path, notes: Notes) -> None:
     amendments = [entry.record for entry in ledger.amendments]
-    opened = {(a.amends.digest, a.amends.attempt + 1, a.opens.digest) for a in amendments if a.opens}
+    opened = {
+        (a.amends.digest, a.amends.attempt + 1, a.opens.digest) for a in amendments if a.opens
+    }
     copies = [*(run.record.lock for run in ledger.runs), *beside]
     copies += [lock for a in amendments for lock in (a.amends, a.opens)]
     for lock in filter(None, copies):

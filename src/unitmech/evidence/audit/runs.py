@@ -71,7 +71,9 @@ def _check_gates(run: Run, cells: list[CellResult], notes: Notes) -> None:
     for stored, again in zip(record.gates, recomputed, strict=True):
         old = stored.model_dump(mode="json")
         changes = list(changed_fields(old, _snapped(again.model_dump(mode="json"), old)))
-        lead = f"{run.folder}: the gate of {stored.claim} does not follow from the cells. Recomputed"
+        lead = (
+            f"{run.folder}: the gate of {stored.claim} does not follow from the cells. Recomputed"
+        )
         notes.fail_some("gate", lead, changes)
 
 

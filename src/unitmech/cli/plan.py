@@ -1,0 +1,20 @@
+"""`unitmech plan`."""
+
+from typing import Annotated
+
+import typer
+
+
+def command(
+    experiment: Annotated[str, typer.Argument(metavar="PAPER/EXPERIMENT")],
+    pilot: Annotated[
+        bool, typer.Option(help="With no run in results/, time a few development cells.")
+    ] = True,
+) -> None:
+    """An experiment's cells, time and disk, and the power of its gates."""
+    from unitmech.evidence.protocol import find_experiment
+    from unitmech.project import Project
+    from unitmech.review.planning import describe_plan
+
+    project = Project.open()
+    print(describe_plan(project, *find_experiment(project, experiment), pilot))

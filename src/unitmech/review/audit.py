@@ -1,0 +1,104 @@
+"""The audit at every depth, and its words."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unitmech.evidence.audit import audit_ledgers
+from unitmech.evidence.audit.findings import Audit, Notes, Replication
+from unitmech.evidence.ledger import Run
+from unitmech.evidence.protocol import find_experiment
+from unitmech.evidence.wording import describe_gate, indented
+from unitmech.project import Project
+from unitmech.review.rescoring import rescore
+
+_LIMIT = "That the author reported every run made outside this workflow. No audit can show that."
+
+
+@dataclass(frozen=True)
+class Depth:
+    results: bool = True
+    retrain: int = 0
+    cells: Sequence[str] = ()
+    phrase: str | None = None
+
+
+_USUAL = Depth()
+
+
+def audit(project: Project, target: str | None = None, depth: Depth = _USUAL) -> Audit:
+    """`target` is a paper, or `paper/experiment`, which narrows the depths beyond the ledgers."""
+    paper, experiment = target, None
+    if target and "/" in target:
+        paper, experiment = find_experiment(project, target)
+    notes = Notes(project.root)
+    ledgers = audit_ledgers(project, paper, notes)
+    # Checks of other files that are derived from the ledgers go here.
+    runs = [
+        r for ledger in ledgers for r in ledger.runs if experiment in (None, r.record.experiment)
+    ]
+    retraining = bool(depth.retrain or depth.cells)
+    if depth.results:
+        rescore(project, runs, retraining, notes)
+    else:
+        notes.skip("That metrics follow from the predictions in results/.")
+    if retraining:
+        _retrain(project, runs, depth, notes)
+    else:
+        notes.skip("That training gives these numbers and reads no truth: use --retrain N.")
+    if depth.phrase is None:
+        notes.skip("That the verdicts hold on other seeds: use --replicate PHRASE.")
+    else:
+        _replicate(project, _of_record(runs), depth.phrase, notes)
+    notes.skip(_LIMIT)
+    return notes.audit()
+
+
+def describe_audit(found: Audit) -> str:
+    lines = ["Checked:", *indented(found.checked)]
+    for replication in found.replications:
+        lines += _describe_replication(replication)
+    if found.sound:
+        lines.append("SOUND: all that was checked holds, whatever the verdicts.")
+    else:
+        lines.append("NOT SOUND:")
+        lines += indented([f"[{finding.check}] {finding.message}" for finding in found.findings])
+    return "\n".join([*lines, "Not checked:", *indented(found.not_checked)])
+
+
+def _retrain(project: Project, runs: list[Run], depth: Depth, notes: Notes) -> None:
+    from unitmech.review.picking import choose
+    from unitmech.review.retraining import retrain
+
+    picks = choose(project, runs, depth.retrain, depth.cells, notes)
+    for done, pick in enumerate(picks):
+        print(f"retraining {done + 1} of {len(picks)}: {pick}", file=sys.stderr)
+        with notes.catching("retrain"):
+            retrain(project, pick, notes)
+    total = sum(run.record.cells_planned for run in runs)
+    if len(picks) < total:
+        notes.skip(f"The training of the other {total - len(picks):,} cells.")
+
+
+def _of_record(runs: list[Run]) -> list[Run]:
+    """Of `runs`, each experiment's last verdict of record."""
+    firsts = [r for r in runs if r.record.lock and r.record.gates and not r.record.reproduction]
+    return list({run.record.design.name: run for run in firsts}.values())
+
+
+def _replicate(project: Project, runs: list[Run], phrase: str, notes: Notes) -> None:
+    from unitmech.review.replication import replicate
+
+    if not runs:
+        notes.skip("A replication: there is no confirmatory run with a gate.")
+    for run in runs:
+        print(f"replicating {run.id}", file=sys.stderr)
+        replicate(project, run, phrase, notes)
+
+
+def _describe_replication(found: Replication) -> list[str]:
+    lines = []
+    for gate, result, old in zip(found.design.gates, found.gates, found.recorded, strict=False):
+        figure = "" if old.mean is None else f", at {old.mean:.4g}"
+        lines += [*describe_gate(gate, result), f"  The record says {old.verdict}{figure}."]
+    return [f"Replication of {found.run} on your seeds, not recorded:", *indented(lines)]

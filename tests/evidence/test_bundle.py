@@ -1,0 +1,77 @@
+import json
+import re
+import zipfile
+
+import pytest
+from evidence.studies import PAPER, call, findings
+from rocrate.rocrate import ROCrate
+
+from unitmech.errors import InputError
+from unitmech.evidence.recording import refresh_views
+
+
+@pytest.fixture
+def done(frozen):
+    (frozen.root / "Snakefile").write_text("rule all:\n")
+    frozen.write("config/papers/q/paper.yaml", PAPER)
+    call("freeze", "p/e", "--reference", "https://example.org/who-i-am")
+    frozen.run()
+    frozen.commit()
+    return frozen
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize("papers", [[], ["p"]])
+def test_the_audit_runs_on_an_anonymous_bundle(done, papers):
+    call("bundle", *papers, "--output", "b.zip")
+    found, unchecked = findings("b.zip")
+    assert (found, "cannot show that the newest record is gone" in unchecked) == ("", True)
+    files = contents("b.zip")
+    assert ("config/papers/q/paper.yaml" in files) == (not papers)
+    assert not re.search(rb"tester|who-i-am|a study", b"".join(files.values()))
+
+
+def test_the_crate_describes_every_file_and_run(done, tmp_path):
+    call("bundle", "--output", "b.zip")
+    zipfile.ZipFile("b.zip").extractall(tmp_path / "crate")
+    crate = ROCrate(tmp_path / "crate")
+    assert any("wfrun/workflow" in profile.id for profile in crate.root_dataset["conformsTo"])
+    assert {e.id for e in crate.data_entities} == set(contents("b.zip")) - {crate.metadata.id}
+    actions = crate.get_by_type("CreateAction")
+    assert [action["instrument"] for action in actions] == [crate.mainEntity] * 2
+    assert set(crate.root_dataset["mentions"]) == set(actions)
+    assert not crate.get_by_type("Person")
+
+
+def test_tampering_inside_a_bundle_is_named(done):
+    call("bundle", "--output", "b.zip")
+    files = contents("b.zip")
+    claims = json.loads(files["ledgers/p/claims.json"])
+    claims["claims"][1]["status"] = "confirmed"
+    with zipfile.ZipFile("b.zip", "w") as archive:
+        for name, data in (files | {"ledgers/p/claims.json": json.dumps(claims)}).items():
+            archive.writestr(name, data)
+    assert "[status] ledgers/p/claims.json: the claim other is typed" in findings("b.zip")[0]
+
+
+def test_a_truncated_bundle_gets_a_clear_error(done):
+    call("bundle", "--output", "b.zip")
+    path = done.root / "b.zip"
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(InputError, match="truncated or damaged"):
+        call("audit", "b.zip")
+
+
+def test_bundling_refuses_names_unsound_ledgers_and_other_files(done):
+    with pytest.raises(InputError, match="is no bundle"):
+        call("bundle", "--output", "Snakefile")
+    done.write("config/papers/p/paper.yaml", PAPER | {"boundary": "Ask tester@example.org"})
+    with pytest.raises(InputError, match="fail their audit"):
+        call("bundle")
+    refresh_views(done.project)
+    with pytest.raises(InputError, match=r"(?s)not be anonymous.*paper\.yaml holds 'tester@"):
+        call("bundle")

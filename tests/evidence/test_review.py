@@ -1,0 +1,171 @@
+"""The depths of the audit that score and train, on real jobs with a learner that needs no torch."""
+
+import json
+import re
+import shutil
+from contextlib import chdir
+
+import pytest
+from evidence.studies import Study, call, findings, forge, protocol
+
+from unitmech.errors import InputError
+from unitmech.evidence.freezing import freeze
+from unitmech.pipeline.local import run_jobs
+from unitmech.pipeline.session import Session
+from unitmech.review.replication import seeds_from
+
+HONEST = """
+import numpy as np
+from unitmech.laws import Point
+from unitmech.learners.base import Learner, Prediction, Predictor
+
+class Fitted(Predictor):
+    def __init__(self, centre):
+        self.centre = centre
+
+    def predict(self, rows, grid):
+        return Prediction(Point(np.full(len(rows), self.centre) + peek()))
+
+class Median(Learner):
+    def fit(self, task):
+        return Fitted(np.median(task.train.y))
+
+def peek():
+    return 0
+"""
+# Native code gets past the portable firewall.
+LEAKY = (
+    HONEST
+    + """
+def peek():
+    import io, json, sys, zipfile, pyarrow
+    canary = json.load(io.BytesIO(pyarrow.OSFile(sys.argv[-1]).read()))["canary"]
+    sealed = zipfile.ZipFile(io.BytesIO(pyarrow.OSFile(canary).read()))
+    return np.load(io.BytesIO(sealed.read("0.0.npy"))) / 2
+"""
+)
+CHECK = {"claim": "helps", "kind": "check", "metric": "median_error", "candidate": "ours"}
+CELL = "main/shuffle/0.2/ours/101"
+
+
+def run_for_real(study, tier):
+    with chdir(study.root):
+        session = Session({"run": f"p/e/{tier}"})
+        session.targets()["main"](None)
+        run_jobs(list(session._tickets.values()))
+
+
+def recorded(root, learner, seeds, firewall="auto"):
+    raw = protocol(
+        worlds={"main": {"use": "bilinear", "units": 100}},
+        corruptions={"shuffle": {"levels": [0.2]}},
+        learners={"ours": {"use": "mine.py"}},
+        metrics=["point"],
+        gates=[CHECK | {"high": 5}],
+        tiers={"development": {"seeds": [1]}, "confirmatory": {"seeds": seeds}},
+    )
+    study = Study.create(root, raw)
+    study.write("config/config.yaml", {"firewall": firewall})
+    (root / "mine.py").write_text(learner)
+    study.commit()
+    freeze(study.project, "p", "e")
+    study.commit()
+    run_for_real(study, "confirmatory")
+    return study
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return recorded(tmp_path_factory.mktemp("original"), HONEST, [101, 102])
+
+
+@pytest.fixture
+def honest(original, tmp_path, monkeypatch):
+    copy = Study(shutil.copytree(original.root, tmp_path / "a copy"))
+    monkeypatch.chdir(copy.root)
+    return copy
+
+
+def scaled(factor):
+    def change(result):
+        if result.cell.seed != 101:
+            return result
+        error = result.metrics["median_error"] * factor
+        return result.model_copy(update={"metrics": result.metrics | {"median_error": error}})
+
+    return change
+
+
+def test_an_honest_run_rescores_retrains_and_replicates(honest):
+    before = honest.files()
+    result = call("audit", "--retrain", "1", "--replicate", "my phrase")
+    assert result.exit_code == 0, result.output
+    for words in ("recomputed from results/", "equal in every", "unchanged to the bit"):
+        assert words in result.output
+    assert re.search(r"(?s)Replication of .*helps: CONFIRMED.*record says confirmed", result.output)
+    assert honest.files() == before
+
+
+def test_a_phrase_decides_fresh_seeds(honest):
+    design = honest.design()
+    first, again, other = (seeds_from(phrase, design) for phrase in ("a", "a", "b"))
+    assert first == again
+    assert len({*first, *other, *design.seeds}) == 6
+
+
+def test_the_plain_audit_runs_none_of_the_authors_code(honest):
+    (honest.root / "mine.py").write_text("raise SystemExit('it ran')")
+    assert findings()[0] == ""
+
+
+def test_a_metric_changed_with_every_digest_mended_needs_retraining_to_show(honest):
+    forge(honest, scaled(0.999))
+    shutil.rmtree(honest.root / "results")
+    assert findings()[0] == ""
+    found, _ = findings("--cell", CELL)
+    assert re.fullmatch(rf"\[retrain\] cell .*{CELL} is not what the same code gives.*", found)
+
+
+def test_results_show_a_changed_metric_without_training(honest):
+    (receipt,) = honest.root.glob("results/ledger/*/receipt.json")
+    forge(honest, scaled(0.999))
+    (run,) = honest.root.glob("ledgers/p/runs/*")
+    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"run": run.name}))
+    assert re.fullmatch(rf"\[results\] .*cell {CELL} differs by 0.100%.", findings()[0])
+
+
+def test_on_other_code_the_tolerance_applies_and_the_commit_is_named(honest):
+    commit = honest.git("rev-parse", "HEAD~").stdout[:12]
+    (honest.root / "mine.py").write_text(HONEST.replace("return 0", "return 1e-4"))
+    found, unchecked = findings("--cell", CELL, "--no-results")
+    assert (found, f"commit {commit} holds the locked code" in unchecked) == ("", True)
+    forge(honest, scaled(5))
+    assert re.search(f"past the tolerance.*commit {commit}", findings("--cell", CELL)[0])
+
+
+def test_the_leak_test_catches_a_learner_that_reads_the_truth(tmp_path, monkeypatch):
+    study = recorded(tmp_path, LEAKY, [101], firewall="process")
+    monkeypatch.chdir(study.root)
+    (study.root / "config/config.yaml").unlink()
+    assert findings()[0] == ""
+    assert re.fullmatch(r"\[leak\] cell .* reads sealed truth.*", findings("--retrain", "1")[0])
+
+
+def test_an_unknown_cell_is_a_wrong_call(honest):
+    with pytest.raises(InputError, match=f"Did you mean '{CELL}'"):
+        call("audit", "--cell", "main/shuffle/0.2/our/101")
+
+
+def test_plan_scales_a_run_in_results_or_else_a_pilot(honest):
+    words = call("plan", "p/e").output
+    assert re.search(r"confirmatory: 2 cells .* about \d+ s of CPU.* MB", words)
+    assert "from the confirmatory run in results/" in words
+    shutil.rmtree(honest.root / "results")
+    assert "from a pilot of 1 cells" in call("plan", "p/e").output
+
+
+def test_plan_gives_the_power_of_the_whole_gate(frozen):
+    words = call("plan", "p/e", "--no-pilot").output
+    assert re.search(
+        r"helps: power 100% .* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
+    )
