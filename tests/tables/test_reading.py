@@ -65,6 +65,7 @@ SPELLINGS = {
     "repeated header": PLAIN.replace("Lima,4", "town,area,price\nLima,4"),
     "empty rows": PLAIN.replace("Lima,4", "\n,,\nLima,4") + ",,\n\n",
     "empty columns": "".join(f",{line},,\n" for line in PLAIN.splitlines()),
+    "subtotal": PLAIN.replace("Lima,4", "Subtotal,-18.75,4550.5\nLima,4"),
     "labelled total": PLAIN + "Total,-3.75,7650.5\n",
     "unlabelled total": PLAIN + ",,7650.5\n",
     "footnote": PLAIN + "\nSource: a survey\n",
@@ -158,6 +159,14 @@ def test_dates(form, read):
     assert list(read(content).frame["day"]) == days
 
 
+def test_data_that_resembles_a_fault_is_kept(read):
+    rows = [f"#{n},{'poor' if n < 3 else 'average'},{n * 90},{n % 3 + 1}" for n in range(2, 22)]
+    frame = read("\n".join(["tag,grade,y,rooms", *rows, "#12,average,999,4+"])).frame
+    assert len(frame) == 21
+    assert frame["y"].iloc[-1] == 999
+    assert set(frame["rooms"]) == {"1", "2", "3", "4+"}
+
+
 def test_an_option_settles_each_ambiguity(read):
     dates, marks = "d,y\n01/02/2024,1\n03/04/2024,2\n", "x;y\n1.250;1\n950;2\n"
     with pytest.raises(InputError, match=r"'01/02/2024'.*--dates"):
@@ -189,6 +198,7 @@ def test_the_notes_say_what_was_left_out(read):
         (PLAIN.replace("950", "95O"), "'price'.*line 3 has '95O'"),
         (PLAIN.replace("950", "9k"), "'price'.*line 3 has '9k'"),
         (PLAIN.replace("-20.25", "-20,25"), "line 3 has 4 cells"),
+        ("x,y\n" + "".join(f"{n},1\n<0.5,2\n" for n in range(12)), "line 3 has '<0.5'"),
         (PLAIN + "Lima,7", "line 8 has 2 cells"),
         (SPACED.replace("   NA", ""), "line 4 has 2 cells"),
         (PLAIN.replace("Lima,4", '"Lima,4'), "line 5 has an unpaired quote"),

@@ -25,4 +25,4 @@ gates:
 tiers:
   smoke: {seeds: [9001, 9002], overrides: {budget: {epochs: 3}}}
   development: {seeds: {first: 1, count: 5}}
-  confirmatory: {seeds: {first: 101, count: 12}}
+  confirmatory: {seeds: {first: 101, count: 20}}

@@ -37,7 +37,7 @@ def interpret(
         cells = _without(frame[name].fillna("").str.strip(), MISSING_TEXT | codes)
         values = _without(cells, MISSING_NUMBER)
         numbers = parse_numbers(values) if _worth_parsing(values) else None
-        if numbers is None or numbers.readable.mean() < _MOSTLY:
+        if numbers is None or not _holds_numbers(values, numbers, notes):
             columns[name] = _not_numbers(cells, values, options, name, notes)
         elif not numbers.readable.all() and values.nunique() <= min(_FEW_VALUES, len(values) / 4):
             columns[name] = _text(cells)
@@ -62,6 +62,19 @@ def _without(cells: pd.Series, codes: frozenset[str]) -> pd.Series:
 def _worth_parsing(values: pd.Series) -> bool:
     """A look at every 100th cell spares long columns of text the full parse."""
     return len(values) > 0 and (len(values) < 5000 or parse_numbers(values[::100]).readable.any())
+
+
+def _holds_numbers(values: pd.Series, numbers: Numbers, notes: list[str]) -> bool:
+    """Whether it is meant to: mostly numbers, or many different ones beside a few codes."""
+    share, words = numbers.readable.mean(), values[~numbers.readable]
+    if share >= _MOSTLY or words.nunique() <= _FEW_VALUES < values[numbers.readable].nunique():
+        return True
+    if share > 0.25:
+        notes.append(
+            f"Read {values.name!r} as text, as {1 - share:.0%} of its cells are not numbers in "
+            f"one unit, such as {words.iloc[0][:40]!r}."
+        )
+    return False
 
 
 def _read(values: pd.Series, numbers: Numbers, mark: str, notes: list[str]) -> pd.Series:

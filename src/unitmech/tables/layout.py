@@ -146,21 +146,20 @@ def _has_row_names(body: list[Record], width: int) -> bool:
 def _body(
     records: Iterator[Record], names: list[str], numeric: list[int], skipped: list[int]
 ) -> Iterator[Record]:
-    """The records of data. One that could be a footer is held back until data follows it."""
+    """The records of data. The latest are held back, since they may turn out to be a footer."""
     held: list[Record] = []
     recent: list[Record] = []
-    first_names = names[:3]
     for record in records:
         cells = record.cells
-        repeated = cells[:3] == first_names and cells == names
-        if repeated or (cells[0].startswith("#") and _is_comment(record, len(names), numeric)):
+        comment = cells[0].startswith("#") and _is_comment(record, len(names), numeric)
+        if comment or cells == names or cells[0].casefold() == "subtotal":
             skipped.append(record.line)
             continue
         recent.append(record)
         if len(recent) == 2 * _SAMPLE:
             yield from recent[:_SAMPLE]
             del recent[:_SAMPLE]
-    while recent and _is_footer(recent[-1], recent[: len(recent) // 2], len(names), numeric):
+    while recent and _is_footer(recent[-1], recent[:-1], len(names), numeric):
         held.append(recent.pop())
     skipped.extend(record.line for record in reversed(held))
     yield from recent
@@ -174,7 +173,7 @@ def _is_comment(record: Record, width: int, numeric: list[int]) -> bool:
 def _is_footer(record: Record, earlier: list[Record], width: int, numeric: list[int]) -> bool:
     filled = _filled(record)
     labels = {cell for cell in filled if _TOTAL.fullmatch(cell)}
-    if labels and not any(labels.intersection(other.cells) for other in earlier):
+    if labels and not any(labels.intersection(_filled(other)) for other in earlier):
         return True
     numbers, words = _count(record, numeric)
     sparse = len(filled) <= max(1, width // 3) or len(record.cells) != width
