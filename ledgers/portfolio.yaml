@@ -20,7 +20,8 @@ papers:
     role: flagship (RQ16/P16)
     maturity: a seed, not a submission
     boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
-    runs: []
+    runs:
+    - e01-development-f38c0d0f63f6
   response-function-review:
     role: review
     maturity: narrative review
