@@ -21,7 +21,9 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Callable[[str, object], None]]:
+def writing(
+    path: Path, pack: Callable[[Array], Array] = np.asarray
+) -> Iterator[Callable[[str, object], None]]:
     """Gives `put(name, record)`. The file appears only when the block ends well."""
     with atomic_open(path) as stream, zipfile.ZipFile(stream, "w") as archive:
 
@@ -30,7 +32,7 @@ def writing(path: Path) -> Iterator[Callable[[str, object], None]]:
             archive.writestr(zipfile.ZipInfo(f"{name}.json"), json.dumps(_encode(record, arrays)))
             for position, array in enumerate(arrays):
                 with archive.open(f"{name}.{position}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, array, allow_pickle=False)
+                    np.lib.format.write_array(member, pack(array), allow_pickle=False)
 
         yield put
 

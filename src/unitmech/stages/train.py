@@ -28,7 +28,7 @@ class Slot(NamedTuple):
 
 
 def run(ticket: TrainTicket, firewall: str) -> None:
-    with writing(ticket.outputs["predictions"]) as put:
+    with writing(ticket.outputs["predictions"], _compact) as put:
         for slots in _rounds(Archive(ticket.inputs["rows"])):
             for pair in ticket.matched:
                 for slot in slots:
@@ -71,8 +71,7 @@ def _answer(result: Predictor | CellError, public: PublicRows) -> dict[str, obje
         check_prediction(prediction, public)
     except CellError as failure:
         return {"prediction": None, "effort": {}, "note": str(failure)}
-    grid = None if prediction.grid is None else prediction.grid.map(_compact)
-    return {"prediction": vars(prediction) | {"grid": grid}, "effort": vars(result.effort)}
+    return {"prediction": vars(prediction), "effort": vars(result.effort)}
 
 
 def check_prediction(prediction: Prediction, public: PublicRows) -> None:
@@ -89,7 +88,7 @@ def check_prediction(prediction: Prediction, public: PublicRows) -> None:
 
 def _compact(values: Array) -> Array:
     """Halves a large grid on disk, where single precision loses under 1e-5 of its spread."""
-    if values.size < 10_000:
+    if values.ndim < 2 or values.size < 20_000 or values.dtype != np.float64:
         return values
     spread, largest = values.std(), abs(values).max()
     return values.astype(np.float32) if 1e-20 < largest < min(100 * spread, 1e20) else values
