@@ -36,7 +36,9 @@ papers:
     role: independent
     maturity: scientific type left undecided by its authors
     boundary: A random-row screen on small, previously seen tables. It is no test on unseen units.
-    runs: []
+    runs:
+    - prospective-development-3c64c43f385f
+    - diagnostics-development-0acf6d59f574
   unit-abducted-cate:
     role: independent
     maturity: theory draft
@@ -46,4 +48,6 @@ papers:
     role: independent
     maturity: working paper
     boundary: Predictive laws on the observed support. A causal reading needs intervention semantics too.
-    runs: []
+    runs:
+    - routes-development-85e205820364
+    - g0-development-efe1a9e73119
