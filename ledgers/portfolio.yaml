@@ -10,7 +10,8 @@ papers:
     role: provenance (RQ25)
     maturity: not promoted
     boundary: The factual precursor of the unit model. It answers no query.
-    runs: []
+    runs:
+    - five_seeds-development-a845f3fb0ca2
   continuous-treatment:
     role: second-wave candidate
     maturity: incoming
@@ -39,6 +40,10 @@ papers:
     runs:
     - prospective-development-3c64c43f385f
     - diagnostics-development-0acf6d59f574
+    - grouped-development-0cd6049f7931
+    - severity-development-19692a364fc4
+    - loss_only-development-06ecd89c1425
+    - anchored-development-19d18fa05077
   unit-abducted-cate:
     role: independent
     maturity: theory draft
