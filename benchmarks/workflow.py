@@ -1,0 +1,80 @@
+"""A cold run of all of E01 beside a job per cell, and the commands that read its ledgers."""
+
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from timing import ROOT, command, header, row
+
+from unitmech.component import Use
+from unitmech.corruptions.shuffle import Shuffle
+from unitmech.evidence.protocol import load_design
+from unitmech.project import Project
+from unitmech.stages.archive import writing
+from unitmech.stages.corrupt import corrupt
+
+SNAKEMAKE = sys.executable, "-m", "snakemake"
+UNITMECH = sys.executable, "-m", "unitmech"
+E01 = "--config", "run=learning-discoscm/e01"
+JOB_PER_CELL = """
+rule all:
+    input: expand("out/{model}-{draw}.json", model=MODELS, draw=DRAWS)
+rule train:
+    input: "{draw}.zip"
+    output: "out/{model}-{draw}.zip"
+    shell: "{PYTHON:q} {SCRIPT:q} train {wildcards.model} {input} {output}"
+rule evaluate:
+    input: "{draw}.zip", "out/{model}-{draw}.zip"
+    output: "out/{model}-{draw}.json"
+    shell: "{PYTHON:q} {SCRIPT:q} evaluate {wildcards.model} {input[0]} {output}"
+"""
+
+
+def job_per_cell(folder):
+    """Seconds for all cells, from a sample of every learner in every world, less start-up."""
+    design = load_design(Project.open(ROOT), "learning-discoscm", "e01", "confirmatory")
+    for (name, use), level in zip(design.worlds.items(), (0.4, 0.1, 0.3, 0), strict=True):
+        draw = use.build("world", ROOT).draw(0, None)
+        outcomes, _ = corrupt(draw.public, Shuffle(), level, 0)
+        splits = {key: replace(getattr(draw.public, key), outcome=y) for key, y in outcomes.items()}
+        with writing(folder / f"{name}.zip") as put:
+            put("public", replace(draw.public, **splits))
+            put("truth", vars(draw.truth))
+            for model, learner in design.learners.items():
+                put(model, Use(use=learner.use, settings=learner.settings).model_dump_json())
+    names = {
+        "MODELS": [*design.learners],
+        "DRAWS": [*design.worlds],
+        "PYTHON": sys.executable,
+        "SCRIPT": str(ROOT / "benchmarks/one_cell.py"),
+    }
+    constants = "".join(f"{name} = {value!r}\n" for name, value in names.items())
+    limits = 'wildcard_constraints: model=r"\\w+", draw=r"\\w+"\n'
+    (folder / "Snakefile").write_text(constants + limits + JOB_PER_CELL)
+    sample, start_up = (command([*SNAKEMAKE, "--cores", "all"], folder)[0] for _ in range(2))
+    return (sample - start_up) * len(design.cells()) / len(design.worlds) / len(design.learners)
+
+
+def main(folder):
+    for part in ("config", "ledgers", "profiles"):
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy(ROOT / "Snakefile", folder)
+    print(f"\nOn {os.cpu_count()} cores.")
+    header("Command", "Seconds", "Peak GB of a process")
+    for words in (["--help"], ["status"], ["audit"], ["report"]):
+        row(f"`unitmech {words[0]}`", *command([*UNITMECH, *words], folder))
+    row("`snakemake smoke`, E01's 8 cells", *command([*SNAKEMAKE, "smoke", *E01], folder))
+    ours = command([*SNAKEMAKE, *E01], folder)
+    row("`snakemake`, E01's 1,400 cells", *ours)
+    row("The same, with nothing changed", *command([*SNAKEMAKE, *E01], folder))
+    (folder / "peer").mkdir()
+    peer = job_per_cell(folder / "peer")
+    row("A job per cell, from a sample of 28 cells", f"{peer:.0f} ({peer / ours[0]:.1f}x ours)", "")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -1,0 +1,66 @@
+import shutil
+
+import pytest
+from pipeline.projects import PROTOCOL, make_project
+
+from unitmech import code
+from unitmech.evidence.protocol import load_design
+from unitmech.pipeline.jobs import plan_jobs
+from unitmech.pipeline.local import run_design
+
+STAGES = ["generate", "seal", "corrupt", "train", "evaluate", "gate"]
+
+
+@pytest.fixture
+def package(tmp_path, monkeypatch):
+    """A copy of the source that digests are taken from."""
+    copy = shutil.copytree(code.PACKAGE, tmp_path / "unitmech")
+    monkeypatch.setattr(code, "PACKAGE", copy)
+    yield copy
+    code._package_digest.cache_clear()
+
+
+def keys(project):
+    code._package_digest.cache_clear()
+    design = load_design(project, "study", "trial", "development")
+    return {job.stage: job.key for job in plan_jobs(design, project, project.results)}
+
+
+@pytest.mark.parametrize(
+    ("file", "first"),
+    [
+        ("unitmech/worlds/bilinear.py", "generate"),
+        ("unitmech/corruptions/shuffle.py", "corrupt"),
+        ("unitmech/models/unit.py", "train"),
+        ("unitmech/scoring/curve.py", "evaluate"),
+        ("unitmech/evidence/gates/log_effect.py", "gate"),
+        ("unitmech/evidence/wording.py", None),
+        ("config/papers/study/trial.yaml", None),
+        ("README.md", None),
+    ],
+)
+def test_an_edit_reruns_its_stage_and_what_follows(tmp_path, package, file, first):
+    project, _ = make_project(tmp_path)
+    before = keys(project)
+    with (tmp_path / file).open("a") as stream:
+        stream.write("# a comment\n")
+    changed = [stage for stage, key in keys(project).items() if key != before[stage]]
+    assert changed == (STAGES[STAGES.index(first) :] if first else [])
+
+
+def test_moving_a_project_reruns_nothing(tmp_path):
+    assert keys(make_project(tmp_path / "here")[0]) == keys(make_project(tmp_path / "there")[0])
+
+
+def test_a_cell_has_the_same_bits_whatever_the_cores_jobs_and_neighbours(tmp_path):
+    project, design = make_project(tmp_path / "all", {"cells_per_job": 6})
+    many = run_design(design, project, project.results, cores=2).measurements.cells
+    project, design = make_project(
+        tmp_path / "one",
+        corruptions={"shuffle": {"levels": [0.4]}},
+        learners=dict(reversed(PROTOCOL["learners"].items())),
+        tiers={"smoke": {"seeds": [0]}, "development": {"seeds": [3]}},
+    )
+    few = run_design(design, project, project.results, cores=1).measurements.cells
+    assert (len(many), len(few)) == (12, 2)
+    assert all(result.status == "ok" and result in many for result in few)
