@@ -7,6 +7,7 @@ from scipy import stats
 
 from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.gates.inference import median_interval, sign_test
+from unitmech.evidence.gates.log_effect import summarise
 from unitmech.evidence.power import Effects, confirmation_rate
 from unitmech.evidence.protocol import resolve
 
@@ -131,6 +132,12 @@ def test_a_fault_or_a_doubled_cell_gives_invalid():
 def test_simulation_gives_the_reference_rates(effect, rate):
     found = confirmation_rate(Effects(effect, 0.0593), 10, runs=100_000)
     assert found == pytest.approx(rate, abs=0.001 if effect == 0 else 0.008)
+
+
+def test_keeping_the_best_half_of_the_seeds_confirms_nothing_at_the_documented_rate():
+    best = np.sort(np.random.default_rng(0).normal(size=(20_000, 20)))[:, 10:]
+    held = summarise(best, None, 0.05, 1).conditions.values()
+    assert np.all(list(held), axis=0).mean() == pytest.approx(0.74, abs=0.015)
 
 
 def test_the_control_alone_can_sink_the_power():

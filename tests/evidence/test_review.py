@@ -1,18 +1,22 @@
 """The depths of the audit that score and train, on real jobs with a learner that needs no torch."""
 
-import json
 import re
 import shutil
 from contextlib import chdir
 
+import numpy as np
 import pytest
 from evidence.studies import Study, call, findings, forge, protocol
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import freeze
+from unitmech.laws import Mixture, Point
 from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.session import Session
+from unitmech.review.leak import replace_sealed
 from unitmech.review.replication import seeds_from
+from unitmech.stages.archive import Archive, fingerprint, writing
+from unitmech.stages.tickets import Ticket
 
 HONEST = """
 import numpy as np
@@ -127,10 +131,7 @@ def test_a_metric_changed_with_every_digest_mended_needs_retraining_to_show(hone
 
 
 def test_results_show_a_changed_metric_without_training(honest):
-    (receipt,) = honest.root.glob("results/ledger/*/receipt.json")
     forge(honest, scaled(0.999))
-    (run,) = honest.root.glob("ledgers/p/runs/*")
-    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"run": run.name}))
     assert re.fullmatch(rf"\[results\] .*cell {CELL} differs by 0.100%.", findings()[0])
 
 
@@ -140,7 +141,9 @@ def test_on_other_code_the_tolerance_applies_and_the_commit_is_named(honest):
     found, unchecked = findings("--cell", CELL, "--no-results")
     assert (found, f"commit {commit} holds the locked code" in unchecked) == ("", True)
     forge(honest, scaled(5))
-    assert re.search(f"past the tolerance.*commit {commit}", findings("--cell", CELL)[0])
+    assert re.search(
+        f"past the tolerance.*commit {commit}", findings("--cell", CELL, "--no-results")[0]
+    )
 
 
 def test_the_leak_test_catches_a_learner_that_reads_the_truth(tmp_path, monkeypatch):
@@ -149,6 +152,19 @@ def test_the_leak_test_catches_a_learner_that_reads_the_truth(tmp_path, monkeypa
     (study.root / "config/config.yaml").unlink()
     assert findings()[0] == ""
     assert re.fullmatch(r"\[leak\] cell .* reads sealed truth.*", findings("--retrain", "1")[0])
+
+
+def test_noise_replaces_every_kind_of_sealed_value(tmp_path):
+    job = Ticket(stage="seal", key="k", root=tmp_path, results=tmp_path)
+    grid = Mixture(Point(np.zeros((50, 3, 2))), np.full((50, 3, 2), 0.5))
+    sealed = {"grid": grid, "mask": np.zeros(50, bool), "type": np.arange(50), "spread": 2.0}
+    for path in job.outputs.values():
+        with writing(path) as put:
+            put("0", sealed)
+    replace_sealed([job])
+    noise = Archive(job.outputs["truth"])["0"]
+    assert noise["grid"].shape == grid.shape
+    assert all(fingerprint(noise[name]) != fingerprint(value) for name, value in sealed.items())
 
 
 def test_an_unknown_cell_is_a_wrong_call(honest):
@@ -161,7 +177,7 @@ def test_plan_scales_a_run_in_results_or_else_a_pilot(honest):
     assert re.search(r"confirmatory: 2 cells .* about \d+ s of CPU.* MB", words)
     assert "from the confirmatory run in results/" in words
     shutil.rmtree(honest.root / "results")
-    assert "from a pilot of 1 cells" in call("plan", "p/e").output
+    assert "from a 1-cell pilot" in call("plan", "p/e").output
 
 
 def test_plan_gives_the_power_of_the_whole_gate(frozen):

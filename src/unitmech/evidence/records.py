@@ -120,6 +120,11 @@ class Record(Stored):
     design: Design
     lock: Lock | None
 
+    @property
+    def repeats_exactly(self) -> bool:
+        """Whether the same code and environment must give the same bits. A GPU need not."""
+        return self.environment.get("device") == "cpu"
+
 
 class Amendment(Stored):
     """Withdraws the verdict of the attempt that `amends` froze, or opens the next attempt."""

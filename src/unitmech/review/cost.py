@@ -54,7 +54,7 @@ def pilot(project: Project, development: Design) -> Sample:
     with TemporaryDirectory() as folder:
         jobs = plan_jobs(part, project, Path(folder))[:-1]
         run_jobs(jobs)
-        source = f"a pilot of {part.size():,} cells, which overstates the time of a larger run"
+        source = f"a {part.size():,}-cell pilot, which overstates the time of a larger run"
         return _sample(jobs, part.size(), source)
 
 

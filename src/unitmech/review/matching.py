@@ -25,7 +25,7 @@ def match_record(project: Project, pick: Pick, scores: Scores, notes: Notes) -> 
         notes.did(f"Retrained {pick}: equal in every stored digit.")
         return
     same_code = _is_same_code(project, pick.run)
-    if same_code and scores.environment == record.environment and project.config.device == "cpu":
+    if same_code and scores.environment == record.environment and record.repeats_exactly:
         notes.fail(
             "retrain",
             f"cell {pick} is not what the same code gives in the same environment: "

@@ -23,8 +23,8 @@ def rescore(project: Project, runs: Sequence[Run], plugins: bool, notes: Notes) 
     """A metric that is a plug-in runs only if `plugins` allows it."""
     left = {run.id: run for run in runs}
     for receipt in receipts(project):
-        run = left.get(receipt.run or "")
-        if run is None or not _gave_the_record(receipt, run, notes):
+        run = _record_of(receipt, runs, notes)
+        if run is None or run.id not in left:
             continue
         if not plugins and any(use.is_plugin for use in run.record.design.metrics.values()):
             notes.skip(f"The metrics of {run.folder}: they are the author's code. Use --retrain.")
@@ -37,7 +37,8 @@ def rescore(project: Project, runs: Sequence[Run], plugins: bool, notes: Notes) 
             path.exists() for job in jobs for path in (*job.inputs.values(), *job.outputs.values())
         ):
             with notes.catching("results"):
-                _rescore(project.root, left.pop(run.id), jobs, notes)
+                if run.id == receipt.run or _ran_alike(run, jobs[0]):
+                    _rescore(project.root, left.pop(run.id), jobs, notes)
     if done := len(runs) - len(left):
         notes.did(f"Metrics and fingerprints recomputed from results/ (runs: {done}).")
     if left:
@@ -46,14 +47,29 @@ def rescore(project: Project, runs: Sequence[Run], plugins: bool, notes: Notes) 
         )
 
 
-def _gave_the_record(receipt: Receipt, run: Run, notes: Notes) -> bool:
-    """Whether the receipt's run should have given the record's very numbers."""
-    found = receipt.outcome.reproduction
-    if receipt.outcome.run or found is None:
-        return True
+def _record_of(receipt: Receipt, runs: Sequence[Run], notes: Notes) -> Run | None:
+    """The record whose very numbers the receipt's run should have given."""
+    outcome, found = receipt.outcome, receipt.outcome.reproduction
+    run = next((run for run in runs if run.id == receipt.run), None)
+    if run is None:
+        # A rewritten record has a new id. It is still the first run of the same lock.
+        firsts = (run for run in runs if run.record.lock and not run.record.reproduction)
+        same = (run for run in firsts if run.record.design.digest() == outcome.design.digest())
+        return next(same, None) if outcome.run and not found else None
+    if outcome.run or found is None:
+        return run
     if not found.agrees and run.record.lock:
         notes.skip(f"Why a reproduction in results/, unrecorded, disagrees with {run.folder}.")
-    return found.identical or (found.same_code and found.same_environment)
+    repeats = found.same_code and found.same_environment and run.record.repeats_exactly
+    return run if found.identical or repeats else None
+
+
+def _ran_alike(run: Run, job: EvaluateTicket) -> bool:
+    """Two first runs of one lock differ honestly if they were made on different machines."""
+    from unitmech.stages.evaluate import Scores
+
+    environment = read_result(Scores, job.outputs["scores"]).environment
+    return environment == run.record.environment and run.record.repeats_exactly
 
 
 def _rescore(root: Path, run: Run, jobs: list[EvaluateTicket], notes: Notes) -> None:
