@@ -46,6 +46,17 @@ def as_table(table: Any, name: str = "X") -> Any:
     return table
 
 
+def as_query(query: Any, columns: int = 1) -> Any:
+    """A table of queries. A vector is a column if there is one query feature, and else a row."""
+    if isinstance(query, pd.Series) and columns == 1:
+        query = query.to_numpy()
+    if not isinstance(query, pd.DataFrame) and not sparse.issparse(query):
+        query = _as_array(query, "query")
+        if query.ndim < 2:
+            query = query.reshape((-1, 1) if columns == 1 else (1, -1))
+    return as_table(query, "query")
+
+
 def as_vector(values: Any, name: str, rows: int | None = None) -> Array:
     """Finite floats, one a row."""
     if values is None:

@@ -1,0 +1,142 @@
+"""Regression that resists bad labels, with scikit-learn's interface."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from unitmech.errors import CellError, InputError
+from unitmech.estimators import inputs
+from unitmech.estimators.base import Estimator
+from unitmech.estimators.belief import Belief
+from unitmech.laws import Law
+from unitmech.learners.fitted.regressor.fitting import fit_regressors
+from unitmech.learners.fitted.regressor.sample import Sample
+from unitmech.learners.unit_regressor import UnitRegressorLearner
+from unitmech.rows import Array, Rows
+from unitmech.schema import validate
+from unitmech.tables.encoding import Encoder
+
+MOST_COLUMNS = 5000
+
+
+class UnitRegressor(RegressorMixin, Estimator):
+    """An ensemble of bilinear unit models, whose likelihood allows for bad labels.
+
+    `X` may hold text, dates and gaps, and needs no scaling. Predictions and intervals are for
+    outcomes that are recorded correctly.
+
+    Parameters
+    ----------
+    abduction : the family of each member's belief about a unit.
+    members : how many models. Each holds out one fold of the rows.
+    coordinates : the size of each member's belief.
+    hidden : the widths of the encoder's layers. None follows the number of rows.
+    epochs : passes over the rows. None follows the number of rows.
+    learning_rate : where the cosine schedule starts.
+    random_state : a whole number makes the fit repeatable.
+
+    Attributes
+    ----------
+    bad_label_share_ : the estimated share of training labels that are mislinked or gross errors.
+    bad_label_probability_ : each training row's probability of being one; NaN at a weight of zero.
+    """
+
+    def __init__(
+        self,
+        *,
+        abduction: Literal["point", "gaussian", "cauchy"] = "gaussian",
+        members: int = 5,
+        coordinates: int = 4,
+        hidden: tuple[int, ...] | None = None,
+        epochs: int | None = None,
+        learning_rate: float = 0.01,
+        random_state: inputs.RandomState = None,
+    ) -> None:
+        self.abduction = abduction
+        self.members = members
+        self.coordinates = coordinates
+        self.hidden = hidden
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: Any = None, *, query: Any = None) -> Self:
+        """With a `query`, `X` is evidence alone, and the response is linear in the query."""
+        settings = self.get_params()
+        seed = inputs.as_seed(settings.pop("random_state"))
+        learner = validate(UnitRegressorLearner, settings, type(self).__name__)
+        table = inputs.as_table(X)
+        outcome = inputs.as_vector(y, "y", len(table))
+        weight = inputs.as_weights(sample_weight, len(table))
+        kept = np.flatnonzero(weight)
+        asked, query_encoder = np.empty((len(kept), 0)), None
+        if query is not None:
+            query = inputs.take_rows(_one_a_row(inputs.as_query(query), len(table)), kept)
+            query_encoder = Encoder.fit(query)
+            asked = query_encoder.transform(query)
+            if not np.ptp(asked, axis=0).any():
+                raise InputError("the query never varies, so no response to it can be learned.")
+        vars(self).pop("regressor_", None)
+        rows = Rows(self._fit_encoder(inputs.take_rows(table, kept)), asked, outcome[kept])
+        if (width := rows.evidence.shape[1] + asked.shape[1]) > MOST_COLUMNS:
+            raise InputError(f"{width} encoded columns are too many. Keep {MOST_COLUMNS} or fewer.")
+        sample = Sample.of(rows, weight[kept])
+        (regressor,) = fit_regressors(learner, [sample], [seed], "cpu")
+        if isinstance(regressor, CellError):
+            raise regressor
+        self.regressor_, self.query_encoder_ = regressor, query_encoder
+        self.bad_label_share_ = regressor.bad_share
+        self.bad_label_probability_ = np.full(len(table), np.nan)
+        self.bad_label_probability_[kept] = regressor.bad
+        return self
+
+    def predict_dist(self, X: Any, *, query: Any = None) -> Law:
+        """Each row's predictive law."""
+        evidence = self._encode(X)
+        if query is None and self.query_encoder_ is not None:
+            raise InputError("this model was fitted with a query. Pass `query=` here too.")
+        if query is None:
+            return self.regressor_.factual(evidence, evidence[:, :0])
+        return self._abduct(evidence).respond(query)
+
+    def predict(self, X: Any, *, query: Any = None) -> Array:
+        """The centre of each row's law."""
+        return self.predict_dist(X, query=query).location.copy()
+
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9, *, query: Any = None
+    ) -> tuple[Array, Array]:
+        """The low and high ends of each row's central interval."""
+        return self.predict_dist(X, query=query).interval(coverage)
+
+    def predict_quantiles(self, X: Any, quantiles: ArrayLike, *, query: Any = None) -> Array:
+        """Shaped (rows, quantiles), or (rows,) for a single number."""
+        levels = np.asarray(quantiles)[..., None]
+        return np.moveaxis(self.predict_dist(X, query=query).quantile(levels), -1, 0)
+
+    def abduct(self, X: Any) -> Belief:
+        """Beliefs about the rows' units, which can then answer any query."""
+        return self._abduct(self._encode(X))
+
+    def local_slopes(self, X: Any) -> pd.DataFrame:
+        """How each row's prediction changes with each encoded query column, its belief held fixed.
+
+        Without a separate query these are implied by the model, and are not causal effects.
+        """
+        belief, index = self.abduct(X), X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(belief.slopes, index, belief.encoder.names)
+
+    def _abduct(self, evidence: Array) -> Belief:
+        return Belief(self.regressor_.abduct(evidence), self.query_encoder_ or self.encoder_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "regressor_")
+
+
+def _one_a_row(query: Any, rows: int) -> Any:
+    if len(query) != rows:
+        raise InputError(f"the query has {len(query)} rows, but X has {rows}. Give one a row.")
+    return query

@@ -1,0 +1,1 @@
+"""The stages of the unit regressor's fit. `fitting` puts them in order."""

@@ -1,0 +1,132 @@
+"""The unit regressor's fit: smooth, train the members, blend, calibrate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from unitmech.errors import CellError
+from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
+from unitmech.learners.fitted.regressor.belief import Mechanism, Regressor
+from unitmech.learners.fitted.regressor.calibration import calibrate, surface_share
+from unitmech.learners.fitted.regressor.features import Features
+from unitmech.learners.fitted.regressor.labels import FREEDOM, Labels, standardise
+from unitmech.learners.fitted.regressor.sample import Sample
+from unitmech.learners.fitted.regressor.smoothing import HeldOut, smooth
+from unitmech.learners.fitted.regressor.surface import Surface
+from unitmech.learners.scaling import Scaling
+from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
+from unitmech.models.unit import Abduction, Bilinear
+from unitmech.rows import Array
+from unitmech.training.inference import infer
+from unitmech.training.runtime import isolated
+
+if TYPE_CHECKING:
+    from unitmech.learners.unit_regressor import UnitRegressorLearner
+
+FARTHEST = 1e4
+"""Outcomes are clipped at this many spreads, so that their squares fit in single precision."""
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    sample: Sample
+    evidence: Features
+    query: Features
+    outcome: Scaling
+    labels: Labels
+    surface: Surface | None
+    held: HeldOut
+    plan: FoldPlan[RobustUnit]
+
+
+def fit_regressors(
+    learner: "UnitRegressorLearner", samples: Sequence[Sample], seeds: Sequence[int], device: str
+) -> list[Regressor | CellError]:
+    with isolated():
+        prepared = [_prepare(learner, *pair) for pair in zip(samples, seeds, strict=True)]
+    ensembles = train_folds([each.plan for each in prepared], device)
+    return [
+        ensemble if isinstance(ensemble, CellError) else _finish(each, ensemble)
+        for each, ensemble in zip(prepared, ensembles, strict=True)
+    ]
+
+
+def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Prepared:
+    rows, separate = sample.rows, sample.rows.query.shape[1] > 0
+    outcome = standardise(rows.y)
+    labels = Labels.of(outcome(rows.y).clip(-FARTHEST, FARTHEST), sample.weight)
+    evidence = Features.fit(rows.evidence)
+    query = Features.fit(rows.query) if separate else evidence
+    columns = {"evidence": evidence(rows.evidence)}
+    both = np.hstack([rows.evidence, rows.query])
+    features = Features.fit(both)(both) if separate else columns["evidence"]
+
+    surface, held = smooth(features, labels, seed)
+    if labels.condemns_signal(held.trust):
+        outcome = Scaling.by_moments(rows.y)
+        labels = replace(Labels.of(outcome(rows.y), sample.weight), trusted=True)
+        surface, held = smooth(features, labels, seed)
+
+    columns |= {
+        "query": query.linear(rows.query if separate else rows.evidence).astype(np.float32),
+        "outcome": labels.outcome,
+        "floor": np.full(len(rows), labels.floor),
+        "background": labels.backgrounds(held.location, np.sqrt(held.variance)),
+        "weight": labels.weight,
+    }
+    width = rows.evidence.shape[1]
+    plan = FoldPlan(
+        _model(learner, len(rows), width, len(query.centre), labels.trusted),
+        columns,
+        deal_folds(labels.outcome, learner.members, seed),
+        seed,
+        learner.budget_for(len(rows)),
+        {GATE: _gates(surface.relevance()[:width])},
+    )
+    # A surface over evidence and query is no unit model, so there it only judges the labels.
+    kept = None if separate else surface
+    return _Prepared(sample, evidence, query, outcome, labels, kept, held, plan)
+
+
+def _model(
+    learner: "UnitRegressorLearner", rows: int, columns: int, queries: int, trusted: bool
+) -> RobustUnit:
+    steps, point = learner.steps_for(rows, columns), learner.abduction == "point"
+    inputs, hidden = columns * (1 + steps), learner.hidden_for(rows)
+    core = TabularUnit(
+        Abduction(inputs, hidden, learner.coordinates, point, "silu"),
+        Bilinear(queries, learner.coordinates, 1 if learner.abduction == "cauchy" else 2),
+        columns,
+        steps,
+        # Where the rare values are the signal, a heavy tail would explain them away.
+        1e3 if trusted else FREEDOM,
+    )
+    return RobustUnit(core, sources=2)
+
+
+def _gates(relevance: Array) -> Array:
+    """Columns that the kernel found useful start louder."""
+    squared = relevance / (relevance.max() or 1) + 0.02
+    return np.log(squared / squared.mean())[:, None] / (2 * GATE_PACE)
+
+
+def _finish(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
+    plan, labels, held, sample = prepared.plan, prepared.labels, prepared.held, prepared.sample
+    inputs = {name: plan.columns[name] for name in ("evidence", "query")}
+    outputs = infer(ensemble.model.outputs, ensemble.weights, inputs)
+    location, scale = (out_of_fold(part, plan.fold)[:, 0].astype(float) for part in outputs)
+    gap, share = np.zeros(len(location)), 0.0
+    if prepared.surface is not None:
+        gap = held.location - location
+        share = surface_share(location, held.location, labels.outcome, labels.weight * held.trust)
+    calibration, verdicts = calibrate(labels, location + share * gap, scale, abs(gap), held.shares)
+
+    outcome = prepared.outcome
+    if not np.ptp(sample.rows.y):
+        outcome = Scaling(np.asarray(sample.rows.y[0]), np.asarray(0.0))
+    mechanism = Mechanism(ensemble, prepared.query, outcome, share, calibration)
+    bad = 1 - verdicts.sound
+    bad_share = float(np.average(bad, weights=labels.weight))
+    return Regressor(prepared.evidence, prepared.surface, mechanism, bad[sample.source], bad_share)

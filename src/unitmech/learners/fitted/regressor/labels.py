@@ -1,0 +1,103 @@
+"""Which labels are bad, judged by predictions that did not see them.
+
+A label is sound, mislinked (a draw from the outcomes' marginal law) or a gross error (a draw from
+a far wider law). Outcomes are in standard units here.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from unitmech.laws import StudentT, cauchy, gaussian
+from unitmech.learners.scaling import Scaling
+from unitmech.rows import Array
+
+FREEDOM = 8.0
+"""Of the Student-t law of a sound label, until calibration estimates it."""
+START = np.array([0.15, 0.02])
+"""Shares come in pairs: mislinked labels, then gross errors."""
+CEILING = np.array([0.45, 0.3])
+DOUBT = 2.0
+"""Rows taken off each source's count, so that a few odd rows are put down to the law's tails."""
+GROSS_SCALE = 5.0
+PROBES = 48
+BANDWIDTH = 0.25
+NEVER = -1e4
+"""A log density that stands for zero, and keeps gradients finite."""
+
+
+def standardise(outcome: Array) -> Scaling:
+    """The median, and a spread that neither gross errors nor a heap of ties can move far."""
+    scaling = Scaling.by_quartiles(outcome)
+    wide = np.quantile(abs(outcome - scaling.centre), 0.8) / 1.28
+    return Scaling(scaling.centre, np.asarray(max(scaling.spread, wide)))
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """`sound` is each row's probability of a sound label."""
+
+    sound: Array
+    shares: Array
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`weight` has a mean of one. `floor` is the least scale that the outcomes' rounding allows."""
+
+    outcome: Array
+    weight: Array
+    floor: float
+    trusted: bool = False
+
+    @classmethod
+    def of(cls, outcome: Array, weight: Array) -> "Labels":
+        values, which = np.unique(outcome, return_inverse=True)
+        gaps = np.r_[np.inf, np.diff(values), np.inf]
+        nearest = np.median(np.minimum(gaps[:-1], gaps[1:])[which]) if len(values) > 1 else 1.0
+        return cls(outcome, weight / weight.mean(), 0.4 * float(nearest))
+
+    def take(self, index: Array) -> "Labels":
+        return replace(self, outcome=self.outcome[index], weight=self.weight[index])
+
+    def backgrounds(self, location: Array, scale: Array) -> Array:
+        """(rows, 2): each outcome's log density as a mislinked label, and as a gross error.
+
+        The marginal law is the one that the predictions imply. An estimate from the outcomes alone
+        would fit their ties and modes better than a one-peaked law can, and claim sound rows.
+        """
+        if self.trusted:
+            return np.full((len(location), 2), NEVER)
+        order = np.argsort(location, kind="stable")
+        probes = order[np.linspace(0, len(order) - 1, PROBES).round().astype(int)]
+        width = np.hypot(scale[probes], max(BANDWIDTH, self.floor))
+        gaps = (self.outcome[:, None] - location[probes]) / width
+        marginal = (np.exp(-0.5 * gaps**2) / width).mean(1) / np.sqrt(2 * np.pi)
+        gross = np.logaddexp(
+            gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95),
+            cauchy(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.05),
+        )
+        return np.column_stack([np.log(marginal + 1e-30), gross])
+
+    def judge(
+        self, location: Array, scale: Array, shares: Array, rounds: int, freedom: float = FREEDOM
+    ) -> Verdicts:
+        """Some rounds of EM on the shares, from `shares`."""
+        law = StudentT(location, np.maximum(scale, self.floor), freedom)
+        logs = np.column_stack([law.log_density(self.outcome), self.backgrounds(location, scale)])
+        density = np.exp(logs - logs.max(1, keepdims=True))
+        for _ in range(rounds):
+            joint = density * np.r_[1 - shares.sum(), shares]
+            posterior = joint / joint.sum(1, keepdims=True)
+            counts = (self.weight @ posterior[:, 1:] - DOUBT).clip(0.1)
+            shares = np.minimum(counts / self.weight.sum(), CEILING)
+        return Verdicts(posterior[:, 0], shares)
+
+    def condemns_signal(self, sound: Array) -> bool:
+        """Whether one value is very common and most other labels were judged bad.
+
+        That is what a mostly-zero target looks like, and its other values are the whole point.
+        """
+        values, counts = np.unique(self.outcome, return_counts=True)
+        others = self.outcome != values[counts.argmax()]
+        return bool(0 < others.mean() < 2 / 3 and sound[others].mean() < 0.5)

@@ -1,0 +1,143 @@
+"""Fits the kernel, and the surface that it implies, to labels of which some are bad.
+
+This is Gaussian-process regression. Each label is judged by the prediction that leaves it out,
+which is known in closed form, and a doubted label gets more noise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from unitmech.learners.fitted.regressor.kernel import Embedded, Kernel
+from unitmech.learners.fitted.regressor.labels import START, Labels
+from unitmech.learners.fitted.regressor.surface import Patch, Surface, partition
+from unitmech.rows import Array
+
+STEPS = 20
+RATE = 0.4
+WARY_STEPS = 12
+"""Until then the shares stay at START or above. A share that has reached zero hardly recovers."""
+SETTLING_PASSES = 2
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """What the other rows say of each row. `trust` follows `sound` with a lag, for stability."""
+
+    location: Array
+    variance: Array
+    trust: Array
+    shares: Array
+
+    @classmethod
+    def first(cls, labels: Labels, location: Array, variance: Array, shares: Array) -> "HeldOut":
+        verdicts = labels.judge(location, np.sqrt(variance), shares, 1)
+        return cls(location, variance, verdicts.sound, shares)
+
+    def revised(self, labels: Labels, location: Array, variance: Array, wary: bool) -> "HeldOut":
+        shares = np.maximum(self.shares, START) if wary else self.shares
+        verdicts = labels.judge(location, np.sqrt(variance), shares, 3)
+        trust = np.minimum((self.trust + verdicts.sound) / 2, 4 * verdicts.sound)
+        return HeldOut(location, variance, trust, verdicts.shares)
+
+    def doubt(self) -> Tensor:
+        """The added noise under which a label moves the surface by `trust` of its full effect."""
+        return torch.from_numpy(self.variance * (1 / self.trust.clip(1e-8, 1) - 1))
+
+
+def smooth(features: Array, labels: Labels, seed: int) -> tuple[Surface, HeldOut]:
+    """The kernel is learned on a sample of the rows, since each step costs their cube."""
+    rows = len(features)
+    count = min(rows, 384 + rows // 4, 1024)
+    sample = np.sort(np.random.default_rng([seed, 4]).permutation(rows)[:count])
+    kernel, held = _learn(torch.from_numpy(features[sample]), labels.take(sample))
+    surface, held = _settle(kernel, features[sample], labels.take(sample), held)
+    if count == rows:
+        return surface, held
+    location = surface.level(features)
+    variance = np.full(rows, np.average(held.variance, weights=held.trust + 1e-9))
+    location[sample], variance[sample] = held.location, held.variance
+    return _settle(kernel, features, labels, HeldOut.first(labels, location, variance, held.shares))
+
+
+@torch.enable_grad()
+def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
+    """Adam on the marginal likelihood and the prior, judging the labels anew at each step."""
+    rows, columns = len(features), features.shape[1] // 2
+    layout = Kernel.layout(columns).values()
+    prior = torch.cat([torch.full((n,), precision, dtype=torch.float32) for n, precision in layout])
+    settings, first, second = (torch.zeros_like(prior) for _ in range(3))
+    kernel, counter = Kernel(columns, settings.requires_grad_()), prior.new_zeros(())
+    held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)
+    for step in range(STEPS):
+        embedded, noise = kernel.embed(features), kernel.noise(torch.from_numpy(held.location))
+        solved = _solve(kernel, embedded, labels, noise.detach(), held.doubt())
+        held = held.revised(labels, solved.location, solved.variance, step < WARY_STEPS)
+        gradient = _gradient(kernel, embedded, noise / torch.from_numpy(labels.weight), solved)
+        with torch.no_grad():
+            adam(
+                [settings], [gradient + prior * settings], [first], [second], [], [counter],
+                amsgrad=False, maximize=False, beta1=0.7, beta2=0.9, eps=0.1, weight_decay=0,
+                lr=RATE * min(1, 2 * (STEPS - step) / (STEPS + 1)),
+            )  # fmt: skip
+    return Kernel(columns, settings.detach()), held
+
+
+@dataclass(frozen=True)
+class _Solved:
+    matern: Tensor
+    pull: Tensor
+    precision: Tensor
+    dual: Tensor
+    location: Array
+    variance: Array
+
+
+@torch.no_grad()
+def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Tensor, doubt: Tensor) -> _Solved:
+    outcome, terms = torch.from_numpy(labels.outcome), rows.terms.flatten(1)
+    matern, pull = kernel.matern(rows.place, rows.place)
+    covariance = torch.addmm(matern, terms, terms.T).add_(1)
+    # The least noise keeps the matrix positive definite, so a heavy weight may only shrink it so far.
+    own = (noise / torch.from_numpy(labels.weight.clip(1e-6, 1e3))) + doubt
+    covariance.diagonal().add_(own)
+    precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance)).T
+    dual, diagonal = precision @ outcome, precision.diagonal()
+    variance = (1 / diagonal - own).clamp_min(0) + noise
+    location = outcome - dual / diagonal
+    return _Solved(matern, pull, precision, dual, location.numpy(), variance.numpy())
+
+
+def _gradient(kernel: Kernel, rows: Embedded, noise: Tensor, solved: _Solved) -> Tensor:
+    """Of the negative log marginal likelihood. Autograd is kept off the square matrices."""
+    with torch.no_grad():
+        twice = torch.addr(solved.precision, solved.dual, solved.dual, alpha=-1)
+        pull = solved.pull * twice
+        slopes = [
+            pull @ rows.place - pull.sum(1, keepdim=True) * rows.place,
+            (twice @ rows.terms.flatten(1)).view_as(rows.terms),
+            twice.diagonal() / 2,
+            (twice * solved.matern).sum().float()[None],
+        ]
+    outputs = [*rows, noise, kernel.named()["amplitude"]]
+    return torch.autograd.grad(outputs, kernel.settings, slopes)[0]
+
+
+def _settle(
+    kernel: Kernel, features: Array, labels: Labels, held: HeldOut
+) -> tuple[Surface, HeldOut]:
+    """Solve each patch under the fixed kernel."""
+    splits, groups = partition(kernel, features)
+    for _ in range(SETTLING_PASSES):
+        noise, doubt = kernel.noise(torch.from_numpy(held.location)), held.doubt()
+        (location, variance), patches = np.empty((2, len(features))), []
+        for group in groups:
+            rows = kernel.embed(torch.from_numpy(features[group]))
+            solved = _solve(kernel, rows, labels.take(group), noise[group], doubt[group])
+            location[group], variance[group] = solved.location, solved.variance
+            patches.append(Patch.of(rows, solved.dual))
+        held = held.revised(labels, location, variance, wary=False)
+    return Surface(kernel.settings.numpy(), splits, tuple(patches)), held

@@ -1,0 +1,117 @@
+"""The kernel's fitted surface. A long table is cut into patches, so its cost grows with the rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unitmech.learners.fitted.regressor.kernel import Embedded, Kernel
+from unitmech.rows import Array
+
+WHOLE_ROWS = 2560
+"""A table of up to this many rows is one patch."""
+PATCH_ROWS = 1280
+CHUNK = 512
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Some training rows' places and dual weights, and the weights of the additive terms."""
+
+    place: Array
+    dual: Array
+    additive: Array
+
+    @classmethod
+    def of(cls, rows: Embedded, dual: Tensor) -> "Patch":
+        additive = torch.tensordot(dual, rows.terms, 1)
+        return cls(rows.place.float().numpy(), dual.numpy(), additive.numpy())
+
+    def tensors(self) -> tuple[Tensor, Tensor, Tensor]:
+        place, dual, additive = map(torch.tensor, (self.place, self.dual, self.additive))
+        return place.double(), dual, additive
+
+
+@dataclass(frozen=True)
+class Surface:
+    """`splits` is a complete binary tree in heap order: each row is a direction and a threshold."""
+
+    settings: Array
+    splits: Array
+    patches: tuple[Patch, ...]
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel(self.splits.shape[1] - 1, torch.tensor(self.settings))
+
+    def relevance(self) -> Array:
+        """How far the training rows spread along each column, as the kernel measures it."""
+        return np.concatenate([patch.place for patch in self.patches]).std(0)
+
+    def level(self, features: Array) -> Array:
+        kernel, level = self.kernel, np.empty(len(features))
+        for index, (place, dual, additive) in self._visits(features):
+            rows = kernel.embed(torch.from_numpy(features[index]))
+            near = kernel.matern(rows.place, place)[0].add_(1) @ dual
+            level[index] = (near + (rows.terms * additive).sum((1, 2))).numpy()
+        return level
+
+    def rises(self, features: Array, below: Array, above: Array) -> Array:
+        """(rows, columns): to first order, the rise as one column goes from `below` to `above`."""
+        kernel, rises = self.kernel, np.empty((len(features), self.kernel.columns))
+        for index, (place, dual, additive) in self._visits(features):
+            at, low, high = (
+                kernel.embed(torch.from_numpy(part[index])) for part in (features, below, above)
+            )
+            pull = kernel.matern(at.place, place)[1].mul_(dual)
+            near = (pull @ place - pull.sum(1, keepdim=True) * at.place) * (high.place - low.place)
+            rises[index] = (near + ((high.terms - low.terms) * additive).sum(2)).numpy()
+        return rises
+
+    def _visits(self, features: Array) -> Iterator[tuple[Array, tuple[Tensor, Tensor, Tensor]]]:
+        """Chunks of rows, each with its patch."""
+        node = np.zeros(len(features), int)
+        if len(self.splits):
+            places = _places(self.kernel, features)
+            for _ in range(len(self.splits).bit_length()):
+                split = self.splits[node]
+                node = 2 * node + 1 + ((places * split[:, :-1]).sum(1) > split[:, -1])
+        order = np.argsort(node, kind="stable")
+        leaves, starts = np.unique(node[order] - len(self.splits), return_index=True)
+        for leaf, group in zip(leaves, np.split(order, starts[1:]), strict=True):
+            patch = self.patches[leaf].tensors()
+            for start in range(0, len(group), CHUNK):
+                yield group[start : start + CHUNK], patch
+
+
+def partition(kernel: Kernel, features: Array) -> tuple[Array, list[Array]]:
+    """Halve the rows along their widest direction until the parts are small. Gives their rows."""
+    groups, splits = [np.arange(len(features))], []
+    if len(features) > WHOLE_ROWS:
+        places = _places(kernel, features)
+        while max(map(len, groups)) > PATCH_ROWS:
+            halves = []
+            for group in groups:
+                direction = _widest(places[group])
+                along = (places[group] * direction).sum(1)
+                order, middle = np.argsort(along, kind="stable"), len(group) // 2
+                splits.append(np.r_[direction, along[order[middle - 1 : middle + 1]].mean()])
+                halves += np.split(group[order], [middle])
+            groups = halves
+    return np.reshape(splits, (-1, kernel.columns + 1)), groups
+
+
+def _places(kernel: Kernel, features: Array) -> Array:
+    chunks = torch.from_numpy(features).split(CHUNK)
+    return torch.cat([kernel.embed(chunk).place for chunk in chunks]).numpy()
+
+
+def _widest(places: Array) -> Array:
+    """The first principal direction, by a few steps of power iteration."""
+    centred = torch.from_numpy(places - places.mean(0))
+    direction = centred.std(0)
+    for _ in range(8):
+        direction = torch.nn.functional.normalize(centred.T @ (centred @ direction), dim=0)
+    return direction.numpy()

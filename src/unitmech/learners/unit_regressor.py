@@ -1,0 +1,56 @@
+"""The learner behind `UnitRegressor`."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from unitmech.errors import CellError
+from unitmech.learners.base import Predictor, StackedLearner, Task
+from unitmech.training.budget import Budget
+
+
+class UnitRegressorLearner(StackedLearner):
+    """It pools the training and validation rows, and makes its own folds.
+
+    A setting that is None follows the number of rows.
+    """
+
+    columns: ClassVar[tuple[str, ...]] = ("bad_label_share",)
+
+    abduction: Literal["point", "gaussian", "cauchy"] = "gaussian"
+    members: int = Field(5, ge=2, le=100)
+    coordinates: int = Field(4, ge=1, le=256)
+    hidden: tuple[PositiveInt, ...] | None = None
+    epochs: PositiveInt | None = None
+    learning_rate: PositiveFloat = 0.01
+
+    def hidden_for(self, rows: int) -> tuple[int, ...]:
+        if self.hidden is not None:
+            return self.hidden
+        return (48, 48) if rows < 1500 else (64, 64) if rows < 6000 else (96, 96)
+
+    def steps_for(self, rows: int, columns: int) -> int:
+        """How many ramps embed a column. One would only repeat its rank."""
+        steps = min(4, 96 // columns) if rows < 1500 else min(8, 192 // columns)
+        return steps if steps > 1 else 0
+
+    def budget_for(self, rows: int) -> Budget:
+        epochs = self.epochs or 60
+        return Budget(
+            epochs=epochs,
+            patience=epochs,
+            batch_size=min(512, max(96, rows // 16)),
+            learning_rate=self.learning_rate,
+            weight_decay=0.1,
+            schedule="cosine",
+        )
+
+    def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
+        from unitmech.learners.fitted.regressor.fitting import fit_regressors
+        from unitmech.learners.fitted.regressor.sample import Sample
+
+        pooled = [task.train.join(task.validation) for task in tasks]
+        samples = [Sample.of(rows, np.ones(len(rows))) for rows in pooled]
+        yield from fit_regressors(self, samples, [task.seed for task in tasks], device)
