@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unitmech.laws.base import Law, Seed, probabilities
+from unitmech.laws.simple import Point
 from unitmech.rows import Array
 
 
@@ -44,6 +45,8 @@ class Mixture(Law):
         from scipy.optimize.elementwise import find_root
 
         probability = probabilities(probability)
+        if isinstance(self.components, Point):
+            return self._atom(probability)
         # The components' own quantiles bracket the mixture's.
         candidates = self.components.quantile(_each(probability))
         low, high = candidates.min(-1), candidates.max(-1)
@@ -79,6 +82,14 @@ class Mixture(Law):
 
     def rebuild(self, *arrays: Array) -> Self:
         return type(self)(self.components.rebuild(*arrays[1:]), arrays[0])
+
+    def _atom(self, probability: Array) -> Array:
+        """The least point at which the CDF reaches `probability`. A root finder would miss it."""
+        order = self.components.location.argsort(-1)
+        points = np.take_along_axis(self.components.location, order, -1)
+        totals = np.take_along_axis(self.weights, order, -1).cumsum(-1)
+        reached = (totals >= _each(probability) * totals[..., -1:] - 1e-12) & (totals > 0)
+        return np.where(reached, points, np.inf).min(-1)
 
     def _average(self, values: Array) -> Array:
         return np.einsum("...k,...k->...", self.weights, values)

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from unitmech.laws import Stable
+from unitmech.laws.propagation import Affine, propagate
 from unitmech.rows import Array, PublicRows, Rows
 from unitmech.worlds.base import Draw, Folders, SealedTruth, World
 
@@ -79,7 +80,5 @@ class Bilinear(World):
 
     def oracle(self, evidence: Array, grid: Array) -> Stable:
         """The outcome's law given the evidence, (units, queries)."""
-        state, (intercept, loadings) = self.state_law(evidence), self.coefficients(grid)
-        power = state.scale**self.alpha @ abs(loadings.T) ** self.alpha + self.noise**self.alpha
-        location = intercept + state.location @ loadings.T
-        return Stable(location, power ** (1 / self.alpha), self.alpha)
+        terms = Affine(*self.coefficients(grid), self.noise)
+        return propagate(self.state_law(evidence)[:, None], terms)

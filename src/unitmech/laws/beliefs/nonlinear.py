@@ -1,0 +1,64 @@
+"""Stable coordinates under any mechanism, reduced by sampling."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unitmech.laws.beliefs.base import Mechanism, Particles, StateBelief
+from unitmech.laws.beliefs.importance import resample
+from unitmech.laws.mixture import Mixture
+from unitmech.laws.simple import Stable, gaussian
+from unitmech.rows import Array
+
+
+@dataclass(frozen=True, eq=False)
+class NonlinearBelief(StateBelief):
+    """`state` holds independent coordinates, (units, coordinates)."""
+
+    state: Stable
+    mechanism: Mechanism
+
+    def __len__(self) -> int:
+        return self.state.shape[0]
+
+    def by_state(self, query: Array) -> Mixture:
+        return self._particles.by_state(query)
+
+    @cached_property
+    def _particles(self) -> Particles:
+        draws = self._standard(self.sampling.particles, self.sampling.stream(0))
+        return Particles(_placed(self.state, draws), self.mechanism)
+
+    def _standard(self, count: int, rng: np.random.Generator) -> Array:
+        """Mirrored pairs, which cancel the sampling error of a mechanism's linear part."""
+        half = Stable(np.zeros(self.state.shape[1]), 1, self.state.alpha).sample(-(-count // 2), rng)
+        return np.concatenate([half, -half])[:count]
+
+    def _condition(self, query: Array, outcome: Array) -> Particles:
+        def log_likelihood(units: Array, draws: Array) -> Array:
+            law = self.mechanism(_placed(self.state[units], draws), query[units])
+            return law.log_density(outcome[units, None])
+
+        draws, effective = resample(len(self), self._standard, log_likelihood, self.sampling)
+        return Particles(
+            _placed(self.state, draws), self.mechanism, updated=True, effective_size=effective
+        )
+
+
+def _placed(state: Stable, standard: Array) -> Array:
+    return state.location[:, None] + state.scale[:, None] * standard
+
+
+def condense(law: Mixture, components: int) -> Mixture:
+    """An equal mixture of many Gaussians as one of a few, with the same mean and variance.
+
+    Neighbouring components merge. A grid of sampled laws is too large to store and score whole.
+    """
+    centres = np.sort(law.components.location, axis=-1)
+    groups = np.array_split(centres, min(components, centres.shape[-1]), axis=-1)
+    noise = law.components.variance().mean(-1, keepdims=True)
+    mean = np.stack([group.mean(-1) for group in groups], axis=-1)
+    variance = np.stack([group.var(-1) for group in groups], axis=-1) + noise
+    shares = [group.shape[-1] / centres.shape[-1] for group in groups]
+    return Mixture(gaussian(mean, np.sqrt(variance)), shares)

@@ -1,0 +1,28 @@
+"""Stable coordinates through a mechanism that is affine in them, for any index."""
+
+from typing import NamedTuple
+
+from unitmech.laws.simple import Stable
+from unitmech.rows import Array
+
+
+class Affine(NamedTuple):
+    """y = intercept + loadings . U + noise * E: the bilinear mechanism at given queries.
+
+    `loadings` is (..., coordinates). The other two broadcast against its leading axes.
+    """
+
+    intercept: Array | float
+    loadings: Array
+    noise: Array | float
+
+    def centre(self, state: Array) -> Array:
+        """The outcome of a state without event noise."""
+        return self.intercept + (self.loadings * state).sum(-1)
+
+
+def propagate(state: Stable, terms: Affine) -> Stable:
+    """The outcome's law, for independent coordinates (..., coordinates) and E of their index."""
+    alpha = state.alpha
+    power = (abs(terms.loadings * state.scale) ** alpha).sum(-1) + terms.noise**alpha
+    return Stable(terms.centre(state.location), power ** (1 / alpha), alpha)
