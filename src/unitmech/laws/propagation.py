@@ -20,6 +20,11 @@ class Affine(NamedTuple):
         """The outcome of a state without event noise."""
         return self.intercept + (self.loadings * state).sum(-1)
 
+    def affine(self, shift: Array, factor: Array) -> "Affine":
+        """The mechanism of `shift + factor * y`, for two numbers."""
+        intercept = shift + factor * self.intercept
+        return Affine(intercept, factor * self.loadings, abs(factor) * self.noise)
+
 
 def propagate(state: Stable, terms: Affine) -> Stable:
     """The outcome's law, for independent coordinates (..., coordinates) and E of their index."""

@@ -7,10 +7,12 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from unitmech.models.base import Batch, Model, Parameter, Weights
+from unitmech.laws import Mixture, Stable
+from unitmech.models.base import Batch, LawModel, Parameter, Weights
 from unitmech.models.densities import stable_log_density
 from unitmech.models.layers import MLP, positive
 from unitmech.models.unit import Abduction
+from unitmech.rows import Array
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Nonlinear:
 
 
 @dataclass(frozen=True)
-class SampledUnitModel(Model):
+class SampledUnitModel(LawModel):
     """Gaussian coordinates. A row's likelihood is the mean over `pairs` mirrored pairs of draws."""
 
     abduction: Abduction
@@ -53,7 +55,8 @@ class SampledUnitModel(Model):
     def parameters(self) -> dict[str, Parameter]:
         return self.abduction.parameters() | self.mechanism.parameters()
 
-    def loss(self, weights: Weights, batch: Batch) -> Tensor:
+    def outputs(self, weights: Weights, batch: Batch) -> tuple[Tensor, ...]:
+        """The outcome's location and scale in each drawn state, (models, draws, rows)."""
         centre, scale = self.abduction(weights, batch["evidence"])
         assert scale is not None
         normal = batch["noise"].unflatten(1, (-1, self.pairs))
@@ -63,6 +66,12 @@ class SampledUnitModel(Model):
         )
         draws = 2 * self.pairs
         outputs = self.mechanism(weights, states.flatten(2), batch["query"].repeat(1, 1, draws))
-        location, noise = (part[:, 0].unflatten(1, (draws, -1)) for part in outputs)
-        each = stable_log_density(batch["outcome"], location, noise, 2)
-        return math.log(draws) - each.logsumexp(1, keepdim=True)
+        return tuple(part[:, 0].unflatten(1, (draws, -1)) for part in outputs)
+
+    def loss(self, weights: Weights, batch: Batch) -> Tensor:
+        location, scale = self.outputs(weights, batch)
+        each = stable_log_density(batch["outcome"], location, scale, 2)
+        return math.log(2 * self.pairs) - each.logsumexp(1, keepdim=True)
+
+    def law(self, *outputs: Array) -> Mixture:
+        return Mixture(Stable(outputs[0], outputs[1], 2), 1 / outputs[0].shape[-1])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from unitmech.laws.base import Law
 from unitmech.laws.beliefs.base import Mechanism, Particles, StateBelief
 from unitmech.laws.beliefs.importance import resample
 from unitmech.laws.mixture import Mixture
@@ -50,15 +51,19 @@ def _placed(state: Stable, standard: Array) -> Array:
     return state.location[:, None] + state.scale[:, None] * standard
 
 
-def condense(law: Mixture, components: int) -> Mixture:
-    """An equal mixture of many Gaussians as one of a few, with the same mean and variance.
+def condense(law: Law, components: int = 8) -> Law:
+    """A sampled response with few components, since a grid of whole ones is too large to store.
 
-    Neighbouring components merge. A grid of sampled laws is too large to store and score whole.
+    Neighbouring states merge into one Gaussian, which keeps the law's mean and variance. A law in
+    closed form, or with other noise, is left as it is.
     """
-    centres = np.sort(law.components.location, axis=-1)
+    given = law.components if isinstance(law, Mixture) else None
+    if not isinstance(given, Stable) or given.alpha != 2:
+        return law
+    centres = np.sort(given.location, axis=-1)
     groups = np.array_split(centres, min(components, centres.shape[-1]), axis=-1)
-    noise = law.components.variance().mean(-1, keepdims=True)
     mean = np.stack([group.mean(-1) for group in groups], axis=-1)
-    variance = np.stack([group.var(-1) for group in groups], axis=-1) + noise
+    spread = np.stack([group.var(-1) for group in groups], axis=-1)
+    deviation = np.sqrt(spread + given.variance().mean(-1, keepdims=True))
     shares = [group.shape[-1] / centres.shape[-1] for group in groups]
-    return Mixture(gaussian(mean, np.sqrt(variance)), shares)
+    return Mixture(gaussian(mean, deviation), shares)

@@ -1,0 +1,108 @@
+"""Units whose hidden grid comes from their own state, and whose factual outcome is public."""
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from unitmech.laws import Law, Stable, gaussian, stack
+from unitmech.laws.beliefs import NonlinearBelief, Sampling, StateBelief
+from unitmech.laws.beliefs.base import Particles
+from unitmech.laws.beliefs.nonlinear import condense
+from unitmech.rows import Array, PublicRows, Rows
+from unitmech.worlds.base import Draw, Folders, SealedTruth, World
+
+
+class Ridges(NamedTuple):
+    """The mechanism: a weighted sum of tanh(direction . u + slope * x + offset), and noise."""
+
+    directions: Array
+    slopes: Array
+    offsets: Array
+    heights: Array
+    noise: float
+
+    def __call__(self, states: Array, query: Array) -> Stable:
+        # Single precision, since the oracle evaluates this some ten million times a draw.
+        inputs = states.astype(np.float32) @ self.directions
+        inputs += (query * self.slopes + self.offsets)[:, None].astype(np.float32)
+        return gaussian(np.tanh(inputs, out=inputs) @ self.heights, self.noise)
+
+
+class SameUnit(World):
+    """Evidence is a noisy view of a few factors. Given it, the state's coordinates are Gaussian.
+
+    With `spread: event` the part of the state that the evidence leaves open is drawn anew in each
+    event. The public rows are the same to the bit; only the sealed grid differs.
+    """
+
+    kind = "curve"
+
+    train: int = Field(4000, ge=10, le=1_000_000)
+    validation: int = Field(1000, ge=1, le=1_000_000)
+    test: int = Field(400, ge=1, le=10_000)
+    evidence: PositiveInt = 256
+    factors: PositiveInt = 8
+    coordinates: PositiveInt = 16
+    ridges: PositiveInt = 16
+    unit_scale: NonNegativeFloat = 0.6
+    noise: PositiveFloat = 0.15
+    spread: Literal["unit", "event"] = "unit"
+    queries: int = Field(21, ge=2, le=1000)
+    coefficient_seed: int = Field(0, ge=0)
+    oracle: Sampling = Sampling(particles=512, tolerated=0.01)
+
+    @property
+    def has_oracle(self) -> bool:
+        return True
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        rng, first = np.random.default_rng(seed), self.train + self.validation
+        units = first + self.test
+        evidence = rng.normal(size=(units, self.factors)) @ self._views.T
+        evidence += rng.normal(size=evidence.shape)
+        query = rng.uniform(-1, 1, (units, 1))
+        state_law = self.state_law(evidence)
+        state = state_law.sample(1, rng)[0][:, None]
+        outcome = self.mechanism(state, query).sample(1, rng)[0, :, 0]
+
+        rows, grid = Rows(evidence, query, outcome), np.linspace(-1, 1, self.queries)[:, None]
+        train, validation, test = map(rows.take, np.split(np.arange(units), [self.train, first]))
+        truth = self._truth(test, grid, state_law[first:], state[first:])
+        return Draw(PublicRows(train, validation, test, grid), truth)
+
+    def _truth(self, test: Rows, grid: Array, state_law: Stable, state: Array) -> SealedTruth:
+        def curves(belief: StateBelief) -> Law:
+            return stack([condense(belief.respond(np.tile(x, (len(test), 1)))) for x in grid])
+
+        prior = NonlinearBelief(state_law, self.mechanism, sampling=self.oracle)
+        actual = blind = curves(prior)
+        informed = blind.location
+        if self.spread == "unit":
+            actual = curves(Particles(state, self.mechanism)).components[:, :, 0]
+            informed = curves(prior.update(test.query, test.y)).location
+        extras = {"prior_location": blind.location, "posterior_location": informed}
+        return SealedTruth(test.y, actual, extras=extras)
+
+    def state_law(self, evidence: Array) -> Stable:
+        """The coordinates given the evidence, (units, coordinates)."""
+        rng = np.random.default_rng([self.coefficient_seed, 1])
+        mixing = rng.normal(size=(2, self.factors, self.coordinates)) / np.sqrt(self.factors)
+        factors = evidence @ self._views / (self._views**2).sum(0)
+        centre, width = np.tanh(factors @ mixing)
+        return gaussian(centre, self.unit_scale * np.exp(0.3 * width))
+
+    @cached_property
+    def mechanism(self) -> Ridges:
+        rng = np.random.default_rng([self.coefficient_seed, 2])
+        directions = 1.5 * rng.normal(size=(self.coordinates, self.ridges)) / self.coordinates**0.5
+        slopes, offsets, heights = rng.normal(size=(3, self.ridges))
+        parts = directions, 1.5 * slopes, 0.5 * offsets, 1.5 * heights / np.linalg.norm(heights)
+        directions, slopes, offsets, heights = (part.astype(np.float32) for part in parts)
+        return Ridges(directions, slopes, offsets, heights, self.noise)
+
+    @cached_property
+    def _views(self) -> Array:
+        rng = np.random.default_rng([self.coefficient_seed, 3])
+        return rng.normal(size=(self.evidence, self.factors)) / np.sqrt(self.factors)
