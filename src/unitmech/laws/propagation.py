@@ -31,3 +31,9 @@ def propagate(state: Stable, terms: Affine) -> Stable:
     alpha = state.alpha
     power = (abs(terms.loadings * state.scale) ** alpha).sum(-1) + terms.noise**alpha
     return Stable(terms.centre(state.location), power ** (1 / alpha), alpha)
+
+
+def bilinear_terms(matrix: Array, noise: Array | float, query: Array) -> Affine:
+    """y = [1, U] matrix [1, x]' + noise * E, with `matrix` (..., 1 + coordinates, 1 + features)."""
+    both = matrix[..., 0] + (matrix[..., 1:] * query[..., None, :]).sum(-1)
+    return Affine(both[..., 0], both[..., 1:], noise)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from unitmech.errors import InputError
 from unitmech.laws.beliefs.attribution import Coupling
 from unitmech.laws.beliefs.base import StateBelief
-from unitmech.laws.beliefs.importance import resample
+from unitmech.laws.beliefs.importance import Sampling, resample
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.simple import Point
 from unitmech.rows import Array
@@ -27,7 +27,12 @@ class FiniteTypes(StateBelief):
 
     @classmethod
     def abduct(
-        cls, prior: ArrayLike, likelihood: ArrayLike, outcomes: ArrayLike, events: ArrayLike
+        cls,
+        prior: ArrayLike,
+        likelihood: ArrayLike,
+        outcomes: ArrayLike,
+        events: ArrayLike,
+        sampling: Sampling | None = None,
     ) -> "FiniteTypes":
         """`likelihood` is (units, types): the chance of each unit's evidence under each type."""
         prior, events = _distribution(prior, "prior"), _distribution(events, "events")
@@ -39,7 +44,8 @@ class FiniteTypes(StateBelief):
                 f"`outcomes` must be ({len(prior)} types, queries, {len(events)} events), "
                 f"not {outcomes.shape}."
             )
-        return cls(_normalised(prior * likelihood, "evidence"), outcomes, events)
+        weights = _normalised(prior * likelihood, "evidence")
+        return cls(weights, outcomes, events, sampling=sampling or Sampling())
 
     def __post_init__(self) -> None:
         self.weights.setflags(write=False)
@@ -54,7 +60,11 @@ class FiniteTypes(StateBelief):
         chances = (self.weights[..., None] * self.events).reshape(len(self), -1)
         return Mixture(Point(self._table(query).reshape(chances.shape)), chances)
 
-    def update_by_sampling(self, query: Array, outcome: ArrayLike) -> "FiniteTypes":
+    def update(self, query: ArrayLike, outcome: ArrayLike) -> "FiniteTypes":
+        weights = self.weights * self._likelihood(query, self._factual(outcome))
+        return replace(self, weights=_normalised(weights, "outcome"), updated=True)
+
+    def update_by_sampling(self, query: ArrayLike, outcome: ArrayLike) -> "FiniteTypes":
         """`update` through the sampler of the other beliefs, to hold against the exact answer."""
         with np.errstate(divide="ignore"):
             logs = np.log(self._likelihood(query, self._factual(outcome)))
@@ -66,14 +76,12 @@ class FiniteTypes(StateBelief):
         def log_weight(units: Array, uniform: Array) -> Array:
             return np.take_along_axis(logs[units], types(units, uniform), axis=1)
 
-        draws, effective = resample(len(self), lambda n, rng: rng.random(n), log_weight, self.sampling)
+        draws, effective = resample(
+            len(self), lambda n, rng: rng.random(n), log_weight, self.sampling
+        )
         drawn = types(np.arange(len(self)), draws)
         shares = (drawn[..., None] == np.arange(len(self.outcomes))).mean(1)
         return replace(self, weights=shares, updated=True, effective_size=effective)
-
-    def _condition(self, query: Array, outcome: Array) -> "FiniteTypes":
-        weights = _normalised(self.weights * self._likelihood(query, outcome), "outcome")
-        return replace(self, weights=weights, updated=True)
 
     def _likelihood(self, query: ArrayLike, outcome: Array) -> Array:
         return (self._table(query) == outcome[:, None, None]) @ self.events

@@ -33,7 +33,9 @@ class NonlinearBelief(StateBelief):
 
     def _standard(self, count: int, rng: np.random.Generator) -> Array:
         """Mirrored pairs, which cancel the sampling error of a mechanism's linear part."""
-        half = Stable(np.zeros(self.state.shape[1]), 1, self.state.alpha).sample(-(-count // 2), rng)
+        half = Stable(np.zeros(self.state.shape[1]), 1, self.state.alpha).sample(
+            -(-count // 2), rng
+        )
         return np.concatenate([half, -half])[:count]
 
     def _condition(self, query: Array, outcome: Array) -> Particles:

@@ -87,7 +87,9 @@ class LinearPredictor(BeliefPredictor):
             {"query": network.standardiser.query(query)},
         )
         noise = mechanism.noise(network.weights).item()
-        return Affine(intercept[:, 0, 0], loadings[:, 0], noise).affine(outcome.centre, outcome.spread)
+        return Affine(intercept[:, 0, 0], loadings[:, 0], noise).affine(
+            outcome.centre, outcome.spread
+        )
 
 
 class SampledPredictor(BeliefPredictor):
