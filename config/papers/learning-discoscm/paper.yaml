@@ -21,12 +21,26 @@ assumptions:
     - Answers are identified only at queries inside the factual support.
   coupling:
     - E01 scores marginal laws, and assumes no coupling across queries.
+    - K=1 declares how much of the spread is event noise, and scores a new event of the same unit.
 claims:
   - id: unit_resists_mislinking
     statement: >-
       In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
       curve error than a direct Cauchy network of the same size, and its advantage is at most 10%
       in a world without heterogeneity.
+  - id: update_helps
+    statement: >-
+      In a simulated world whose spread is mostly the unit's own, a belief updated once with the
+      factual outcome has less same-unit curve error than evidence-only abduction and than a direct
+      network, and no such advantage where the spread is event noise.
+  - id: update_beats_carried_residual
+    statement: >-
+      In that world, with its event noise declared, the updated belief has less same-unit curve
+      error than a direct network that carries its factual residual over.
+  - id: update_harms_under_event_noise
+    statement: >-
+      In a world with the same public rows whose spread is all event noise, the update raises the
+      same-unit curve error.
 non_claims:
   - That the true u was recovered.
   - Individual counterfactuals, or the joint law across worlds.
@@ -39,11 +53,13 @@ theorems:
   - id: factual_diagonal_learnability
     statement: From one row per token, the response law is learnable on the factual diagonal.
     kind: active_method
+    numerical_check: tests/identities/test_learnability.py
   - id: latent_code_equivalence
     statement: >-
       Latent codes related by a shift, a rescaling or a permutation, with the matching change of
       mechanism, are observationally equivalent.
     kind: active_method
+    numerical_check: tests/identities/test_checks.py::test_recoded_states_give_the_same_law
 provenance:
   - {label: Mean log effect, value: -0.00715, interval: [-0.0496, 0.0353], experiment: e01,
      source: &confirmatory "The authors' confirmatory run of E01", gate: {claim: unit_resists_mislinking}}

@@ -71,6 +71,33 @@ claims:
   - id: penalty_is_harmless
     statement: >-
       The penalty raises the geometric mean of clean test RMSE over the nine tables by at most 5%.
+  - id: identity_closed_form
+    statement: >-
+      On random cases, sampled quartiles lie within 0.04 scales of the closed form at stable indices
+      0.7, 1, 1.5 and 2, and the trained mechanism's code gives that closed form.
+  - id: identity_bilinear_form
+    statement: >-
+      On random cases, the bilinear mechanism equals a line whose intercept and slopes are affine in
+      u.
+  - id: identity_recoding
+    statement: >-
+      On random cases, shifting, rescaling and permuting u, with the matching mechanism, leaves the
+      law unchanged.
+  - id: identity_varying_coefficients
+    statement: >-
+      On random cases, the predictive location is affine in the query, with coefficients that the
+      belief's location sets.
+  - id: identity_bounded_score
+    statement: >-
+      On random cases, the largest Cauchy location score, out to a million scales, is the reciprocal
+      of the scale.
+  - id: identity_proper_score
+    statement: >-
+      On random cases, descending the expected log score from a wrong start ends at the true
+      location and scale.
+  - id: identity_taylor_bound
+    statement: >-
+      On random tanh mechanisms, the error of the bilinear expansion stays under its Taylor bound.
 non_claims:
   - That the latent law selects an individual.
   - General robustness or accuracy.
@@ -80,24 +107,31 @@ theorems:
   - id: stable_closed_form
     statement: Independent stable coordinates and noise give a stable predictive law in closed form.
     kind: active_method
+    numerical_check: ualbm/identities, claim identity_closed_form
   - id: affine_bilinear_equivalence
     statement: A slope and an intercept that are affine in u equal the bilinear form.
     kind: active_method
+    numerical_check: ualbm/identities, claim identity_bilinear_form
   - id: reparameterisation_invariance
     statement: Shifting, rescaling or permuting u, with the matching mechanism, leaves the law unchanged.
     kind: active_method
+    numerical_check: ualbm/identities, claim identity_recoding
   - id: varying_coefficient_location
     statement: The predictive location is a varying-coefficient model.
     kind: active_method
+    numerical_check: ualbm/identities, claim identity_varying_coefficients
   - id: bounded_cauchy_score
     statement: The Cauchy location score is bounded by the reciprocal of the scale.
     kind: active_method
+    numerical_check: ualbm/identities, claim identity_bounded_score
   - id: proper_log_score
     statement: The true parameters minimise the expected log score.
     kind: active_method
+    numerical_check: ualbm/identities, claim identity_proper_score
   - id: taylor_remainder
     statement: The error of a smooth mechanism's bilinear approximation obeys its remainder bound.
     kind: theory_only
+    numerical_check: ualbm/identities, claim identity_taylor_bound
 provenance:
   - {label: "Outliers: data sets that match", value: 9, out_of: 9, experiment: prospective,
      source: &authors "The authors' prospective screen", gate: {claim: cauchy_resists_outliers, field: wins}}

@@ -168,7 +168,8 @@ class StudentT(LocationScale):
         return _special().stdtr(self.freedom, z)
 
     def _quantile(self, probability: Array) -> Array:
-        return _special().stdtrit(self.freedom, probability)
+        # At a probability of 0, stdtrit gives an infinity of the wrong sign.
+        return np.copysign(_special().stdtrit(self.freedom, probability), probability - 0.5)
 
     def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_t(self.freedom, shape)

@@ -63,7 +63,9 @@ def condense(law: Law, components: int = 8) -> Law:
     if not isinstance(given, Stable) or given.alpha != 2:
         return law
     centres = np.sort(given.location, axis=-1)
-    groups = np.array_split(centres, min(components, centres.shape[-1]), axis=-1)
+    # The states lie furthest apart in the tails, so the groups there are the smallest.
+    cuts = centres.shape[-1] * np.sin(np.linspace(0, np.pi / 2, components + 1)) ** 2
+    groups = np.split(centres, np.unique(cuts.round().astype(int))[1:-1], axis=-1)
     mean = np.stack([group.mean(-1) for group in groups], axis=-1)
     spread = np.stack([group.var(-1) for group in groups], axis=-1)
     deviation = np.sqrt(spread + given.variance().mean(-1, keepdims=True))
