@@ -55,7 +55,11 @@ class FiniteTypesWorld(World):
         action = rng.integers(2, size=self.units)
         outcome = table[kind, action, rng.integers(events, size=self.units)]
 
-        shared = {"prior": self.prior, "outcomes": table, "events": np.full(events, 1 / events)}
+        shared = {
+            "prior": np.array(self.prior),
+            "outcomes": table,
+            "events": np.full(events, 1 / events),
+        }
         known = {name: np.stack([part] * self.units) for name, part in shared.items()}
         known["likelihood"] = self._likelihood()[marked]
         rows = Rows(marked[:, None] * 1.0, action[:, None] * 1.0, outcome * 1.0, known)

@@ -1,20 +1,21 @@
 """Units whose hidden grid comes from their own state, and whose factual outcome is public."""
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from unitmech.laws import Law, Stable, gaussian, stack
 from unitmech.laws.beliefs import NonlinearBelief, Sampling, StateBelief
-from unitmech.laws.beliefs.base import Particles
 from unitmech.laws.beliefs.nonlinear import condense
 from unitmech.rows import Array, PublicRows, Rows
 from unitmech.worlds.base import Draw, Folders, SealedTruth, World
 
 
-class Ridges(NamedTuple):
+@dataclass(frozen=True)
+class Ridges:
     """The mechanism: a weighted sum of tanh(direction . u + slope * x + offset), and noise."""
 
     directions: Array
@@ -73,14 +74,16 @@ class SameUnit(World):
         return Draw(PublicRows(train, validation, test, grid), truth)
 
     def _truth(self, test: Rows, grid: Array, state_law: Stable, state: Array) -> SealedTruth:
+        queries = [np.tile(query, (len(test), 1)) for query in grid]
+
         def curves(belief: StateBelief) -> Law:
-            return stack([condense(belief.respond(np.tile(x, (len(test), 1)))) for x in grid])
+            return stack([condense(belief.respond(query)) for query in queries])
 
         prior = NonlinearBelief(state_law, self.mechanism, sampling=self.oracle)
         actual = blind = curves(prior)
         informed = blind.location
         if self.spread == "unit":
-            actual = curves(Particles(state, self.mechanism)).components[:, :, 0]
+            actual = stack([self.mechanism(state, query)[:, 0] for query in queries])
             informed = curves(prior.update(test.query, test.y)).location
         extras = {"prior_location": blind.location, "posterior_location": informed}
         return SealedTruth(test.y, actual, extras=extras)

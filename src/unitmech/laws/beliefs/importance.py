@@ -24,12 +24,12 @@ LogWeight = Callable[[Array, Array], Array]
 class Sampling(Schema):
     """All units share the same standard draws, so no unit's answer depends on its neighbours."""
 
-    particles: int = Field(1024, ge=2, le=100_000)
+    particles: int = Field(default=1024, ge=2, le=100_000)
     """The states that are kept for a unit."""
-    seed: int = Field(0, ge=0)
-    least_effective: float = Field(30.0, ge=1)
+    seed: int = Field(default=0, ge=0)
+    least_effective: float = Field(default=30.0, ge=1)
     """The effective sample size below which a unit's update is unreliable."""
-    tolerated: float = Field(0.0, ge=0, le=1)
+    tolerated: float = Field(default=0.0, ge=0, le=1)
     """The share of units that may fall below it before the update is refused."""
 
     def stream(self, purpose: int) -> np.random.Generator:
