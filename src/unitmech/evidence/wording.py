@@ -187,9 +187,10 @@ def _conditions(result: GateResult, wording: dict[str, str]) -> list[str]:
 
 
 def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> str:
+    ties = f" ({result.ties} more tied)" if result.ties else ""
     return (
         f"the sign test gives p <= {result.alpha:.3g}: it wins in {result.wins} of "
-        f"{result.n - result.ties} {units}, p = {_figure(result.sign_p)}"
+        f"{result.n - result.ties} {units}{ties}, p = {_figure(result.sign_p)}"
     )
 
 
