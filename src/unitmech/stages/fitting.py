@@ -21,8 +21,9 @@ Fit = tuple[Predictor | CellError, str]
 
 def variants(entrant: Entrant) -> Iterator[tuple[Use, str]]:
     """The learner at each point of its grid, with that point in words."""
-    for values in product(*entrant.tune.values()):
-        chosen = dict(zip(entrant.tune, values, strict=True))
+    grid = dict(sorted(entrant.tune.items()))  # A lock ignores key order, so ties must too.
+    for values in product(*grid.values()):
+        chosen = dict(zip(grid, values, strict=True))
         settings: dict[str, Any] = copy.deepcopy(entrant.learner.settings)
         for dotted, value in chosen.items():
             *parents, leaf = dotted.split(".")
