@@ -63,8 +63,12 @@ class Lock(Stored):
         """The fields that it was read with, and none that the schema has gained since."""
         return self.model_dump(mode="json", exclude_unset=True)
 
+    def anonymous(self) -> dict[str, Any]:
+        """As records and bundles hold it: the reference could name the author."""
+        return self.stored() | {"reference": ""}
+
     def content_digest(self) -> str:
-        return digest({**self.stored(), "digest": "", "reference": ""})
+        return digest(self.anonymous() | {"digest": ""})
 
 
 class GateAgreement(Schema):
@@ -115,6 +119,11 @@ class Record(Stored):
     worlds: dict[str, WorldSummary]
     design: Design
     lock: Lock | None
+
+    @property
+    def repeats_exactly(self) -> bool:
+        """Whether the same code and environment must give the same bits. A GPU need not."""
+        return self.environment.get("device") == "cpu"
 
 
 class Amendment(Stored):
