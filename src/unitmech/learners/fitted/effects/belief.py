@@ -50,12 +50,17 @@ class EffectBelief:
         if mechanism.binary:
             # Both arms move together into [0, 1], so their gap stays the effect.
             untreated = level - mechanism.share * effect
-            chance = untreated.clip(np.maximum(0, -effect), np.minimum(1, 1 - effect)) + arm * effect
+            chance = (
+                untreated.clip(np.maximum(0, -effect), np.minimum(1, 1 - effect)) + arm * effect
+            )
             values = Point(np.tile([0.0, 1.0], (len(arm), 1)))
             return Mixture(values, np.column_stack([1 - chance, chance]).clip(0, 1))
         loading = np.column_stack([np.ones(len(arm)), arm - mechanism.share])
         variance = np.einsum("ui,uij,uj->u", loading, self.covariance, loading)
-        location, spread = level + loading[:, 1] * effect, np.sqrt(variance + mechanism.noise[arm] ** 2)
+        location, spread = (
+            level + loading[:, 1] * effect,
+            np.sqrt(variance + mechanism.noise[arm] ** 2),
+        )
         if mechanism.freedom is None:
             return gaussian(location, spread)
         return StudentT(location, spread, mechanism.freedom)

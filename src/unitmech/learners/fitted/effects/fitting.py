@@ -115,7 +115,10 @@ def _bounded(study: _Study, stack: Stack) -> _Study | None:
     """The study with its outcomes bounded about the best fit so far, if their tails call for it."""
     observed, treatment = study.observed, study.sample.treatment
     # A few huge outcomes can leave a least-squares fit worse than the arms' medians.
-    fits = study.restored(factual(stack.held_out, treatment)), tails.arm_medians(observed, treatment)
+    fits = (
+        study.restored(factual(stack.held_out, treatment)),
+        tails.arm_medians(observed, treatment),
+    )
     fitted = min(fits, key=lambda fit: np.median(abs(observed - fit)))
     if not (study.robust or tails.heavy_on_both_sides(observed, fitted, treatment)):
         return None
@@ -134,4 +137,6 @@ def _model(study: _Study, stack: Stack) -> EffectModel:
         outcome, noise = study.observed, np.sqrt([np.mean(gap**2) for gap in gaps])
         mechanism = Mechanism(overlap.share, noise, binary=bool(np.isin(outcome, (0, 1)).all()))
     scores = Scores(sample.treatment, outcome, arms, overlap.bounded)
-    return EffectModel(study.evidence, study.outcome, stack, overlap, scores, mechanism, sample.fold)
+    return EffectModel(
+        study.evidence, study.outcome, stack, overlap, scores, mechanism, sample.fold
+    )

@@ -22,7 +22,7 @@ MAX_DEVIATIONS = 12
 
 @dataclass(frozen=True)
 class EffectModel(Predictor):
-    """The readers give each unit's departure from the average effect, and AIPW gives the average."""
+    """AIPW gives the average effect, and the readers give each unit's departure from it."""
 
     evidence: Scaling
     outcome: Scaling
@@ -56,8 +56,9 @@ class EffectModel(Predictor):
         for rows in chunks(len(evidence)):
             effects = self._read(self.standardised(evidence[rows]))[1]
             location = np.tensordot(self.stack.effect_weights, effects[..., 0], 1)
-            variance = self._covariance(*[_errors(effects, location)] * 2) + self.centre.error**2
-            parts.append([self.centre.value + location.T, np.sqrt(variance.T + 1e-300)])
+            variance = (effects[..., 0] - location) ** 2 + np.mean(effects[..., 1:] ** 2, axis=-1)
+            variance = np.tensordot(self.stack.level_weights, variance, 1) + self.centre.error**2
+            parts.append([self.centre.value + location.T, np.sqrt(variance.T + 1e-30)])
         location, deviation = np.concatenate(parts, axis=1)
         return location, deviation
 
@@ -73,8 +74,8 @@ class EffectModel(Predictor):
             units.append(self.stack.effect_weights @ effects[..., 0].mean(1))
             supported.append(self.overlap.supports(standardised))
         each, missing = np.concatenate(units), 1 - np.concatenate(supported).mean()
-        errors = _errors(np.sum(totals, axis=0) / len(each), each.mean())
-        variance = self._covariance(errors, errors).mean() + each.var() / len(each)
+        errors = self.stack.errors(np.sum(totals, axis=0) / len(each), each.mean())
+        variance = np.sum(errors**2) + each.var() / len(each)
         shifted = Estimate(self.centre.value + each.mean(), self.centre.error, self.centre.freedom)
         return shifted.widened(np.sqrt(variance)).widened(missing * self.allowance)
 
@@ -114,7 +115,7 @@ class EffectModel(Predictor):
             "effect": belief.effect.bounds(),
             "average": self.average().bounds(),
             "among_treated": self.among_treated().bounds(),
-            "propensity_counts": np.histogram(self.overlap.propensity, 10, (0, 1))[0],
+            "propensity_counts": self.overlap.counts(self.scores.treatment),
         }
         answers = None if grid is None else stack([belief.respond(arm) for arm in grid[:, 0]])
         facts = {"unsupported": float(np.mean(~self.overlap.supported))}
@@ -132,21 +133,10 @@ class EffectModel(Predictor):
         levels, effects = self._read(standardised)
         level = self.stack.level_weights @ levels[..., 0].mean(1)
         effect = self.stack.effect_weights @ effects[..., 0].mean(1)
-        errors = _errors(levels, level), _errors(effects, effect)
-        covariance = np.array([[self._covariance(a, b).mean(0) for a in errors] for b in errors]).T
+        errors = np.stack([self.stack.errors(levels, level), self.stack.errors(effects, effect)], 1)
+        covariance = errors @ errors.mT
         supported = self.overlap.supports(standardised)
         covariance[:, 1, 1] += self.centre.error**2 + ~supported * self.allowance**2
         effect = effect + self.centre.value
         effect = effect.clip(-1, 1) if self.mechanism.binary else effect
         return np.column_stack([level + self.outcome.centre, effect]), covariance, supported
-
-    def _covariance(self, first: Array, second: Array) -> Array:
-        """Of the mixture over kinds of reader, (folds, rows)."""
-        return np.tensordot(self.stack.level_weights, np.einsum("...d,...d", first, second), 1)
-
-
-def _errors(readings: Array, location: Array) -> Array:
-    """Each reader's gap from `location`, then its draws, scaled so that squares sum to variance."""
-    errors = readings / np.sqrt(readings.shape[-1] - 1)
-    errors[..., 0] = readings[..., 0] - location
-    return errors

@@ -12,7 +12,8 @@ from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.rows import Array
 
 MIN_ARM = 10
-_MIN_SHARED = 0.1
+_MIN_UNEXPLAINED = 0.15
+"""The least share of the treatment's variance that the evidence may leave."""
 _REMEDY = (
     "Treated and untreated units are then never alike, so no effect can be estimated. If a column "
     "records the treatment or follows from it, leave that column out."
@@ -56,6 +57,11 @@ class Overlap:
         """The propensities, raised to the floor where an arm is missing."""
         return self.propensity.clip(self.floor * self.share, 1 - self.floor * (1 - self.share))
 
+    def counts(self, treatment: Array) -> Array:
+        """Each arm's rows in ten equal bins of propensity, (2, 10)."""
+        arms = (self.propensity[treatment == arm] for arm in (0, 1))
+        return np.array([np.histogram(arm, 10, (0, 1))[0] for arm in arms])
+
     def supports(self, evidence: Array) -> Array:
         if not self.models:
             return np.ones(len(evidence), bool)
@@ -63,7 +69,8 @@ class Overlap:
         return self._ratio(chance) >= self.floor
 
     def check(self, sample: Sample, names: Sequence[str]) -> None:
-        if self.shared < _MIN_SHARED:
+        unexplained = np.mean((sample.treatment - self.propensity) ** 2) / sample.treatment.var()
+        if unexplained < _MIN_UNEXPLAINED:
             strength = abs((sample.treatment - self.share) @ sample.evidence)
             leading = dict.fromkeys(repr(names[column]) for column in np.argsort(-strength))
             raise CellError(
@@ -95,4 +102,6 @@ def check_columns(sample: Sample, names: Sequence[str]) -> None:
     for name, column in zip(names, sample.evidence.T, strict=True):
         ordered = treatment[shuffled[np.argsort(column[shuffled], kind="stable")]]
         if np.count_nonzero(np.diff(ordered)) <= max(2, 0.04 * expected):
-            raise CellError(f"no overlap: the covariate {name!r} determines the treatment. {_REMEDY}")
+            raise CellError(
+                f"no overlap: the covariate {name!r} determines the treatment. {_REMEDY}"
+            )

@@ -27,6 +27,9 @@ class Estimate:
     def widened(self, allowance: Array | float) -> "Estimate":
         return Estimate(self.value, np.hypot(self.error, allowance), self.freedom)
 
+    def times(self, factor: Array | float) -> "Estimate":
+        return Estimate(self.value * factor, self.error * abs(factor), self.freedom)
+
     def bounds(self) -> Array:
         """The value and the ends of its 95% interval, along a new last axis."""
         return np.stack([self.value, *self.interval()], axis=-1)
@@ -52,7 +55,7 @@ class Scores:
     @property
     def by_arm(self) -> Array:
         """Each row's score for the mean outcome of each arm, (rows, 2)."""
-        return self.arms + self._balance(1.0) * self.residual[:, None]
+        return self.arms + self.inverse_weights() * self.residual[:, None]
 
     @property
     def values(self) -> Array:
@@ -65,7 +68,7 @@ class Scores:
         """
         weights = weights / np.mean(weights)
         plain = np.mean(weights * self.effects)
-        correction = np.diff(self._balance(tilt))[:, 0] * self.residual
+        correction = np.diff(self.inverse_weights(tilt))[:, 0] * self.residual
         influence = weights * (self.effects - plain) + correction
         error = influence.std(ddof=1) / np.sqrt(len(influence))
         return Estimate(plain + correction.mean(), error, self.freedom)
@@ -81,10 +84,10 @@ class Scores:
     @property
     def freedom(self) -> float:
         """Of a variance that rests on the few rows with large inverse weights (Satterthwaite)."""
-        squares = self._balance(1.0).sum(1) ** 2
+        squares = self.inverse_weights().sum(1) ** 2
         return float(squares.sum() ** 2 / (squares @ squares))
 
-    def _balance(self, tilt: Array | float) -> Array:
+    def inverse_weights(self, tilt: Array | float = 1.0) -> Array:
         """Inverse-propensity weights of mean one in each arm, (rows, 2)."""
         inverse = (1 - self.treatment) / (1 - self.propensity), self.treatment / self.propensity
         weights = np.column_stack([tilt * arm for arm in inverse])

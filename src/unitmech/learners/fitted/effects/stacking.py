@@ -13,6 +13,7 @@ _BEATEN = 3.0
 """A reader whose loss exceeds the best by this many standard errors gets no weight."""
 _PULL = 2.0
 """Draws the effect's weights toward the level's, in units of one row's noise."""
+_JACKKNIFE = 0.75
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Stack:
         blend, effects = np.tensordot(level_weights, arms, 1), np.diff(arms)[..., 0]
         # Robinson's decomposition, whose loss ranks effects whatever the level's error.
         level = blend[:, 0] + propensity * (blend[:, 1] - blend[:, 0])
-        constant = np.full(len(level), (level_weights @ effects).mean())
-        rivals = np.vstack([effects - effects.mean(1, keepdims=True), 0 * constant]) + constant
+        departures = effects - offsets[:, sample.fold, 0]
+        rivals = np.vstack([departures, np.zeros(len(level))]) + (level_weights @ effects).mean()
         losses = rivals * (sample.treatment - propensity) - (sample.outcome - level)
         noise = np.mean((level_weights @ errors) ** 2)
         weights = _simplex(losses, np.append(level_weights, 0), _PULL * noise + 1e-9)
@@ -57,6 +58,23 @@ class Stack:
         arms = np.array([[reader.arms(evidence) for reader in folds] for folds in self.readers])
         effects = arms[..., 1, :] - arms[..., 0, :]
         return arms[..., 0, :] + share * effects, effects - self.offsets[:, :, None]
+
+    def errors(self, readings: Array, location: Array) -> Array:
+        """(rows, sources of error), whose squares sum to the variance of `read`'s blend.
+
+        The posterior knows nothing of the search that chose its form, and the jackknife over folds
+        rests on few values, so the two are averaged. Disagreement between kinds adds to both.
+        """
+        _, folds, rows, width = readings.shape
+        means, roots = readings[..., 0], np.sqrt(self.level_weights)
+        draws = readings[..., 1:].transpose(2, 1, 3, 0) * roots / np.sqrt(folds * (width - 1))
+        blends = np.tensordot(self.level_weights, means, 1)
+        sampling = (
+            np.sqrt(1 - _JACKKNIFE) * draws.reshape(rows, -1),
+            np.sqrt(_JACKKNIFE) * (blends - blends.mean(0)).T,
+        )
+        between = (means.mean(1) - location).T * roots
+        return np.hstack([np.hstack(sampling) * np.sqrt(1 - 1 / folds), between])
 
 
 def factual(arms: Array, treatment: Array) -> Array:

@@ -1,0 +1,140 @@
+"""What the estimators of a binary treatment's effect share, in EconML's calling conventions."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
+
+from unitmech.errors import CellError, InputError
+from unitmech.estimators.arms import as_arms, as_labels, as_outcome, find_arms
+from unitmech.estimators.base import Estimator
+from unitmech.estimators.inputs import RandomState, as_seed, as_vector
+from unitmech.learners.base import Task
+from unitmech.learners.effects import EffectLearner
+from unitmech.learners.fitted.effects.model import EffectModel
+from unitmech.learners.fitted.effects.scores import Estimate
+from unitmech.rows import Array, Rows
+
+
+class EffectWarning(UserWarning):
+    """Overlap or finite moments fail, so some effects are less sure than usual."""
+
+
+class TreatmentEstimator(Estimator, ABC):
+    """`T0` and `T1` are labels of the treatment, one or one a row: by default control and treated.
+
+    After `fit`, `categories_` holds those two labels, `propensity_` each training row's probability
+    of treatment, and `cautions_` the sentences of any EffectWarning.
+    """
+
+    categories: Sequence[Any] | str
+    random_state: RandomState
+    model_: EffectModel
+
+    @abstractmethod
+    def _learner(self) -> EffectLearner: ...
+
+    @abstractmethod
+    def _keep(self, predictor: Any) -> None:
+        """Store the learner's predictor, and set `model_`."""
+
+    @abstractmethod
+    def _effects(self, evidence: Array) -> tuple[Estimate, Array]:
+        """Each row's effect, and whether it has overlap."""
+
+    def fit(self, Y: Any, T: Any, *, X: Any = None, W: Any = None, propensity: Any = None) -> Self:
+        """`X` is pretreatment only. `propensity` is the known P(treated): one, or one a row."""
+        if W is not None:
+            raise InputError("W is not taken: a belief rests on every covariate. Join W to X.")
+        learner, labels = self._learner(), as_labels(T, "T")
+        arms = find_arms(labels, "the treatment", self.categories)
+        evidence = self._fit_encoder(np.zeros((len(labels), 1)) if X is None else X)
+        treatment = as_arms(labels, arms, "T", len(evidence))
+        outcome, event = as_outcome(Y, "Y", len(evidence))
+        rows = Rows(evidence, treatment[:, None], outcome, _known(propensity, len(evidence)))
+        task = Task(rows, rows.take(slice(0)), as_seed(self.random_state))
+        names = [self.encoder_.columns[source] for source in self.encoder_.sources]
+        # The products are small, and NumPy's and SciPy's thread pools would fight over the cores.
+        with threadpool_limits(1):
+            (fitted,) = learner.fit_many([task], "cpu", names)
+        if isinstance(fitted, CellError):
+            raise InputError(str(fitted))
+        self._keep(fitted)
+        self.categories_, self.event_ = arms, event
+        self.propensity_, self.cautions_ = self.model_.overlap.propensity, self.model_.cautions
+        for caution in self.cautions_:
+            warnings.warn(caution, EffectWarning, stacklevel=2)
+        return self
+
+    def effect(self, X: Any, *, T0: Any = None, T1: Any = None) -> Array:
+        return self._contrast(X, T0, T1).value
+
+    def effect_interval(
+        self, X: Any, *, T0: Any = None, T1: Any = None, alpha: float = 0.05
+    ) -> tuple[Array, Array]:
+        return self._contrast(X, T0, T1).interval(alpha)
+
+    def effect_stderr(self, X: Any) -> Array:
+        return self._contrast(X, None, None).error
+
+    def ate(self, X: Any = None, *, T0: Any = None, T1: Any = None) -> float:
+        """The average effect in the population that `X`, or else the training rows, sample."""
+        return float(self._average(X, T0, T1).value)
+
+    def ate_interval(
+        self, X: Any = None, *, T0: Any = None, T1: Any = None, alpha: float = 0.05
+    ) -> tuple[float, float]:
+        low, high = self._average(X, T0, T1).interval(alpha)
+        return float(low), float(high)
+
+    def supported(self, X: Any) -> Array:
+        """Whether both arms occur among training rows like each of these."""
+        evidence = self._encode(X)
+        return self.model_.overlap.supports(self.model_.standardised(evidence))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def _fit_encoder(self, X: Any) -> Array:
+        # A fit that is then refused must not leave the old model behind a new encoder.
+        vars(self).pop("model_", None)
+        return super()._fit_encoder(X)
+
+    def _contrast(self, X: Any, T0: Any, T1: Any) -> Estimate:
+        estimate, supported = self._effects(self._encode(X))
+        if (missing := np.sum(~supported)) >= 0.01 * len(supported):
+            message = (
+                f"{missing:,} of {len(supported):,} rows lack overlap, so their effects are "
+                "extrapolated. `supported(X)` marks the others."
+            )
+            warnings.warn(message, EffectWarning, stacklevel=3)
+        return estimate.times(self._sign(T0, T1, len(supported)))
+
+    def _average(self, X: Any, T0: Any, T1: Any) -> Estimate:
+        check_is_fitted(self)
+        if np.ndim(T0) or np.ndim(T1):
+            raise InputError("an average effect takes one T0 and one T1, not one a row.")
+        evidence = None if X is None else self._encode(X)
+        return self.model_.average(evidence).times(self._sign(T0, T1, 1)[0])
+
+    def _sign(self, T0: Any, T1: Any, rows: int) -> Array:
+        start = np.zeros(rows) if T0 is None else as_arms(T0, self.categories_, "T0", rows)
+        end = np.ones(rows) if T1 is None else as_arms(T1, self.categories_, "T1", rows)
+        return end - start
+
+
+def _known(propensity: Any, rows: int) -> dict[str, Array]:
+    if propensity is None:
+        return {}
+    each = np.full(rows, propensity) if np.ndim(propensity) == 0 else propensity
+    chance = as_vector(each, "propensity", rows)
+    if outside := int(np.sum((chance <= 0) | (chance >= 1))):
+        raise InputError(
+            f"a propensity must lie strictly between 0 and 1, but {outside:,} do not. A row that "
+            "could get only one arm has no overlap: drop it."
+        )
+    return {"propensity": chance}

@@ -1,0 +1,1 @@
+"""A treatment's effect in a user's table: what `unitmech effect` does."""
