@@ -23,6 +23,7 @@ papers:
     boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
     runs:
     - e01-development-f38c0d0f63f6
+    - k1-development-b3cddd7b6b6d
   response-function-review:
     role: review
     maturity: narrative review
