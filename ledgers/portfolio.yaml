@@ -33,7 +33,9 @@ papers:
     role: independent
     maturity: active seed
     boundary: Worked examples and numerical checks. None is a benchmark or a proof.
-    runs: []
+    runs:
+    - affine-development-17407c6210d8
+    - types-development-24c22f32f750
   ualbm:
     role: independent
     maturity: scientific type left undecided by its authors
@@ -45,6 +47,7 @@ papers:
     - severity-development-19692a364fc4
     - loss_only-development-06ecd89c1425
     - anchored-development-19d18fa05077
+    - identities-development-6975ce611426
   unit-abducted-cate:
     role: independent
     maturity: theory draft
