@@ -24,6 +24,7 @@ papers:
     runs:
     - e01-development-f38c0d0f63f6
     - k1-development-b3cddd7b6b6d
+    - k1-confirmatory-b7492fb173f6
   response-function-review:
     role: review
     maturity: narrative review
