@@ -37,6 +37,8 @@ papers:
     runs:
     - affine-development-17407c6210d8
     - types-development-24c22f32f750
+    - types-confirmatory-268659d2b853
+    - affine-confirmatory-dd017096f3b0
   ualbm:
     role: independent
     maturity: scientific type left undecided by its authors
@@ -49,6 +51,7 @@ papers:
     - loss_only-development-06ecd89c1425
     - anchored-development-19d18fa05077
     - identities-development-6975ce611426
+    - identities-confirmatory-985966623c9b
   unit-abducted-cate:
     role: independent
     maturity: theory draft
