@@ -49,7 +49,7 @@ def summarise(judged: Judged) -> Outcome:
     found = judged.measurements
     design = found.design
     measured = list(dict.fromkeys(name for result in found.cells for name in result.metrics))
-    metric = next((name for name in (*_HEADLINES, *measured) if name in measured), None)
+    metric = headline_metric(measured)
     failed = [f"{c.cell.model} failed: {c.note}" for c in found.cells if c.status == "failed"]
     return Outcome(
         design=design,
@@ -62,6 +62,10 @@ def summarise(judged: Judged) -> Outcome:
         table=_medians(found.cells, metric) if metric and not design.gates else [],
         previously_seen=design.previously_seen,
     )
+
+
+def headline_metric(measured: Sequence[str]) -> str | None:
+    return next((name for name in (*_HEADLINES, *measured) if name in measured), None)
 
 
 def count_complete(design: Design, cells: Sequence[CellResult]) -> int:

@@ -72,7 +72,7 @@ def _standing(claim: Claim, ledger: Ledger, locks: list[Lock]) -> ClaimStanding:
         status=_weakest(statuses),
         evidence=[run for attempt in current for run in attempt.runs + attempt.reproductions],
         attempts=attempts,
-        diagnostics=[run.id for run in development if _verdict(claim.id, run)],
+        diagnostics=[run.id for run in development if verdict_of(claim.id, run)],
     )
 
 
@@ -80,7 +80,7 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
     runs = [run for run in ledger.runs_under(lock) if run.record.tier == "confirmatory"]
     # Two people may each make a first run before they merge.
     firsts = [run for run in runs if run.record.reproduction is None]
-    verdicts = [_verdict(claim, run) for run in firsts]
+    verdicts = [verdict_of(claim, run) for run in firsts]
     amendments = [entry.record for entry in ledger.amendments]
     opening = next((a for a in amendments if a.opens and a.opens.digest == lock.digest), None)
     withdrawal = ledger.withdrawal(lock)
@@ -103,7 +103,7 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
     )
 
 
-def _verdict(claim: str, run: Run) -> Verdict | None:
+def verdict_of(claim: str, run: Run) -> Verdict | None:
     verdicts = [gate.verdict for gate in run.record.gates if gate.claim == claim]
     return min(verdicts, key=_PRECEDENCE.index, default=None)
 

@@ -1,0 +1,100 @@
+"""Writes the parts of the report that are out of date."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing import get_context
+from pathlib import Path
+
+from filelock import FileLock
+
+from unitmech.errors import InputError
+from unitmech.project import Project
+from unitmech.report.parts import (
+    MANIFEST,
+    Built,
+    Manifest,
+    Part,
+    code_digest,
+    default_folder,
+    list_parts,
+)
+from unitmech.report.reading import PaperEvidence, read_papers
+
+_PARTS_PER_WORKER, _MOST_WORKERS = 6, 8
+
+
+def build_report(project: Project, folder: Path | None = None) -> list[str]:
+    """Gives the parts that it wrote. It removes only files that an earlier report made."""
+    if folder and folder.exists() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
+        raise InputError(
+            f"{folder} holds other files, and no report. Name an empty or a new folder."
+        )
+    folder = folder or default_folder(project)
+    project.results.mkdir(parents=True, exist_ok=True)
+    with FileLock(project.results / "report.lock"):
+        papers, old = read_papers(project), Manifest.read(folder)
+        parts = list_parts(papers)
+        due = [part for part in parts if not _is_current(part, old, folder)]
+        # Should this build be cut short, the manifest marks the folder as a report's.
+        old.write(folder)
+        built = old.parts | dict(
+            zip((p.folder for p in due), _built(papers, due, folder), strict=True)
+        )
+        new = Manifest(parts={part.folder: built[part.folder] for part in parts})
+        _remove(folder, old.files() - new.files())
+        new.write(folder)
+    return [part.folder for part in due]
+
+
+def _is_current(part: Part, manifest: Manifest, folder: Path) -> bool:
+    built = manifest.parts.get(part.folder)
+    if built is None or (built.inputs, built.code) != (part.inputs, code_digest()):
+        return False
+    return not built.altered(folder)
+
+
+def _built(papers: Sequence[PaperEvidence], due: Sequence[Part], folder: Path) -> Iterator[Built]:
+    workers = min(_MOST_WORKERS, os.cpu_count() or 1, len(due) // _PARTS_PER_WORKER)
+    if workers < 2:
+        yield from (_write(papers, part, folder) for part in due)
+        return
+    with ProcessPoolExecutor(workers, get_context("spawn"), _keep, (papers,)) as pool:
+        yield from pool.map(_write_kept, due, [folder] * len(due))
+
+
+_kept: list[PaperEvidence] = []
+
+
+def _keep(papers: Sequence[PaperEvidence]) -> None:
+    """A worker gets the papers once, and so reads each run's cells once."""
+    _kept[:] = papers
+
+
+def _write_kept(part: Part, folder: Path) -> Built:
+    return _write(_kept, part, folder)
+
+
+def _write(papers: Sequence[PaperEvidence], part: Part, folder: Path) -> Built:
+    from unitmech.report.contents import contents  # An unchanged report needs none of its imports.
+
+    digests = {}
+    (folder / part.folder).mkdir(parents=True, exist_ok=True)
+    for name, content in contents(papers, part.folder).items():
+        path = Path(part.folder, name)
+        # A file that is cut short fails its digest, and is written again.
+        (folder / path).write_bytes(content)
+        digests[path.as_posix()] = hashlib.sha256(content).hexdigest()
+    return Built(inputs=part.inputs, code=code_digest(), files=digests)
+
+
+def _remove(folder: Path, names: set[str]) -> None:
+    inside = folder.resolve()
+    for path in ((folder / name).resolve() for name in sorted(names)):
+        if path.is_relative_to(inside):
+            path.unlink(missing_ok=True)
+            for parent in path.relative_to(inside).parents[:-1]:
+                with suppress(OSError):
+                    (inside / parent).rmdir()

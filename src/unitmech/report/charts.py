@@ -1,0 +1,84 @@
+"""A chart as data. `drawing` turns it into SVG and PDF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Mark = Literal[
+    "line", "linked", "dots", "faint", "band", "range", "bars",
+    "vertical", "horizontal", "diagonal", "span", "stripe",
+]  # fmt: skip
+
+# Okabe and Ito's palette, less its yellow, which is too pale for a line.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+_MARKERS = "os^DvPXp"
+_LOG_RATIO = 20
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    marker: str = "o"
+    dashed: bool = False
+
+
+TRUTH = Pen("#111111", "*", dashed=True)
+GUIDE = Pen("#777777", dashed=True)
+SHADE = Pen("#777777")
+
+
+def pen(index: int) -> Pen:
+    """Shapes differ along with colours, so that a chart also reads in grey."""
+    return Pen(COLOURS[index % len(COLOURS)], _MARKERS[index % len(_MARKERS)])
+
+
+@dataclass(frozen=True)
+class Series:
+    """`low` and `high` bound y in a `band`, and x in a `range`. A `span` lies between two x, and a
+    `stripe` between two y. `bars` take one more x than y: their edges.
+    """
+
+    mark: Mark
+    pen: Pen
+    x: Sequence[float] = ()
+    y: Sequence[float] = ()
+    label: str = ""
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`names` label the positions 0, 1, 2 and so on. On the y axis they run downwards."""
+
+    label: str
+    names: Sequence[str] = ()
+    ticks: Sequence[float] = ()
+    log: bool = False
+    percent: bool = False
+    covers: Sequence[float] = ()
+    """Values to keep in view, which lets panels share a scale."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+
+
+def wide_ranging(values: Sequence[float]) -> bool:
+    """Whether a log scale shows them better."""
+    return bool(values) and min(values) > 0 and max(values) > _LOG_RATIO * min(values)
+
+
+def dodged(index: int, count: int) -> float:
+    """An offset that keeps `count` series apart within one row."""
+    return (index - (count - 1) / 2) * min(0.22, 0.6 / count)
+
+
+def keyed(charts: Sequence[Chart]) -> list[Series]:
+    """One series for each label: the legend."""
+    return list({s.label: s for chart in charts for s in chart.series if s.label}.values())

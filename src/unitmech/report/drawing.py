@@ -1,0 +1,176 @@
+"""Charts through matplotlib. Margins are fixed, since a layout engine doubles a chart's cost."""
+
+import io
+import re
+import textwrap
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib.style
+from matplotlib import font_manager, patheffects, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+
+from unitmech.report.charts import Axis, Chart, keyed
+from unitmech.report.marks import paint
+
+_WIDTH, _HEIGHT, _ROW, _LETTER, _LINE = 3.9, 2.05, 0.23, 0.068, 0.16  # In inches.
+_LONGEST_NAME = 28
+_INK = "#333333"
+_CJK_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
+_STYLE = {
+    "font.size": 8.5, "axes.titlesize": 9.5, "axes.titlelocation": "left", "axes.titley": 1.0,
+    "text.color": _INK, "axes.labelcolor": _INK, "xtick.color": _INK, "ytick.color": _INK,
+    "axes.edgecolor": "#999999", "axes.spines.top": False, "axes.spines.right": False,
+    "axes.grid": True, "axes.axisbelow": True, "grid.color": "#ebebeb",
+    "xtick.major.size": 0, "ytick.major.size": 0, "legend.frameon": False, "legend.fontsize": 8,
+    "text.parse_math": False, "svg.fonttype": "none",
+}  # fmt: skip
+
+
+class Drawing:
+    """One chart, drawn once for both formats. `stamp` marks a run that supports no claim."""
+
+    def __init__(self, chart: Chart, stamp: str = "") -> None:
+        self._chart, self._stamp = chart, stamp
+        with _styled(chart.name):
+            self._figure, axes = _blank(chart)
+            self._handles = {series.label: paint(axes, series) for series in chart.series}
+            _label(axes, chart)
+
+    def inline(self) -> str:
+        """An SVG element for a page, which gives it a legend of its own."""
+        with _styled(self._chart.name):
+            svg = self._saved("svg", metadata={"Date": None}).decode()
+        # Every chart names its groups alike, and a page may not repeat an id.
+        svg = re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
+        svg = re.sub(r"<metadata>.*?</metadata>", "", svg, count=1, flags=re.S)
+        return re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg, count=2)
+
+    def standalone(self, kind: str) -> bytes:
+        """A `pdf` or `svg` file with its legend. Call it last: it adds to the figure."""
+        undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}[kind]
+        with _styled(self._chart.name):
+            box = self._add_legend()
+            # Publishers refuse Type 3 fonts, and embedding TrueType triples a chart's cost.
+            for text in self._figure.findobj(Text):
+                text.set_path_effects([patheffects.Normal()])
+            return self._saved(kind, metadata=undated, bbox_inches=box)
+
+    def _saved(self, kind: str, **options: Any) -> bytes:
+        stream = io.BytesIO()
+        self._figure.savefig(stream, format=kind, **options)
+        return stream.getvalue()
+
+    def _add_legend(self) -> Bbox:
+        figure, labels = self._figure, [series.label for series in keyed([self._chart])]
+        width, height = figure.get_size_inches()
+        names = [_shortened(label, 50) for label in labels]
+        columns = 2 if max(map(_length, names), default=0) < 24 else 1
+        below = -(-len(names) // columns) * (_LINE + 0.015) + 0.1
+        if names:
+            handles = [self._handles[label] for label in labels]
+            figure.legend(
+                handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns
+            )
+        if self._stamp:
+            figure.text(0.99, 1, self._stamp.upper(), ha="right", va="bottom", color="#b34700")
+        return Bbox([[0, -below], [width, height + _LINE * bool(self._stamp)]])
+
+
+@contextmanager
+def _styled(salt: str) -> Iterator[None]:
+    own = {"font.family": _fonts(), "svg.hashsalt": salt}
+    with matplotlib.style.context(_STYLE | own, after_reset=True), warnings.catch_warnings():
+        # A browser brings its own fonts, and a PDF shows a box for a letter that none has.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return ["DejaVu Sans", *[name for name in _CJK_FONTS if name in installed][:1]]
+
+
+def _blank(chart: Chart) -> tuple[Figure, Axes]:
+    names = [_shortened(name, _LONGEST_NAME) for name in chart.y.names]
+    left = 0.32 + _LETTER * max(map(_length, names), default=6)
+    room = _WIDTH - left - 0.15
+    bottom = 0.32 + _LINE * len(_wrapped(chart.x.label, room).splitlines())
+    height = max(0.9, _ROW * (len(names) + 1)) if names else _HEIGHT
+    total = bottom + height + 0.32
+    figure = Figure(figsize=(_WIDTH, total))
+    axes = figure.add_axes((left / _WIDTH, bottom / total, room / _WIDTH, height / total))
+    # With fixed places for its labels, matplotlib need not measure the ticks to find them.
+    axes.xaxis.set_label_coords(0.5, -0.26 / height)
+    axes.yaxis.set_label_coords((0.17 - left) / room, 0.5)
+    figure.text(0.01, 1 - 0.05 / total, _shortened(chart.title, 48), va="top", weight="bold")
+    axes.set_xlabel(_wrapped(chart.x.label, room))
+    axes.set_ylabel(_shortened(chart.y.label, int((height + 0.5) / _LETTER)))
+    return figure, axes
+
+
+def _label(axes: Axes, chart: Chart) -> None:
+    for index, axis in enumerate((chart.x, chart.y)):
+        points = [(value, value) for value in axis.covers]
+        axes.update_datalim(points, updatex=index == 0, updatey=index == 1)
+        if axis.log:
+            (axes.set_xscale, axes.set_yscale)[index]("log")
+    axes.autoscale_view()
+    if chart.x.names:
+        axes.set_xlim(-0.6, len(chart.x.names) - 0.4)
+    if chart.y.names:
+        axes.set_ylim(len(chart.y.names) - 0.4, -0.6)
+    narrow = axes.get_position().width < 0.6
+    _tick(axes.xaxis, chart.x, 4 if narrow else 6)
+    _tick(axes.yaxis, chart.y, 6)
+
+
+def _tick(drawn: Any, axis: Axis, most: int) -> None:
+    drawn.set_minor_locator(ticker.NullLocator())
+    if axis.names:
+        names = [_shortened(name, _LONGEST_NAME) for name in axis.names]
+        drawn.set_major_locator(ticker.FixedLocator(range(len(names))))
+        drawn.set_major_formatter(ticker.FixedFormatter(names))
+        return
+    low, high = drawn.get_view_interval()
+    if axis.ticks:
+        drawn.set_major_locator(ticker.FixedLocator(axis.ticks, nbins=most + 1))
+    elif axis.log and high > 8 * low:
+        steps = (1, 2, 5) if high < 10 ** (most / 3) * low else (1,)
+        drawn.set_major_locator(
+            ticker.LogLocator(subs=steps, numticks=most if steps == (1,) else 9)
+        )
+    else:
+        drawn.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
+    drawn.set_major_formatter(lambda value, _: _tick_text(value, axis, high - low))
+
+
+def _tick_text(value: float, axis: Axis, reach: float) -> str:
+    if not axis.log and abs(value) < 1e-9 * abs(reach):
+        value = 0
+    text = f"{100 * value:.4g}%" if axis.percent else f"{value:.5g}"
+    return text.replace("-", "\N{MINUS SIGN}")
+
+
+def _length(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _shortened(text: str, most: int) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    if _length(text) <= most:
+        return text
+    keep = max(1, most * len(text) // _length(text) // 2 - 1)
+    return f"{text[:keep]}\N{HORIZONTAL ELLIPSIS}{text[-keep:]}"
+
+
+def _wrapped(label: str, room: float) -> str:
+    return textwrap.fill(_shortened(label, 90), int((room + 0.2) / _LETTER))

@@ -1,0 +1,145 @@
+"""What a run found, in one sentence."""
+
+from collections import Counter
+from math import expm1
+
+from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
+from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.ledger import Run
+from unitmech.report.numbers import beside, counted, exact, interval, joined, level, percent
+from unitmech.report.numbers import figure as number
+from unitmech.report.reading import PaperEvidence
+from unitmech.report.shown import Shown
+from unitmech.report.terms import term, under
+
+_LARGEST_EXPONENT = 700
+
+
+def verdict(evidence: PaperEvidence, run: Run) -> str:
+    tier, claims = run.record.tier, claims_of(run)
+    if not claims:
+        return f"This {tier}-tier run tests no claim: {_leader(evidence.shown(run))}."
+    statuses = [evidence.status(claim, run) for claim in claims]
+    passed = statuses.count("confirmed")
+    if tier == "development":
+        opening = "At the development tier, which supports no claim,"
+        if len(claims) > 1:
+            return f"{opening} the gates would pass for {passed} of {len(claims)} claims."
+        outcome = {"confirmed": "would pass", "not_confirmed": "would fail"}
+        state = outcome.get(statuses[0], f"is {statuses[0]}")
+        return f"{opening} the gate {state}: {claim_finding(claims[0], run)}."
+    if len(claims) == 1:
+        state = statuses[0].replace("_", " ")
+        subject = "claim" if statuses[0] in ("confirmed", "not_confirmed") else "verdict"
+        return f"At the {tier} tier the {subject} is {state}: {claim_finding(claims[0], run)}."
+    if passed == len(claims):
+        return (
+            f"At the {tier} tier {'both' if passed == 2 else f'all {passed}'} claims are confirmed."
+        )
+    tally = [
+        f"{count} {'is' if count == 1 else 'are'} {status.replace('_', ' ')}"
+        for status, count in Counter(sorted(statuses)).items()
+    ]
+    return f"Of the {len(claims)} claims tested at the {tier} tier, {joined(tally)}."
+
+
+def claims_of(run: Run) -> list[str]:
+    return list(dict.fromkeys(gate.claim for gate in run.record.gates))
+
+
+def claim_finding(claim: str, run: Run) -> str:
+    """That of the claim's first gate to fail, or else of its first gate."""
+    pairs = zip(run.record.design.gates, run.record.gates, strict=True)
+    own = [(gate, result) for gate, result in pairs if gate.claim == claim]
+    return finding(*min(own, key=lambda pair: pair[1].verdict == "confirmed"))
+
+
+def finding(gate: Gate, result: GateResult) -> str:
+    """A clause, with no capital and no full stop, since it may start with a learner's name."""
+    match gate, result:
+        case LogEffectGate(), LogEffectResult(reason=""):
+            return _log_effect(gate, result)
+        case DatasetGate(), DatasetResult(reason=""):
+            return _dataset(gate, result)
+        case CheckGate(), CheckResult(reason=""):
+            return _check(gate, result)
+    return f"there are no figures, because {result.reason}"
+
+
+def saving(log_effect: float) -> float:
+    """The share of the baseline's error that a log effect saves."""
+    return -expm1(min(-log_effect, _LARGEST_EXPONENT))
+
+
+def quantity(gate: CheckGate) -> str:
+    words = {"max": "largest", "min": "smallest", "geometric_mean": "geometric mean"}
+    outer, label = words.get(gate.aggregate, gate.aggregate), term(gate.metric).label
+    if gate.within_world and len(gate.worlds) > 1:
+        return f"{outer} of the worlds' {words.get(gate.within_world, gate.within_world)} {label}"
+    inner = gate.within_world or gate.aggregate
+    return f"{words.get(inner, inner)} {label}"
+
+
+def bounds(gate: CheckGate) -> str:
+    if gate.low is not None and gate.high is not None:
+        return f"{exact(gate.low)} to {exact(gate.high)}"
+    return (
+        f"at least {exact(gate.low)}"
+        if gate.low is not None
+        else f"at most {exact(gate.high or 0)}"
+    )
+
+
+def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
+    reach = ""
+    if result.ci_low is not None and result.ci_high is not None:
+        ends = f"{_less(result.ci_low)} to {_less(result.ci_high)}"
+        reach = f" ({level(1 - result.alpha)} interval: {ends})"
+    failed = [name for name, held in result.conditions.items() if not held]
+    return (
+        f"{gate.candidate} had {_less(result.mean or 0)} {term(gate.metric).label} than "
+        f"{gate.baseline}{under(gate.corruption, gate.level)}{reach}, and won in {result.wins} of "
+        f"{counted(result.n, 'seed')}"
+        + (", but it may gain too much in the control" if failed == ["control"] else "")
+    )
+
+
+def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
+    return (
+        f"{gate.candidate} beat {joined(gate.baseline)} on {result.wins} of "
+        f"{counted(result.n, 'data set')}{under(gate.corruption, gate.level)}, with a median "
+        f"{gate.contrasts[0]} in {term(gate.metric).label} of {number(result.mean)} "
+        f"({level(1 - result.alpha)} interval: {interval(result.ci_low, result.ci_high)})"
+    )
+
+
+def _check(gate: CheckGate, result: CheckResult) -> str:
+    place = gate.worlds[0] if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
+    ratio = f" times that of {result.best}" if result.best else ""
+    return (
+        f"for {gate.candidate} in {place}{under(gate.corruption, gate.level)}, the "
+        f"{quantity(gate)} was {beside(result.mean, gate.low, gate.high)}{ratio}, where the gate "
+        f"asks for {bounds(gate)}"
+    )
+
+
+def _less(log_effect: float) -> str:
+    if log_effect < -1:
+        return f"{number(1 - saving(log_effect))} times as much"
+    return f"{percent(abs(saving(log_effect)))} {'less' if log_effect >= 0 else 'more'}"
+
+
+def _leader(shown: Shown) -> str:
+    metric, settings = shown.metric, shown.settings()
+    if metric is None or not shown.is_error(metric) or len(shown.learners) == 1:
+        return f"it describes {counted(len(shown.found.cells), 'cell')}"
+    wins: Counter[str] = Counter()
+    for setting in settings:
+        errors = {name: shown.median(metric, setting, name) for name in shown.learners}
+        known = {name: error for name, error in errors.items() if error is not None}
+        wins.update(name for name, error in known.items() if error == min(known.values()))
+    most = max(wins.values(), default=0)
+    leaders = [name for name in wins if wins[name] == most] or ["no learner"]
+    where = f" in {most} of {len(settings)} settings" if len(settings) > 1 else ""
+    each = " each" if len(leaders) > 1 else ""
+    return f"{joined(leaders)}{each} had the lowest median {term(metric).label}{where}"

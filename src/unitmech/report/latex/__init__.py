@@ -1,0 +1,1 @@
+"""Macros, tables and a sample paper."""

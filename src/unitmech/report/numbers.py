@@ -1,0 +1,67 @@
+"""Numbers and lists, as a reader sees them."""
+
+from collections.abc import Iterable, Sequence
+from math import isfinite
+
+from unitmech.report.blocks import Number
+
+ABSENT = "\N{EN DASH}"
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    """Significant digits, with their trailing zeros. A count keeps all of its own."""
+    if value is None or not isfinite(value):
+        return ABSENT
+    if isinstance(value, int) or value == 0 or 10 ** (digits - 1) - 0.05 <= abs(value) < 1e9:
+        return _signed(f"{value + 0:,.0f}")
+    return _signed(f"{value:#.{digits}g}")
+
+
+def exact(value: float) -> str:
+    """A declared or a quoted number, with the digits that it was given."""
+    return _signed(f"{value:,.12g}")
+
+
+def beside(value: float | None, *bounds: float | None) -> str:
+    """With enough digits that it never looks equal to a bound that it is not equal to."""
+    others = [bound for bound in bounds if bound is not None and bound != value]
+    for digits in range(3, 17):
+        if all(figure(value, digits) != figure(float(bound), digits) for bound in others):
+            break
+    return figure(value, digits)
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    return ABSENT if share is None else _signed(f"{share:,.{decimals}%}")
+
+
+def level(share: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return ABSENT if low is None or high is None else f"{figure(low)} to {figure(high)}"
+
+
+def extent(values: Iterable[float]) -> str:
+    """One figure where all are alike, and otherwise the least and the greatest."""
+    ends = sorted(values)
+    return " to ".join(dict.fromkeys(map(figure, ends[:1] + ends[-1:])))
+
+
+def ranked(values: Sequence[float | None], lower_is_better: bool) -> list[Number]:
+    known = [value for value in values if value is not None]
+    best = min(known) if lower_is_better and len(set(known)) > 1 else None
+    return [Number(figure(value), value is not None and value == best) for value in values]
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def joined(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def _signed(text: str) -> str:
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "\N{MINUS SIGN}")

@@ -1,0 +1,172 @@
+"""The site's three kinds of page: the index, a paper and an experiment."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from unitmech.evidence.ledger import Run
+from unitmech.evidence.standing import ClaimStanding, latest
+from unitmech.report.blocks import (
+    Badge, Block, Bullets, Card, Entry, Facts, Link, Number, Page, Pair, Section, Table, Text,
+)  # fmt: skip
+from unitmech.report.findings import claim_finding, claims_of, verdict
+from unitmech.report.numbers import counted, joined
+from unitmech.report.reading import PaperEvidence, attempt_of
+from unitmech.report.sections import history, setup
+from unitmech.report.sections.calibration import calibration
+from unitmech.report.sections.effects import effects
+from unitmech.report.sections.errors import errors
+from unitmech.report.sections.gates import gates
+from unitmech.report.sections.latent import latent
+from unitmech.report.sections.published import published
+from unitmech.report.sections.unit import unit
+from unitmech.report.terms import status_badge
+
+_SITE = "Evidence"
+_QUESTIONS = {
+    "unit": "What is the unit?",
+    "evidence": "What does the evidence reveal?",
+    "abduction": "Which abduction is used?",
+    "query": "Which query enters the mechanism?",
+    "fixed": "What stays fixed in a counterfactual?",
+}
+_GLOSSARY = [
+    (
+        "Confirmed",
+        "A protocol was frozen, then run on fresh seeds or data, and every condition held.",
+    ),
+    ("Not confirmed", "That run is complete and a condition failed. It is a finished result."),
+    ("Open", "The claim's latest attempt has not run, or it has none."),
+    (
+        "Development",
+        "A run for diagnosis and tuning. Its numbers are marked, and support no claim.",
+    ),
+]
+
+
+def index_page(papers: Sequence[PaperEvidence]) -> Page:
+    claims = [claim for evidence in papers for claim in evidence.claims.values()]
+    runs = [run for evidence in papers for run in evidence.ledger.runs]
+    cells = sum(run.record.cells_complete for run in runs)
+    size = f"The ledgers hold {counted(len(runs), 'run')} and {counted(cells, 'complete cell')}."
+    sections = [Section(f"paper-{e.name}", e.paper.title, _overview(e)) for e in papers]
+    sections.append(Section("words", "How to read a status", [Facts("", _GLOSSARY)]))
+    sentence = f"{counted(len(papers), 'paper')}, with {tally(claims)}."
+    return Page("What the evidence shows", sentence, sections, lead=[Text(size, aside=True)])
+
+
+def paper_page(evidence: PaperEvidence) -> Page:
+    paper = evidence.paper
+    answers = [(_QUESTIONS[key], answer) for key, answer in paper.five_questions]
+    assumed = [Bullets(kind.capitalize(), items) for kind, items in paper.assumptions if items]
+    theorems = [
+        [t.statement, t.kind.replace("_", " "), t.numerical_check or ""] for t in paper.theorems
+    ]
+    checks = Table("A numerical check is no proof.", ["Statement", "Kind", "Check"], theorems)
+    limits = [Text(paper.boundary)] if paper.boundary else []
+    files = [Link(name, name) for name in ("macros.tex", "claims.tex", "sample.tex")]
+    sections = [
+        Section(
+            "claims", "Claims", [_claim(evidence, claim) for claim in evidence.claims.values()]
+        ),
+        Section("experiments", "Experiments", [_experiments(evidence)] if evidence.titles else []),
+        Section("scope", "What it does not claim", [*limits, Bullets("", paper.non_claims)]),
+        published(evidence, None),
+        Section("model", "What is estimated", [Text(paper.estimand), Facts("", answers)]),
+        Section("assumptions", "Assumptions", [Pair(assumed)] if assumed else []),
+        Section("theorems", "Theorem targets", [checks.trimmed()] if theorems else []),
+        Section("files", "For the manuscript", [Bullets("", files)]),
+    ]
+    standing = f"This paper has {tally(evidence.claims.values())}."
+    lead = [Text(standing), Text(f"Role: {paper.role}. Maturity: {paper.maturity}.", aside=True)]
+    trail = [Link(_SITE, "../index.html"), evidence.name]
+    return Page(paper.title, paper.question, sections, lead=lead, trail=trail)
+
+
+def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
+    title, run = evidence.titles[experiment], evidence.main_run(experiment)
+    trail = [
+        Link(_SITE, "../../index.html"),
+        Link(evidence.paper.title, "../index.html"),
+        experiment,
+    ]
+    record = [published(evidence, experiment), history.attempts(evidence, experiment)]
+    if run is None:
+        command = Text(f"To run it: snakemake --config run={evidence.name}/{experiment}")
+        sentence = "This experiment is declared, and has no recorded run."
+        return Page(title, sentence, record, [Badge("not run", "neutral")], [command], trail)
+    shown = evidence.shown(run)
+    sections = [
+        *(
+            part(shown)
+            for part in (unit, setup.steps, setup.corruptions, setup.worlds, setup.learners)
+        ),
+        gates(evidence, run),
+        *(part(shown) for part in (errors, effects, latent, calibration)),
+        *record,
+        history.scope(evidence, run),
+        Section("origin", "Where the numbers come from", [history.origin(run)]),
+    ]
+    claims = claims_of(run)
+    rows: list[list[Entry]] = [
+        [evidence.statement(claim, run), _badge(evidence, claim, run)] for claim in claims
+    ]
+    lead = [Table("", ["Claim", "Verdict"], rows)] if rows else []
+    return Page(title, verdict(evidence, run), sections, _labels(evidence, run), lead, trail)
+
+
+def tally(claims: Iterable[ClaimStanding]) -> str:
+    counts = Counter(claim.status for claim in claims)
+    parts = [f"{counts[status]} {status.replace('_', ' ')}" for status in sorted(counts)]
+    return f"{counted(counts.total(), 'claim')}: {joined(parts)}" if counts else "no claims"
+
+
+def _overview(evidence: PaperEvidence) -> list[Block]:
+    rows: list[list[Entry]] = []
+    for claim in evidence.claims.values():
+        tested = [attempt.experiment for attempt in latest(claim.attempts)]
+        target = f"{tested[0]}/index.html" if len(tested) == 1 else "index.html#claims"
+        rows.append(
+            [Link(claim.statement, f"{evidence.name}/{target}"), status_badge(claim.status)]
+        )
+    more = f"The paper's page, with {counted(len(evidence.titles), 'experiment')}"
+    table = [Table("", ["Claim", "Status"], rows)] if rows else []
+    return [Text(evidence.paper.question), *table, Text(Link(more, f"{evidence.name}/index.html"))]
+
+
+def _claim(evidence: PaperEvidence, claim: ClaimStanding) -> Card:
+    blocks: list[Block] = [Text(claim.statement)]
+    for experiment in evidence.titles:
+        run = evidence.main_run(experiment)
+        if run and claim.id in claims_of(run):
+            caveat = evidence.caveat(run)
+            note = f" ({caveat}, and no evidence)" if caveat else ""
+            found = f"In {experiment}{note}, {claim_finding(claim.id, run)}."
+            blocks.append(Text(Link(found, f"{experiment}/index.html"), aside=True))
+    return Card(claim.id, status_badge(claim.status), blocks)
+
+
+def _experiments(evidence: PaperEvidence) -> Table:
+    rows: list[list[Entry]] = []
+    for experiment, title in evidence.titles.items():
+        run = evidence.main_run(experiment)
+        size = (
+            [run.record.tier, Number(f"{run.record.cells_complete:,}")] if run else ["not run", ""]
+        )
+        rows.append([experiment, Link(title, f"{experiment}/index.html"), *size])
+    return Table("", ["Experiment", "Question", "Tier", "Cells"], rows).trimmed()
+
+
+def _badge(evidence: PaperEvidence, claim: str, run: Run) -> Badge:
+    return status_badge(evidence.status(claim, run), run.record.tier == "development")
+
+
+def _labels(evidence: PaperEvidence, run: Run) -> list[Badge]:
+    caveat = evidence.caveat(run)
+    labels = [Badge(f"{run.record.tier} tier", "warning" if caveat == "development" else "neutral")]
+    if caveat not in ("", "development"):
+        labels.append(Badge(caveat, "warning"))
+    if attempt_of(run) > 1:
+        labels.append(Badge(f"attempt {attempt_of(run)}", "warning"))
+    if run.record.previously_seen:
+        labels.append(Badge("previously seen data", "neutral"))
+    return labels

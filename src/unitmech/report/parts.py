@@ -1,0 +1,100 @@
+"""The report's parts, each built as a whole, and the manifest that says what is up to date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from unitmech.files import digest, file_digest, write_text
+from unitmech.project import Project
+from unitmech.report.reading import PaperEvidence
+from unitmech.schema import Schema
+
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Part:
+    """The index (`folder` is empty), a paper or an experiment. `inputs` digests all that it shows."""
+
+    folder: str
+    inputs: str
+
+
+class Built(Schema):
+    inputs: str
+    code: str
+    files: dict[str, str]
+    """The SHA-256 of each file, by its path in the report."""
+
+    def altered(self, folder: Path) -> list[str]:
+        def intact(name: str) -> bool:
+            return (folder / name).is_file() and file_digest(folder / name) == self.files[name]
+
+        return [name for name in self.files if not intact(name)]
+
+
+class Manifest(Schema):
+    parts: dict[str, Built] = {}
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        """One that is missing or damaged vouches for nothing."""
+        try:
+            return cls.model_validate_json((folder / MANIFEST).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return cls()
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / MANIFEST, self.model_dump_json(indent=1))
+
+    def files(self) -> set[str]:
+        return {name for built in self.parts.values() for name in built.files}
+
+
+def default_folder(project: Project) -> Path:
+    return project.results / "report"
+
+
+def list_parts(papers: Sequence[PaperEvidence]) -> list[Part]:
+    parts, wholes = [], []
+    for evidence in papers:
+        declared, ledger = evidence.paper.model_dump(mode="json"), evidence.ledger
+        wholes.append([evidence.name, declared, evidence.titles, ledger.digests()])
+        parts.append(Part(evidence.name, digest(wholes[-1])))
+        statuses = {claim.id: claim.status for claim in evidence.claims.values()}
+        for experiment, title in evidence.titles.items():
+            entries = [e for e in ledger.entries() if e.record.experiment == experiment]
+            runs = [run for run in ledger.runs if run.record.experiment == experiment]
+            own = {
+                gate.claim: statuses.get(gate.claim) for run in runs for gate in run.record.gates
+            }
+            inputs = [declared, title, [entry.sha256 for entry in entries], own]
+            parts.append(Part(f"{evidence.name}/{experiment}", digest(inputs)))
+    return [Part("", digest(wholes)), *parts]
+
+
+def stale_files(papers: Sequence[PaperEvidence], folder: Path) -> list[str]:
+    """Why the report in `folder` no longer says what the ledgers say. Its looks may be older."""
+    manifest, current = Manifest.read(folder), {p.folder: p.inputs for p in list_parts(papers)}
+    if not manifest.parts:
+        return [f"{folder / MANIFEST} is missing or damaged"]
+    problems = [f"{folder / name} is missing" for name in current if name not in manifest.parts]
+    for name, built in manifest.parts.items():
+        if built.inputs != current.get(name):
+            first = next(iter(built.files), name)
+            problems.append(f"{folder / first} and the files beside it are older than the ledger")
+        else:
+            problems += [f"{folder / file} was edited or removed" for file in built.altered(folder)]
+    return problems
+
+
+@cache
+def code_digest() -> str:
+    package = Path(__file__).parent
+    sources = (p for p in package.rglob("*") if p.suffix in (".py", ".html", ".css", ".tex"))
+    own = {path.relative_to(package).as_posix(): file_digest(path) for path in sources}
+    return digest([own, version("matplotlib")])

@@ -1,0 +1,100 @@
+"""The papers and their ledgers, arranged by experiment."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from unitmech.evidence.ledger import Ledger, Run
+from unitmech.evidence.paper import Paper
+from unitmech.evidence.protocol import list_experiments, protocol_path
+from unitmech.evidence.standing import ClaimStanding, standings, verdict_of
+from unitmech.evidence.views import open_papers
+from unitmech.project import Project
+from unitmech.report.shown import Shown
+from unitmech.yamlfile import read_yaml
+
+TIERS = ("confirmatory", "development")
+
+
+@dataclass(frozen=True)
+class PaperEvidence:
+    """`titles` has each experiment that is declared or has a run."""
+
+    name: str
+    paper: Paper
+    ledger: Ledger
+    titles: dict[str, str]
+
+    @cached_property
+    def claims(self) -> dict[str, ClaimStanding]:
+        return {claim.id: claim for claim in standings(self.paper, self.ledger)}
+
+    def run(self, experiment: str, tier: str) -> Run | None:
+        """The latest attempt's run of record, or the latest development run."""
+        runs = self.ledger.runs_of(experiment, tier)
+        firsts = [run for run in runs if run.record.reproduction is None]
+        if tier == "development":
+            return firsts[-1] if firsts else None
+        return max(firsts, key=attempt_of, default=None)
+
+    def main_run(self, experiment: str) -> Run | None:
+        return self.run(experiment, TIERS[0]) or self.run(experiment, TIERS[1])
+
+    def shown(self, run: Run) -> Shown:
+        if run.id not in self._read:
+            self._read[run.id] = Shown.read(run)
+        return self._read[run.id]
+
+    def status(self, claim: str, run: Run) -> str:
+        """The run's verdict, unless the ledger has since withdrawn, disputed or replaced it."""
+        caveat = self.caveat(run)
+        if caveat in ("withdrawn", "superseded"):
+            return caveat
+        attempts = self.claims[claim].attempts if claim in self.claims else []
+        own = next((attempt.status for attempt in attempts if run.id in attempt.runs), None)
+        return own or verdict_of(claim, run) or "open"
+
+    def caveat(self, run: Run) -> str:
+        """Why the run's numbers support no claim. Empty if they stand."""
+        lock = run.record.lock
+        if lock is None:
+            return "development"
+        if self.ledger.withdrawal(lock):
+            return "withdrawn"
+        if self.ledger.locks_of(run.record.experiment)[-1].attempt > lock.attempt:
+            return "superseded"
+        if any(gate.verdict == "invalid" for gate in run.record.gates):
+            return "invalid"
+        attempts = (attempt for claim in self.claims.values() for attempt in claim.attempts)
+        disputed = any(a.status == "disputed" and a.lock == lock.digest for a in attempts)
+        return "disputed" if disputed else ""
+
+    def statement(self, claim: str, run: Run) -> str:
+        """As it was frozen, if it was."""
+        frozen = run.record.lock.claims if run.record.lock else {}
+        return frozen.get(claim) or self.paper.statements().get(claim, "")
+
+    @cached_property
+    def _read(self) -> dict[str, Shown]:
+        return {}
+
+
+def read_papers(project: Project) -> list[PaperEvidence]:
+    declared = list_experiments(project)
+    papers = []
+    for name, (paper, ledger) in open_papers(project).items():
+        titles = {run.record.experiment: run.record.design.title for run in ledger.runs}
+        for experiment in (experiment for owner, experiment in declared if owner == name):
+            if not titles.get(experiment):
+                titles[experiment] = _declared_title(project, name, experiment)
+        titled = {experiment: titles[experiment] or experiment for experiment in sorted(titles)}
+        papers.append(PaperEvidence(name, paper, ledger, titled))
+    return papers
+
+
+def attempt_of(run: Run) -> int:
+    return run.record.lock.attempt if run.record.lock else 0
+
+
+def _declared_title(project: Project, paper: str, experiment: str) -> str:
+    protocol = read_yaml(protocol_path(project, paper, experiment))
+    return str(protocol.get("title") or "") if isinstance(protocol, dict) else ""

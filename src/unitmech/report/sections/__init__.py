@@ -1,0 +1,1 @@
+"""The parts of an experiment's page, each a function from a run to blocks."""

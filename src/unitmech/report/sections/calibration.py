@@ -1,0 +1,82 @@
+"""Whether the predicted laws mean what they say."""
+
+from unitmech.report.blocks import Block, Figure, Section, Text
+from unitmech.report.charts import GUIDE, Axis, Chart, Pen, Series, dodged
+from unitmech.report.shown import Shown
+from unitmech.report.terms import under
+
+_NOMINAL = {"coverage_80": 0.8, "coverage_90": 0.9}
+
+
+def calibration(shown: Shown) -> Section:
+    place = f"{shown.focus.world}{under(*shown.focus[1:])}"
+    charts, captions = [], []
+    for draw, caption in (
+        (_coverage, "Coverage is the median over seeds, and should meet its dashed line."),
+        (_transforms, "A calibrated law puts a tenth of the outcomes in each of its tenths: a hump "
+                      "means intervals too wide, and a bowl too narrow."),
+        (_tenths, "Sorted by prediction and cut into tenths, test rows should follow the diagonal."),
+    ):  # fmt: skip
+        if len(charts) < 2 and (chart := draw(shown)):
+            charts.append(chart)
+            captions.append(caption)
+    if not charts:
+        return Section("calibration", "Calibration", [])
+    seeded = any(chart.name != "coverage" for chart in charts)
+    opening = (
+        f"On the test rows of {place}." + f" Lines are those of seed {shown.example.seed}." * seeded
+    )
+    blocks: list[Block] = [Text(opening), Figure(" ".join(captions), charts)]
+    return Section("calibration", "Calibration", blocks)
+
+
+def _coverage(shown: Shown) -> Chart | None:
+    learners = [n for n in shown.learners if any(shown.values(m, shown.focus, n) for m in _NOMINAL)]
+    series = []
+    for index, (metric, nominal) in enumerate(_NOMINAL.items()):
+        pen = Pen(("#999999", "#111111")[index], "os"[index])
+        found = [
+            (shown.median(metric, shown.focus, name), row) for row, name in enumerate(learners)
+        ]
+        x = [value for value, _ in found if value is not None]
+        y = [row + dodged(index, 2) for value, row in found if value is not None]
+        series.append(Series("vertical", Pen(pen.colour, dashed=True), [nominal]))
+        series.append(Series("dots", pen, x, y, f"{nominal:.0%} intervals"))
+    across = Axis("outcomes inside the interval", percent=True, covers=(0.75, 0.95))
+    return (
+        Chart("coverage", "Coverage", across, Axis("learner", learners), series)
+        if learners
+        else None
+    )
+
+
+def _transforms(shown: Shown) -> Chart | None:
+    series = []
+    for learner in shown.featured("pit_counts"):
+        if total := sum(counts := shown.series(learner, "pit_counts")):
+            x = [(index + 0.5) / len(counts) for index in range(len(counts))]
+            series.append(
+                Series("linked", shown.pen(learner), x, [n / total for n in counts], learner)
+            )
+    if not series:
+        return None
+    flat = Series("horizontal", GUIDE, y=[1 / len(series[0].y)], label="calibrated")
+    across = Axis("the outcome's percentile in the predicted law", percent=True, covers=(0, 1))
+    upward = Axis("share of outcomes", percent=True, covers=(0, 2 * flat.y[0]))
+    return Chart("percentiles", "Where outcomes fall", across, upward, [flat, *series])
+
+
+def _tenths(shown: Shown) -> Chart | None:
+    series = [
+        Series("linked", shown.pen(name), x, y, name)
+        for name in shown.featured("tenths_predicted")
+        for x, y in [
+            (shown.series(name, "tenths_predicted"), shown.series(name, "tenths_observed"))
+        ]
+        if x and len(x) == len(y)
+    ]
+    if not series:
+        return None
+    diagonal = Series("diagonal", GUIDE, series[0].x[:1], label="calibrated")
+    axes = Axis("median prediction"), Axis("median outcome")
+    return Chart("tenths", "Outcomes against predictions", *axes, [diagonal, *series])

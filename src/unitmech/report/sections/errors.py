@@ -1,0 +1,199 @@
+"""Every learner's error, against the corruption and across the worlds."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unitmech.evidence.design import Design
+from unitmech.evidence.gatespec import Setting
+from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
+from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
+from unitmech.report.numbers import ABSENT, counted, figure, ranked
+from unitmech.report.shown import Shown
+from unitmech.report.terms import arm_name, term, under
+
+Arm = tuple[str, float]
+_MOST_PANELS = 4
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Arms that differ by one number, in its order."""
+
+    name: str
+    axis: Axis
+    arms: list[Arm]
+
+
+def errors(shown: Shown) -> Section:
+    metric, design, found = shown.metric, shown.design, ladders(shown.design)
+    title = "Error against corruption" if found else "Every learner's result"
+    if metric is None:
+        return Section("errors", title, [])
+    label, meaning, _ = term(metric)
+    opening = f"The measure is {label}" + (f": {meaning}." if meaning else ".")
+    opening += " Lower is better." if shown.is_error(metric) else ""
+    blocks: list[Block] = [
+        Text(f"{opening} Figures are medians over {counted(len(design.seeds), 'seed')}.")
+    ]
+    if found:
+        blocks.append(_against_corruption(shown, metric, found))
+    if len(design.worlds) > _MOST_PANELS:
+        blocks.append(_across_worlds(shown, metric))
+    elif not found and len(shown.learners) > 1:
+        blocks.append(_by_learner(shown, metric))
+    tables = _tables(shown, metric)
+    if any(entry == Number(ABSENT) for table in tables for row in table.rows for entry in row):
+        blocks.append(Text("A dash marks a learner with no value at some seed.", aside=True))
+    return Section("errors", title, [*blocks, *tables, _every_measure(shown)])
+
+
+def ladders(design: Design) -> list[Ladder]:
+    clean = [arm for arm in design.arms() if arm[1] == 0][:1]
+    alike: dict[tuple[str, float], list[str]] = defaultdict(list)
+    for name, use in design.corruptions.items():
+        if len(use.levels) == 1 and use.levels[0]:
+            alike[use.use, use.levels[0]].append(name)
+    found = [ladder for names in alike.values() if (ladder := _by_setting(design, names))]
+    taken = {name for ladder in found for name, _ in ladder.arms}
+    for name, use in design.corruptions.items():
+        arms = ([] if 0 in use.levels else clean) + [(name, share) for share in sorted(use.levels)]
+        if name not in taken and len(arms) > 1:
+            axis = Axis(f"level of {name}", ticks=[share for _, share in arms], percent=True)
+            found.append(Ladder(name, axis, arms))
+    return found
+
+
+def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str]) -> Chart:
+    series = []
+    for learner in reversed(shown.learners):
+        places = ([Setting(world, *arm) for world in worlds] for arm in ladder.arms)
+        values = [shown.pooled(metric, settings, learner) for settings in places]
+        known = [(x, y) for x, y in zip(ladder.axis.ticks, values, strict=True) if y is not None]
+        if known:
+            x, y = zip(*known, strict=True)
+            series.append(Series("linked", shown.pen(learner), x, y, learner))
+    upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y]))
+    place = worlds[0] if len(worlds) == 1 else f"median of {len(worlds)} worlds"
+    name = slug("errors", ladder.name, *(worlds if len(worlds) == 1 else ()))
+    return Chart(name, f"{ladder.name}: {place}", ladder.axis, upward, series[::-1])
+
+
+def _by_setting(design: Design, names: list[str]) -> Ladder | None:
+    """Corruptions of one kind and level, which one numeric setting tells apart."""
+    uses = [design.corruptions[name] for name in names]
+    keys = [k for k, v in uses[0].settings.items() if any(u.settings.get(k) != v for u in uses)]
+    sizes = [use.settings.get(keys[0]) for use in uses] if len(keys) == 1 else []
+    numbers = [size for size in sizes if isinstance(size, int | float)]
+    if len(numbers) != len(uses):
+        return None
+    arms = [(name, uses[0].levels[0]) for _, name in sorted(zip(numbers, names, strict=True))]
+    label = f"{keys[0]} of {arm_name(uses[0].use, uses[0].levels[0])}"
+    return Ladder(names[0], Axis(label, ticks=sorted(numbers)), arms)
+
+
+def _against_corruption(shown: Shown, metric: str, found: list[Ladder]) -> Figure:
+    worlds = list(shown.design.worlds)
+    apart = len(worlds) * len(found) <= _MOST_PANELS
+    groups = [[world] for world in worlds] if apart else [worlds]
+    charts = [ladder_chart(shown, metric, ladder, group) for ladder in found for group in groups]
+    caption = "Only training and validation rows are corrupted. Each panel has its own scale"
+    caption += (
+        ", which is logarithmic where the errors range widely."
+        if any(c.y.log for c in charts)
+        else "."
+    )
+    return Figure(caption, charts)
+
+
+def _by_learner(shown: Shown, metric: str) -> Figure:
+    charts = []
+    for world in shown.design.worlds:
+        setting, series = shown.focus._replace(world=world), []
+        for row, learner in enumerate(shown.learners):
+            pen, values = shown.pen(learner), shown.values(metric, setting, learner)
+            series.append(Series("faint", pen, values, [row] * len(values)))
+            if (middle := shown.median(metric, setting, learner)) is not None:
+                series.append(Series("dots", pen, [middle], [row]))
+        across = Axis(term(metric).label, log=wide_ranging([x for each in series for x in each.x]))
+        charts.append(
+            Chart(slug("errors", world), world, across, Axis("learner", shown.learners), series)
+        )
+    return Figure(
+        f"Each faint dot is one seed{under(*shown.focus[1:])}, and the solid mark is the median.",
+        charts,
+    )
+
+
+def _across_worlds(shown: Shown, metric: str) -> Figure:
+    worlds, label = list(shown.design.worlds), term(metric).label
+    medians = {
+        (row, learner): value
+        for row, world in enumerate(worlds)
+        for learner in shown.learners
+        if (value := shown.median(metric, shown.focus._replace(world=world), learner)) is not None
+    }
+    relative = (
+        shown.is_error(metric) and len(shown.learners) > 1 and min(medians.values(), default=0) > 0
+    )
+    best: dict[int, float] = {}
+    for (row, _), value in medians.items():
+        best[row] = min(value, best.get(row, value)) if relative else 1
+    series = [Series("vertical", GUIDE, [1], label="the world's best")] if relative else []
+    for index, learner in enumerate(shown.learners):
+        rows = [row for row in best if (row, learner) in medians]
+        y = [row + dodged(index, len(shown.learners)) for row in rows]
+        x = [medians[row, learner] / best[row] for row in rows]
+        series.append(Series("dots", shown.pen(learner), x, y, learner))
+    log = wide_ranging([x**2 if relative else x for each in series for x in each.x])
+    across = Axis(f"{label} over the best learner's" if relative else label, log=log)
+    title = f"Each world{under(*shown.focus[1:])}"
+    caption = "Worlds differ in scale, so each error is a multiple of the least in its world."
+    chart = Chart("errors_by_world", title, across, Axis("world", worlds), series)
+    return Figure(caption if relative else "One row a world.", [chart])
+
+
+def _tables(shown: Shown, metric: str) -> list[Table]:
+    """The table that holds the run's focus comes first, and the others are folded."""
+    design, label = shown.design, term(metric).label
+    groups: dict[tuple[str, str], dict[str, Setting]] = defaultdict(dict)
+    by_world = 1 < len(design.arms()) and len(design.worlds) <= _MOST_PANELS
+    for setting in sorted(
+        shown.settings(), key=lambda setting: setting.world != shown.focus.world and by_world
+    ):
+        arm = arm_name(*setting[1:])
+        if by_world:
+            groups[slug("table", setting.world), f" in {setting.world}"][arm] = setting
+        else:
+            name = slug("table", setting.corruption, f"{100 * setting.level:g}".replace(".", "_"))
+            groups[name, under(*setting[1:]) or " with no corruption"][setting.world] = setting
+    tables = []
+    for (name, place), settings in groups.items():
+        lines = [
+            ranked(
+                [shown.median(metric, setting, one) for one in shown.learners],
+                shown.is_error(metric),
+            )
+            for setting in settings.values()
+        ]
+        rows: list[list[Entry]]
+        if by_world or len(settings) < len(shown.learners):
+            header = ["Learner", *settings]
+            rows = [[*row] for row in zip(shown.learners, *lines, strict=True)]
+        else:
+            header = ["World", *shown.learners]
+            rows = [[world, *line] for world, line in zip(settings, lines, strict=True)]
+        folded = shown.focus not in settings.values()
+        tables.append(Table(f"Median {label}{place}", header, rows, name, folded))
+    return sorted(tables, key=lambda table: table.folded)
+
+
+def _every_measure(shown: Shown) -> Table:
+    focus = shown.focus
+    rows: list[list[Entry]] = []
+    for metric in shown.metrics:
+        values = [shown.median(metric, focus, learner) for learner in shown.learners]
+        if any(value is not None for value in values):
+            rows.append([term(metric).label, *ranked(values, shown.is_error(metric))])
+    caption = f"Every measure in {focus.world}{under(*focus[1:])}"
+    return Table(caption, ["Measure", *shown.learners], rows, "measures", folded=True)

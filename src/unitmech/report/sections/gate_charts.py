@@ -1,0 +1,154 @@
+"""A gate's units of analysis, drawn against what the gate asks."""
+
+from collections.abc import Sequence
+from math import log1p
+
+from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
+from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.report.blocks import Figure
+from unitmech.report.charts import COLOURS, GUIDE, Axis, Chart, Pen, Series, wide_ranging
+from unitmech.report.findings import quantity
+from unitmech.report.numbers import level
+from unitmech.report.shown import Shown
+from unitmech.report.terms import term
+
+_EFFECT, _SUMMARY, _LIMIT = Pen(COLOURS[0]), Pen("#111111", "D"), Pen(COLOURS[1], dashed=True)
+
+
+def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list[Figure]:
+    match gate, result:
+        case LogEffectGate(), LogEffectResult():
+            return [_log_effect(name, shown.design.seeds, gate, result)]
+        case DatasetGate(), DatasetResult():
+            return [_dataset(name, gate, result)]
+        case CheckGate(), CheckResult() if result.best:
+            return [_ratio(name, shown, gate, result)]
+        case CheckGate(), CheckResult() if len(gate.worlds) * len(shown.design.seeds) > 1:
+            return [_check(name, shown, gate, result)]
+    return []
+
+
+def effects_chart(
+    name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
+) -> Chart:
+    summary = [Series("horizontal", Pen(COLOURS[0]), y=[result.mean or 0], label="mean")]
+    if result.ci_low is not None and result.ci_high is not None:
+        label = f"{level(1 - result.alpha)} interval of the mean"
+        summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
+    return _by_seed(name, f"In {gate.world}", seeds, result.effects, summary, result)
+
+
+def _log_effect(
+    name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
+) -> Figure:
+    charts = [effects_chart(name, seeds, gate, result)]
+    caption = (
+        f"Each dot is one seed's log of {gate.baseline}'s {term(gate.metric).label} over "
+        f"{gate.candidate}'s. Above zero, {gate.candidate} did better."
+    )
+    if gate.control:
+        control = gate.settings()[1]
+        limits = [
+            Series(
+                "horizontal", _LIMIT, y=[-log1p(-gate.control.ceiling)], label="control's ceiling"
+            )
+        ]
+        if result.control_upper is not None and result.control_upper < 1:
+            upper = [-log1p(-result.control_upper)]
+            limits.append(
+                Series("horizontal", Pen(COLOURS[1]), y=upper, label="control's upper bound")
+            )
+        place = control.world if control.level == gate.level else f"level {level(control.level)}"
+        title = f"In the control: {place}"
+        charts.append(
+            _by_seed(f"{name}-control", title, seeds, result.control_effects, limits, result)
+        )
+        caption += " In the control it should have nothing to gain."
+    return Figure(caption, charts)
+
+
+def _by_seed(
+    name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series],
+    result: LogEffectResult,
+) -> Chart:  # fmt: skip
+    series = [
+        Series("horizontal", GUIDE, y=[0], label="no effect"),
+        *guides,
+        Series("dots", _EFFECT, seeds, effects, "one seed"),
+    ]
+    every = [*result.effects, *result.control_effects, result.ci_low or 0, result.ci_high or 0]
+    upward = Axis("log effect", covers=(min(every), max(every)))
+    return Chart(name, title, Axis("seed", ticks=sorted(seeds)), upward, series)
+
+
+def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
+    first, charts = result.contrasts[gate.contrasts[0]].by_world, []
+    worlds = sorted(first, key=first.__getitem__)
+    for key, contrast in result.contrasts.items():
+        values, last = [contrast.by_world[world] for world in worlds], [len(worlds)]
+        label = f"median, with its {level(1 - result.alpha)} interval"
+        series = [
+            Series("vertical", GUIDE, [0], label="no difference"),
+            Series("dots", _EFFECT, values, range(len(worlds)), "one data set"),
+            Series(
+                "range",
+                _SUMMARY,
+                [contrast.median],
+                last,
+                label,
+                [contrast.ci_low],
+                [contrast.ci_high],
+            ),
+        ]
+        across, rows = (
+            Axis(f"{key} in {term(gate.metric).label}"),
+            Axis("data set", [*worlds, "median"]),
+        )
+        charts.append(Chart(f"{name}-{key}", f"The {key}", across, rows, series))
+    rival = gate.baseline[0] if len(gate.baseline) == 1 else "its hardest rival"
+    caption = (
+        f"The gap is {gate.candidate}'s error minus {rival}'s, as a median over seeds. "
+        f"Left of zero, {gate.candidate} did better."
+    )
+    if "degradation" in result.contrasts:
+        caption += " The degradation is that gap less the same gap on clean labels."
+    return Figure(caption, charts)
+
+
+def _ratio(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:
+    values = result.aggregates
+    learners, best = sorted(values, key=values.__getitem__), values[result.best or ""]
+    series = _limits(gate, best) + [
+        Series("dots", shown.pen(learner), [values[learner]], [row])
+        for row, learner in enumerate(learners)
+    ]
+    across = Axis(quantity(gate), log=wide_ranging(list(values.values())))
+    chart = Chart(
+        name, f"{gate.candidate} and its rivals", across, Axis("learner", learners), series
+    )
+    return Figure(
+        f"The bound is on {gate.candidate}, and is a multiple of the best rival's figure.", [chart]
+    )
+
+
+def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:
+    points = [
+        (value, row)
+        for row, setting in enumerate(gate.settings())
+        for value in shown.values(gate.metric, setting, gate.candidate)
+    ]
+    values, rows = [value for value, _ in points], [row for _, row in points]
+    series = [
+        *_limits(gate, 1),
+        Series("faint", _EFFECT, values, rows, "one seed"),
+        Series("dots", _SUMMARY, [result.mean or 0], [len(gate.worlds)], "the checked figure"),
+    ]
+    reach = [*values, *(bound for bound in (gate.low, gate.high) if bound is not None)]
+    across = Axis(term(gate.metric).label, log=wide_ranging(reach))
+    chart = Chart(name, gate.candidate, across, Axis("world", [*gate.worlds, "checked"]), series)
+    return Figure(f"The gate bounds the {quantity(gate)}, and not each seed's value.", [chart])
+
+
+def _limits(gate: CheckGate, scale: float) -> list[Series]:
+    ends = (bound for bound in (gate.low, gate.high) if bound is not None)
+    return [Series("vertical", _LIMIT, [bound * scale], label="the gate's bound") for bound in ends]

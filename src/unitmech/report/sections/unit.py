@@ -1,0 +1,150 @@
+"""One test unit: what the learner saw, beside what the evaluator held."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from unitmech.evidence.measurements import Answer, Example
+from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
+from unitmech.report.charts import SHADE, TRUTH, Axis, Chart, Pen, Series
+from unitmech.report.numbers import counted, extent, figure
+from unitmech.report.shown import Shown
+from unitmech.report.terms import under
+
+_MOST_VALUES = 12
+_QUERY = {"treatment": "treatment", "dose": "dose"}
+_BAND = "80% band"
+
+
+def unit(shown: Shown) -> Section:
+    example = shown.example
+    opening = (
+        f"This is the first test unit of seed {example.seed}, in {example.world}"
+        f"{under(example.corruption, example.level)}. A fixed rule chose it, not its looks."
+    )
+    blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
+    if example.learners:
+        blocks.append(_figure(shown))
+    return Section("unit", "One test unit", blocks)
+
+
+def query_name(example: Example) -> str:
+    return _QUERY.get(example.kind, "query")
+
+
+def positions(example: Example) -> list[float]:
+    """The grid along one axis, or nothing if its queries are not single numbers."""
+    grid = example.grid or []
+    return [point[0] for point in grid] if all(len(point) == 1 for point in grid) else []
+
+
+def _seen(example: Example) -> Facts:
+    name, items = query_name(example), [("Evidence", _listed(example.evidence))]
+    if example.query:
+        items.append((f"Factual {name}", _listed(example.query)))
+    if example.outcome_public:
+        items.append(("Factual outcome", figure(example.outcome)))
+    asked = "A law for the outcome"
+    if example.grid:
+        reach = f", from {extent(positions(example))}" if positions(example) else ""
+        asked += f" at {counted(len(example.grid), 'value')} of the {name}{reach}"
+    return Facts("What the learner saw", [*items, ("Asked for", asked)])
+
+
+def _held(example: Example) -> Facts:
+    name, items = query_name(example), []
+    if not example.outcome_public:
+        items.append(("Factual outcome", figure(example.outcome)))
+    if example.oracle:
+        items.append((f"True response at each {name}", _listed(example.oracle.location)))
+    else:
+        items.append(("True response elsewhere", "Unknown. This world has no oracle."))
+    if example.supported:
+        inside = f"{sum(example.supported)} of {len(example.supported)} values of the {name}"
+        items.append(("Inside the factual support", inside))
+    return Facts("What the evaluator held", items)
+
+
+def _listed(values: Sequence[float]) -> str:
+    rest = f", and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
+    return ", ".join(map(figure, values[:_MOST_VALUES])) + rest or "None"
+
+
+def _figure(shown: Shown) -> Figure:
+    example = shown.example
+    curves = {name: grid for name in shown.featured() if (grid := example.learners[name].grid)}
+    if len(example.grid or ()) > 2 and curves:
+        caption = (
+            f"Each panel is one learner's answer for this unit, at every {query_name(example)}. "
+            "The line is the predicted location, and the band its central 80% interval."
+        )
+        return Figure(caption, [_curve(shown, name, curves) for name in curves])
+    caption = "Each learner's answer for this unit: the location, and the central 80% interval."
+    if example.grid and curves:
+        return Figure(caption, [_at_query(shown, n) for n in range(len(example.grid))])
+    answers = {name: (own.factual, 0) for name, own in example.learners.items()}
+    truth = Series("vertical", TRUTH, [example.outcome], label="factual outcome")
+    return Figure(caption, [_intervals(shown, "unit", "The factual outcome", answers, [truth])])
+
+
+def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
+    example, answer, pen = shown.example, curves[learner], shown.pen(learner)
+    x = positions(example) or [*range(len(answer.location))]
+    series = [Series("line", pen, x, answer.location, learner)]
+    if answer.low and answer.high:
+        series.append(Series("band", pen, x, (), f"{learner}: {_BAND}", answer.low, answer.high))
+    series += [
+        Series("span", SHADE, ends, label="outside the support") for ends in _gaps(example, x)
+    ]
+    if example.oracle:
+        series.append(Series("line", TRUTH, x, example.oracle.location, "true response"))
+    if positions(example) and example.query:
+        series.append(
+            Series("dots", TRUTH, example.query[:1], [example.outcome], "factual outcome")
+        )
+    every = [
+        v for own in curves.values() for v in (*own.location, *(own.low or ()), *(own.high or ()))
+    ]
+    across = Axis(
+        query_name(example) + ("" if positions(example) else ", by its place in the grid")
+    )
+    upward = Axis("outcome", covers=(min(every), max(every)))
+    return Chart(slug("unit", learner), learner, across, upward, series)
+
+
+def _gaps(example: Example, x: Sequence[float]) -> list[tuple[float, float]]:
+    """Each run of unsupported queries, reaching halfway to its neighbours."""
+    edges = [x[0], *((left + right) / 2 for left, right in zip(x, x[1:], strict=False)), x[-1]]
+    runs = groupby(enumerate(example.supported or ()), key=lambda pair: pair[1])
+    spans = [[index for index, _ in run] for inside, run in runs if not inside]
+    return [(edges[span[0]], edges[span[-1] + 1]) for span in spans]
+
+
+def _at_query(shown: Shown, index: int) -> Chart:
+    example = shown.example
+    query = (example.grid or [])[index]
+    answers = {name: (own.grid, index) for name, own in example.learners.items() if own.grid}
+    truths = []
+    if example.oracle:
+        true = example.oracle.location[index]
+        truths.append(Series("vertical", TRUTH, [true], label="true response"))
+    if query == example.query:
+        seen = Pen("#777777")
+        truths.append(Series("vertical", seen, [example.outcome], label="factual outcome"))
+    title = f"At {query_name(example)} {', '.join(f'{value:g}' for value in query)}"
+    return _intervals(shown, slug("unit", index), title, answers, truths)
+
+
+def _intervals(
+    shown: Shown,
+    name: str,
+    title: str,
+    answers: dict[str, tuple[Answer, int]],
+    truths: list[Series],
+) -> Chart:
+    learners, series = [learner for learner in shown.learners if learner in answers], []
+    for row, learner in enumerate(learners):
+        answer, at = answers[learner]
+        centre = [answer.location[at]]
+        low, high = ([end[at]] if end else centre for end in (answer.low, answer.high))
+        series.append(Series("range", shown.pen(learner), centre, [row], "", low, high))
+    return Chart(name, title, Axis("outcome"), Axis("learner", learners), [*truths, *series])

@@ -1,0 +1,57 @@
+"""Words for metrics and statuses. A metric that is not listed goes by its column's name."""
+
+from typing import NamedTuple
+
+from unitmech.report.blocks import Badge
+from unitmech.report.numbers import level
+
+
+class Term(NamedTuple):
+    label: str
+    meaning: str = ""
+    is_error: bool = True
+
+
+_TERMS = {
+    "curve_error": Term("curve error", "the mean gap between predicted and true hidden curves"),
+    "curve_error_inside": Term("curve error inside the support"),
+    "curve_error_outside": Term("curve error outside the support"),
+    "cdf_error": Term("CDF error", "the mean gap between the predicted and the true CDF"),
+    "rmse": Term("RMSE", "the root mean squared error on clean test outcomes"),
+    "mae": Term("MAE", "the mean absolute error on clean test outcomes"),
+    "rmse_scaled": Term("scaled RMSE", "test RMSE over the clean outcomes' standard deviation"),
+    "mae_scaled": Term("scaled MAE", "test MAE over the clean outcomes' standard deviation"),
+    "median_error": Term("median error", "the median absolute error on clean test outcomes"),
+    "nll": Term("negative log likelihood"),
+    "pit_error": Term("PIT error", "the Kolmogorov distance from perfect calibration"),
+    "pinball_10": Term("pinball loss at 10%"),
+    "pinball_50": Term("pinball loss at 50%"),
+    "pinball_90": Term("pinball loss at 90%"),
+    "coverage_80": Term("coverage of 80% intervals", is_error=False),
+    "coverage_90": Term("coverage of 90% intervals", is_error=False),
+    "width_80": Term("width of 80% intervals", is_error=False),
+    "width_90": Term("width of 90% intervals", is_error=False),
+    "root_pehe": Term("root PEHE", "the root mean squared error of the units' effects"),
+    "root_mise": Term("root MISE", "the root mean squared error of the units' dose curves"),
+    "amse": Term("AMSE", "the mean squared error of the population's dose curve"),
+}
+_TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}
+
+
+def term(metric: str) -> Term:
+    return _TERMS.get(metric, Term(metric, is_error=False))
+
+
+def arm_name(corruption: str, share: float) -> str:
+    return f"{corruption} {level(share)}" if share or corruption != "clean" else corruption
+
+
+def under(corruption: str, share: float) -> str:
+    return f" under {corruption} at {level(share)}" if share else ""
+
+
+def status_badge(status: str, diagnostic: bool = False) -> Badge:
+    """Below the confirmatory tier nothing is confirmed, so a gate there only passes or fails."""
+    if diagnostic and status in ("confirmed", "not_confirmed"):
+        return Badge(f"diagnostic {'passes' if status == 'confirmed' else 'fails'}", "neutral")
+    return Badge(status.replace("_", " "), _TONES.get(status, "warning"))
