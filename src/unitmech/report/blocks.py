@@ -30,7 +30,15 @@ class Number:
     best: bool = False
 
 
-Entry = str | Link | Badge | Number
+@dataclass(frozen=True)
+class Noted:
+    """Text with a remark beneath it, which LaTeX leaves out."""
+
+    text: str
+    note: str
+
+
+Entry = str | Link | Badge | Number | Noted
 
 
 @dataclass(frozen=True)
@@ -112,6 +120,11 @@ class Section:
     anchor: str
     title: str
     blocks: Sequence[Block]
+    target: str = ""
+    """The page that its title links to."""
+
+    def flattened(self) -> Iterator[Block]:
+        return _flattened(self.blocks)
 
 
 @dataclass(frozen=True)

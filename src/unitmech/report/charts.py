@@ -12,7 +12,7 @@ Mark = Literal[
 # Okabe and Ito's palette, less its yellow, which is too pale for a line.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _MARKERS = "os^DvPXp"
-_LOG_RATIO = 20
+_LOG_RATIO = 6
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Axis:
-    """`names` label the positions 0, 1, 2 and so on. On the y axis they run downwards."""
+    """`names` label the rows 0, 1, 2 and so on of a y axis, from the top."""
 
     label: str
     names: Sequence[str] = ()
@@ -67,6 +67,8 @@ class Chart:
     x: Axis
     y: Axis
     series: Sequence[Series]
+    tall: bool = False
+    """A chart of few rows is low, unless it must match its neighbour."""
 
 
 def wide_ranging(values: Sequence[float]) -> bool:

@@ -5,7 +5,7 @@ import re
 import textwrap
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -21,7 +21,8 @@ from unitmech.report.charts import Axis, Chart, keyed
 from unitmech.report.marks import paint
 
 _WIDTH, _HEIGHT, _ROW, _LETTER, _LINE = 3.9, 2.05, 0.23, 0.068, 0.16  # In inches.
-_LONGEST_NAME = 28
+_LONGEST_NAME, _MARGIN = 28, 8
+_NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
 _INK = "#333333"
 _CJK_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
 _STYLE = {
@@ -41,17 +42,14 @@ class Drawing:
         self._chart, self._stamp = chart, stamp
         with _styled(chart.name):
             self._figure, axes = _blank(chart)
-            self._handles = {series.label: paint(axes, series) for series in chart.series}
+            # The first series is the one that matters most, so it is painted last, on top.
+            self._handles = {each.label: paint(axes, each) for each in reversed(chart.series)}
             _label(axes, chart)
 
     def inline(self) -> str:
         """An SVG element for a page, which gives it a legend of its own."""
         with _styled(self._chart.name):
-            svg = self._saved("svg", metadata={"Date": None}).decode()
-        # Every chart names its groups alike, and a page may not repeat an id.
-        svg = re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
-        svg = re.sub(r"<metadata>.*?</metadata>", "", svg, count=1, flags=re.S)
-        return re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg, count=2)
+            return _element(self._saved("svg", metadata={"Date": None}))
 
     def standalone(self, kind: str) -> bytes:
         """A `pdf` or `svg` file with its legend. Call it last: it adds to the figure."""
@@ -84,6 +82,29 @@ class Drawing:
         return Bbox([[0, -below], [width, height + _LINE * bool(self._stamp)]])
 
 
+def side_by_side(charts: Sequence[Chart], stamp: str = "") -> str:
+    """One SVG file of several charts, each with its legend."""
+    parts, left, height = [], 0.0, 0.0
+    for chart in charts:
+        svg = _element(Drawing(chart, stamp).standalone("svg"))
+        box = re.findall(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)[0]
+        size = f'<svg x="{left:g}" y="{_MARGIN}" width="{box[0]}" height="{box[1]}"'
+        parts.append(re.sub(r'<svg width="[^"]*" height="[^"]*"', size, svg, count=1))
+        left, height = left + float(box[0]), max(height, float(box[1]) + _MARGIN)
+    frame = f'width="{1.45 * left:.0f}" viewBox="{-_MARGIN} 0 {left + _MARGIN:g} {height:g}"'
+    paper = f'<rect x="{-_MARGIN}" width="100%" height="100%" fill="white"/>'
+    return f"<svg {_NAMESPACES} {frame}>\n{paper}\n{''.join(parts)}</svg>\n"
+
+
+def _element(file: bytes) -> str:
+    """An SVG file as an element of a larger document."""
+    svg = file[file.index(b"<svg") :].decode()
+    # Every chart names its groups alike, and a document may not repeat an id.
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
+    svg = re.sub(r"<metadata>.*?</metadata>", "", svg, count=1, flags=re.S)
+    return re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg, count=2)
+
+
 @contextmanager
 def _styled(salt: str) -> Iterator[None]:
     own = {"font.family": _fonts(), "svg.hashsalt": salt}
@@ -104,7 +125,7 @@ def _blank(chart: Chart) -> tuple[Figure, Axes]:
     left = 0.32 + _LETTER * max(map(_length, names), default=6)
     room = _WIDTH - left - 0.15
     bottom = 0.32 + _LINE * len(_wrapped(chart.x.label, room).splitlines())
-    height = max(0.9, _ROW * (len(names) + 1)) if names else _HEIGHT
+    height = max(_HEIGHT if chart.tall else 0.9, _ROW * (len(names) + 1)) if names else _HEIGHT
     total = bottom + height + 0.32
     figure = Figure(figsize=(_WIDTH, total))
     axes = figure.add_axes((left / _WIDTH, bottom / total, room / _WIDTH, height / total))
@@ -124,8 +145,7 @@ def _label(axes: Axes, chart: Chart) -> None:
         if axis.log:
             (axes.set_xscale, axes.set_yscale)[index]("log")
     axes.autoscale_view()
-    if chart.x.names:
-        axes.set_xlim(-0.6, len(chart.x.names) - 0.4)
+
     if chart.y.names:
         axes.set_ylim(len(chart.y.names) - 0.4, -0.6)
     narrow = axes.get_position().width < 0.6

@@ -24,7 +24,7 @@ def verdict(evidence: PaperEvidence, run: Run) -> str:
     if tier == "development":
         opening = "At the development tier, which supports no claim,"
         if len(claims) > 1:
-            return f"{opening} the gates would pass for {passed} of {len(claims)} claims."
+            return f"{opening} the gates would pass for {passed or 'none'} of {len(claims)} claims."
         outcome = {"confirmed": "would pass", "not_confirmed": "would fail"}
         state = outcome.get(statuses[0], f"is {statuses[0]}")
         return f"{opening} the gate {state}: {claim_finding(claims[0], run)}."

@@ -17,6 +17,7 @@ def paint(axes: Axes, series: Series) -> Any:
     pen, x, y = series.pen, series.x, series.y
     line: dict[str, Any] = {"color": pen.colour, "lw": 1.5, "ls": "--" if pen.dashed else "-"}
     area: dict[str, Any] = {"color": pen.colour, "alpha": _AREA_OPACITY, "lw": 0}
+    guide = line | {"lw": 1.1, "zorder": 1.5}
     size = 11 if pen.marker == "*" else 5.5
     point: dict[str, Any] = {"marker": pen.marker, "ms": size, "mec": "white", "mew": 0.4}
     match series.mark:
@@ -32,11 +33,11 @@ def paint(axes: Axes, series: Series) -> Any:
             axes.stairs(y, x, **line)
             return axes.stairs(y, x, fill=True, **area)
         case "vertical":
-            return axes.axvline(x[0], **line | {"lw": 1.1})
+            return axes.axvline(x[0], **guide)
         case "horizontal":
-            return axes.axhline(y[0], **line | {"lw": 1.1})
+            return axes.axhline(y[0], **guide)
         case "diagonal":
-            return axes.axline((x[0], x[0]), slope=1, **line | {"lw": 1.1})
+            return axes.axline((x[0], x[0]), slope=1, **guide)
         case "span":
             return axes.axvspan(x[0], x[1], **area)
         case "stripe":

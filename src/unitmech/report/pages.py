@@ -4,12 +4,25 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from unitmech.evidence.ledger import Run
-from unitmech.evidence.standing import ClaimStanding, latest
+from unitmech.evidence.standing import ClaimStanding
 from unitmech.report.blocks import (
-    Badge, Block, Bullets, Card, Entry, Facts, Link, Number, Page, Pair, Section, Table, Text,
+    Badge,
+    Block,
+    Bullets,
+    Card,
+    Entry,
+    Facts,
+    Link,
+    Noted,
+    Number,
+    Page,
+    Pair,
+    Section,
+    Table,
+    Text,
 )  # fmt: skip
 from unitmech.report.findings import claim_finding, claims_of, verdict
-from unitmech.report.numbers import counted, joined
+from unitmech.report.numbers import ABSENT, counted, joined
 from unitmech.report.reading import PaperEvidence, attempt_of
 from unitmech.report.sections import history, setup
 from unitmech.report.sections.calibration import calibration
@@ -48,10 +61,14 @@ def index_page(papers: Sequence[PaperEvidence]) -> Page:
     runs = [run for evidence in papers for run in evidence.ledger.runs]
     cells = sum(run.record.cells_complete for run in runs)
     size = f"The ledgers hold {counted(len(runs), 'run')} and {counted(cells, 'complete cell')}."
-    sections = [Section(f"paper-{e.name}", e.paper.title, _overview(e)) for e in papers]
+    sections = [
+        Section(f"paper-{e.name}", e.paper.title, _overview(e), f"{e.name}/index.html")
+        for e in papers
+    ]
     sections.append(Section("words", "How to read a status", [Facts("", _GLOSSARY)]))
     sentence = f"{counted(len(papers), 'paper')}, with {tally(claims)}."
-    return Page("What the evidence shows", sentence, sections, lead=[Text(size, aside=True)])
+    lead: list[Block] = [_counts(papers), Text(size, aside=True)]
+    return Page("What the evidence shows", sentence, sections, lead=lead)
 
 
 def paper_page(evidence: PaperEvidence) -> Page:
@@ -108,7 +125,14 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
     ]
     claims = claims_of(run)
     rows: list[list[Entry]] = [
-        [evidence.statement(claim, run), _badge(evidence, claim, run)] for claim in claims
+        [
+            Noted(
+                evidence.statement(claim, run),
+                f"Found: {claim_finding(claim, run)}." * (len(claims) > 1),
+            ),
+            _badge(evidence, claim, run),
+        ]
+        for claim in claims
     ]
     lead = [Table("", ["Claim", "Verdict"], rows)] if rows else []
     return Page(title, verdict(evidence, run), sections, _labels(evidence, run), lead, trail)
@@ -120,28 +144,47 @@ def tally(claims: Iterable[ClaimStanding]) -> str:
     return f"{counted(counts.total(), 'claim')}: {joined(parts)}" if counts else "no claims"
 
 
+def _counts(papers: Sequence[PaperEvidence]) -> Table:
+    counts = [Counter(claim.status for claim in e.claims.values()) for e in papers]
+    statuses = sorted({status for own in counts for status in own})
+    rows: list[list[Entry]] = [
+        [
+            Link(e.paper.title, f"{e.name}/index.html"),
+            *(Number(str(own[s] or ABSENT)) for s in statuses),
+        ]
+        for e, own in zip(papers, counts, strict=True)
+    ]
+    return Table("", ["Paper", *(status_badge(s).text.capitalize() for s in statuses)], rows)
+
+
 def _overview(evidence: PaperEvidence) -> list[Block]:
     rows: list[list[Entry]] = []
     for claim in evidence.claims.values():
-        tested = [attempt.experiment for attempt in latest(claim.attempts)]
-        target = f"{tested[0]}/index.html" if len(tested) == 1 else "index.html#claims"
-        rows.append(
-            [Link(claim.statement, f"{evidence.name}/{target}"), status_badge(claim.status)]
-        )
-    more = f"The paper's page, with {counted(len(evidence.titles), 'experiment')}"
-    table = [Table("", ["Claim", "Status"], rows)] if rows else []
-    return [Text(evidence.paper.question), *table, Text(Link(more, f"{evidence.name}/index.html"))]
+        tested = _serving(evidence, claim.id)
+        source = Link(counted(len(tested), "experiment"), f"{evidence.name}/index.html#claims")
+        if len(tested) == 1:
+            experiment = tested[0].record.experiment
+            source = Link(experiment, f"{evidence.name}/{experiment}/index.html")
+        rows.append([claim.statement, source if tested else "", status_badge(claim.status)])
+    table = Table("", ["Claim", "Tested in", "Status"], rows).trimmed()
+    return [
+        Text(evidence.paper.question),
+        table if rows else Text("It makes no claim.", aside=True),
+    ]
+
+
+def _serving(evidence: PaperEvidence, claim: str) -> list[Run]:
+    runs = filter(None, map(evidence.main_run, evidence.titles))
+    return [run for run in runs if claim in claims_of(run)]
 
 
 def _claim(evidence: PaperEvidence, claim: ClaimStanding) -> Card:
     blocks: list[Block] = [Text(claim.statement)]
-    for experiment in evidence.titles:
-        run = evidence.main_run(experiment)
-        if run and claim.id in claims_of(run):
-            caveat = evidence.caveat(run)
-            note = f" ({caveat}, and no evidence)" if caveat else ""
-            found = f"In {experiment}{note}, {claim_finding(claim.id, run)}."
-            blocks.append(Text(Link(found, f"{experiment}/index.html"), aside=True))
+    for run in _serving(evidence, claim.id):
+        experiment, caveat = run.record.experiment, evidence.caveat(run)
+        note = f" (a {caveat} run, which is no evidence)" if caveat else ""
+        blocks.append(Text(f"Found{note}: {claim_finding(claim.id, run)}.", aside=True))
+        blocks.append(Text(Link(f"Read {experiment}", f"{experiment}/index.html"), aside=True))
     return Card(claim.id, status_badge(claim.status), blocks)
 
 

@@ -66,13 +66,13 @@ def list_parts(papers: Sequence[PaperEvidence]) -> list[Part]:
         wholes.append([evidence.name, declared, evidence.titles, ledger.digests()])
         parts.append(Part(evidence.name, digest(wholes[-1])))
         statuses = {claim.id: claim.status for claim in evidence.claims.values()}
-        for experiment, title in evidence.titles.items():
+        for experiment, prose in evidence.prose.items():
             entries = [e for e in ledger.entries() if e.record.experiment == experiment]
             runs = [run for run in ledger.runs if run.record.experiment == experiment]
             own = {
                 gate.claim: statuses.get(gate.claim) for run in runs for gate in run.record.gates
             }
-            inputs = [declared, title, [entry.sha256 for entry in entries], own]
+            inputs = [declared, prose.model_dump(), [entry.sha256 for entry in entries], own]
             parts.append(Part(f"{evidence.name}/{experiment}", digest(inputs)))
     return [Part("", digest(wholes)), *parts]
 

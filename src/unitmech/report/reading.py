@@ -9,20 +9,25 @@ from unitmech.evidence.protocol import list_experiments, protocol_path
 from unitmech.evidence.standing import ClaimStanding, standings, verdict_of
 from unitmech.evidence.views import open_papers
 from unitmech.project import Project
+from unitmech.report.descriptions import Prose
 from unitmech.report.shown import Shown
-from unitmech.yamlfile import read_yaml
 
 TIERS = ("confirmatory", "development")
 
 
 @dataclass(frozen=True)
 class PaperEvidence:
-    """`titles` has each experiment that is declared or has a run."""
+    """`prose` has each experiment that is declared or has a run."""
 
     name: str
     paper: Paper
     ledger: Ledger
-    titles: dict[str, str]
+    prose: dict[str, Prose]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        recorded = {run.record.experiment: run.record.design.title for run in self.ledger.runs}
+        return {name: own.title or recorded.get(name) or name for name, own in self.prose.items()}
 
     @cached_property
     def claims(self) -> dict[str, ClaimStanding]:
@@ -41,7 +46,7 @@ class PaperEvidence:
 
     def shown(self, run: Run) -> Shown:
         if run.id not in self._read:
-            self._read[run.id] = Shown.read(run)
+            self._read[run.id] = Shown.read(run, self.prose[run.record.experiment])
         return self._read[run.id]
 
     def status(self, claim: str, run: Run) -> str:
@@ -79,22 +84,16 @@ class PaperEvidence:
 
 
 def read_papers(project: Project) -> list[PaperEvidence]:
-    declared = list_experiments(project)
-    papers = []
+    """The papers of the project's main job come first."""
+    declared, papers = list_experiments(project), []
     for name, (paper, ledger) in open_papers(project).items():
-        titles = {run.record.experiment: run.record.design.title for run in ledger.runs}
-        for experiment in (experiment for owner, experiment in declared if owner == name):
-            if not titles.get(experiment):
-                titles[experiment] = _declared_title(project, name, experiment)
-        titled = {experiment: titles[experiment] or experiment for experiment in sorted(titles)}
-        papers.append(PaperEvidence(name, paper, ledger, titled))
-    return papers
+        experiments = {run.record.experiment for run in ledger.runs}
+        experiments |= {experiment for owner, experiment in declared if owner == name}
+        prose = {e: Prose.read(protocol_path(project, name, e)) for e in sorted(experiments)}
+        papers.append(PaperEvidence(name, paper, ledger, prose))
+    main = [target.split("/")[0] for target in project.config.default]
+    return sorted(papers, key=lambda evidence: [*main, evidence.name].index(evidence.name))
 
 
 def attempt_of(run: Run) -> int:
     return run.record.lock.attempt if run.record.lock else 0
-
-
-def _declared_title(project: Project, paper: str, experiment: str) -> str:
-    protocol = read_yaml(protocol_path(project, paper, experiment))
-    return str(protocol.get("title") or "") if isinstance(protocol, dict) else ""

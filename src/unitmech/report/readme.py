@@ -1,11 +1,114 @@
 """The README's verdicts and its figure, which the ledgers decide."""
 
+import hashlib
 import re
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from unitmech.errors import InputError
+from unitmech.evidence.ledger import Run
+from unitmech.files import digest, write_text
 from unitmech.project import Project
+from unitmech.report.blocks import Figure
+from unitmech.report.charts import Chart
+from unitmech.report.findings import verdict
+from unitmech.report.reading import PaperEvidence, read_papers
+from unitmech.report.sections.errors import errors
+from unitmech.report.sections.gates import gates
+from unitmech.report.terms import status_badge
+
+START, END = "<!-- verdicts:start -->", "<!-- verdicts:end -->"
+FIGURE = "docs/figures/headline.svg"
+_FIX = "Run `unitmech report --readme`."
 
 
-def refresh_readme(project): ...
-def stale_readme(project): ...
+def refresh_readme(project: Project) -> list[Path]:
+    """Rewrites only what is stale, so another version of matplotlib changes no file."""
+    papers = read_papers(project)
+    path, figure = project.root / "README.md", project.root / FIGURE
+    before, _, after = _split(path)
+    headline = _headline(project, papers)
+    if headline and not _holds(figure, *headline):
+        from unitmech.report.drawing import side_by_side
+
+        picture = side_by_side(_charts(*headline), headline[0].caveat(headline[1]))
+        write_text(figure, picture + _seal(picture, *headline))
+    write_text(path, before + _block(papers, headline) + after)
+    return [path, figure] if headline else [path]
+
+
+def stale_readme(project: Project) -> list[str]:
+    papers, problems = read_papers(project), []
+    headline = _headline(project, papers)
+    if _split(project.root / "README.md")[1] != _block(papers, headline):
+        problems.append(f"The verdicts in README.md differ from the ledgers. {_FIX}")
+    if headline and not _holds(project.root / FIGURE, *headline):
+        problems.append(f"{FIGURE} differs from the ledgers. {_FIX}")
+    return problems
+
+
+def _split(path: Path) -> tuple[str, str, str]:
+    text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
+    found = re.fullmatch(f"(.*?{START})(.*?)({END}.*)", text, flags=re.S)
+    if found is None or "\N{REPLACEMENT CHARACTER}" in text:
+        raise InputError(f"{path} must be UTF-8 text with the lines {START} and {END}. Add them.")
+    return found[1], found[2], found[3]
+
+
+def _headline(
+    project: Project, papers: Sequence[PaperEvidence]
+) -> tuple[PaperEvidence, Run] | None:
+    """The run of the main job's first experiment, or else the first run that has a chart."""
+    runs = [(e, run) for e in papers for run in map(e.main_run, e.titles) if run]
+    first = "/".join("".join(project.config.default[:1]).split("/")[:2])
+    runs.sort(key=lambda pair: pair[1].record.design.name != first)
+    return next((pair for pair in runs if _charts(*pair)), None)
+
+
+def _charts(evidence: PaperEvidence, run: Run) -> list[Chart]:
+    """The first chart of the errors, and the first of the gates."""
+    sections = errors(evidence.shown(run)), gates(evidence, run)
+    figures = ([b for b in section.flattened() if isinstance(b, Figure)] for section in sections)
+    return [own[0].charts[0] for own in figures if own]
+
+
+def _seal(picture: str, evidence: PaperEvidence, run: Run) -> str:
+    """Ties the picture's bytes to the numbers that it draws, whichever matplotlib drew it."""
+    series = [[asdict(each) for each in chart.series] for chart in _charts(evidence, run)]
+    numbers = re.sub(r"-?\d+\.\d+(e[-+]?\d+)?", lambda n: f"{float(n[0]):.6g}", repr(series))
+    drawn = hashlib.sha256(picture.encode()).hexdigest()
+    return f"<!-- {digest([run.id, evidence.caveat(run), numbers, drawn])} -->\n"
+
+
+def _holds(figure: Path, evidence: PaperEvidence, run: Run) -> bool:
+    text = figure.read_bytes().decode(errors="replace") if figure.is_file() else ""
+    picture, mark, seal = text.rpartition("<!-- ")
+    return mark + seal == _seal(picture, evidence, run)
+
+
+def _block(papers: Sequence[PaperEvidence], headline: tuple[PaperEvidence, Run] | None) -> str:
+    lines = []
+    if headline:
+        evidence, run = headline
+        question = f"{run.record.design.name}: {evidence.titles[run.record.experiment]}"
+        lines += [f"![Errors and gate of {run.record.design.name}]({FIGURE})", ""]
+        lines += [f"**{_text(question)}** {_text(verdict(evidence, run))}", ""]
+    statuses = sorted({claim.status for e in papers for claim in e.claims.values()})
+    rows = [["Paper", *(status_badge(status).text.capitalize() for status in statuses)]]
+    rows.append(["---"] * len(rows[0]))
+    for evidence in (evidence for evidence in papers if evidence.claims):
+        claims = evidence.claims.values()
+        ids = (", ".join(_name(c.id) for c in claims if c.status == status) for status in statuses)
+        rows.append([evidence.name, *ids])
+    return "\n".join(["", *lines, *(f"| {' | '.join(row)} |" for row in rows), ""])
+
+
+def _name(claim: str) -> str:
+    return f"`{claim}`" if re.fullmatch(r"[\w.-]+", claim) else _text(claim)
+
+
+def _text(text: str) -> str:
+    """Markdown reads a character reference as text. An underscore inside a word is plain too."""
+    signs = r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(signs, lambda sign: f"&#{ord(sign[0])};", " ".join(text.split()))

@@ -1,7 +1,7 @@
 """One run, indexed for the sections that show it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import isfinite
 from statistics import median
 
@@ -11,7 +11,9 @@ from unitmech.evidence.ledger import Run
 from unitmech.evidence.measurements import CellResult, Measurements
 from unitmech.evidence.outcome import headline_metric
 from unitmech.report.charts import Pen, pen
+from unitmech.report.descriptions import Prose
 from unitmech.report.terms import term
+from unitmech.source import Source
 
 _MOST_FEATURED = 4
 
@@ -20,9 +22,14 @@ class Shown:
     """`first` names the learners to feature in a run with no gate."""
 
     def __init__(
-        self, found: Measurements, gates: Sequence[GateResult] = (), first: Sequence[str] = ()
+        self,
+        found: Measurements,
+        gates: Sequence[GateResult] = (),
+        first: Sequence[str] = (),
+        sources: Mapping[str, Sequence[Source]] | None = None,
     ) -> None:
         self.found, self.design, self.example = found, found.design, found.example
+        self.sources: Mapping[str, Sequence[Source]] = sources or {}
         self.gates = list(zip(self.design.gates, gates, strict=True))
         self.focus = Setting(self.example.world, self.example.corruption, self.example.level)
         self.metrics = list(dict.fromkeys(name for cell in found.cells for name in cell.metrics))
@@ -34,11 +41,11 @@ class Shown:
         """Candidates and their rivals first, which fixes each one's colour."""
 
     @classmethod
-    def read(cls, run: Run) -> "Shown":
+    def read(cls, run: Run, prose: Prose) -> "Shown":
         shared = {name: value for name, value in run.record if name in Measurements.model_fields}
-        return cls(
-            Measurements(cells=run.cells(), example=run.example(), **shared), run.record.gates
-        )
+        shared["design"] = prose.applied(run.record.design)
+        found = Measurements(cells=run.cells(), example=run.example(), **shared)
+        return cls(found, run.record.gates, sources=run.record.sources)
 
     @property
     def metric(self) -> str | None:
@@ -91,5 +98,5 @@ class Shown:
 
 
 def _numbers(stored: object) -> list[float]:
-    numeric = isinstance(stored, list) and all(isinstance(value, int | float) for value in stored)
-    return list(stored) if numeric and isinstance(stored, list) else []
+    values = stored if isinstance(stored, list) else []
+    return values if all(isinstance(value, int | float) for value in values) else []

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from unitmech.evidence.gatespec import Setting
 from unitmech.report.blocks import Badge
 from unitmech.report.numbers import level
 
@@ -33,6 +34,12 @@ _TERMS = {
     "width_90": Term("width of 90% intervals", is_error=False),
     "root_pehe": Term("root PEHE", "the root mean squared error of the units' effects"),
     "root_mise": Term("root MISE", "the root mean squared error of the units' dose curves"),
+    "source_median": Term("size of the source density's median", is_error=False),
+    "source_mad": Term("MAD of the source density", is_error=False),
+    "source_offset": Term("source offset", "the distance from a median of 0 and a MAD of 1", False),
+    "slope_size": Term("size of the effective slopes", is_error=False),
+    "slope_spread": Term("spread of the effective slopes", is_error=False),
+    "factual_form_gap": Term("gap to the law with no query", is_error=False),
     "amse": Term("AMSE", "the mean squared error of the population's dose curve"),
 }
 _TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}
@@ -55,3 +62,7 @@ def status_badge(status: str, diagnostic: bool = False) -> Badge:
     if diagnostic and status in ("confirmed", "not_confirmed"):
         return Badge(f"diagnostic {'passes' if status == 'confirmed' else 'fails'}", "neutral")
     return Badge(status.replace("_", " "), _TONES.get(status, "warning"))
+
+
+def place(setting: Setting) -> str:
+    return f"the world {setting.world}{under(setting.corruption, setting.level)}"

@@ -29,7 +29,7 @@ def sample(evidence: PaperEvidence) -> str:
                 lines.append(
                     rf"The gate of {escape(claim)} gave: \result{{{gate}/verdict}}{value}."
                 )
-            lines.append(rf"\input{{{experiment}/exhibits.tex}}")
+            lines += ["", rf"\input{{{experiment}/exhibits.tex}}"]
     return "\n".join([*lines, r"\end{document}", ""])
 
 

@@ -3,13 +3,13 @@
 from unitmech.report.blocks import Block, Figure, Section, Text
 from unitmech.report.charts import GUIDE, Axis, Chart, Pen, Series, dodged
 from unitmech.report.shown import Shown
-from unitmech.report.terms import under
+from unitmech.report.terms import place
 
 _NOMINAL = {"coverage_80": 0.8, "coverage_90": 0.9}
 
 
 def calibration(shown: Shown) -> Section:
-    place = f"{shown.focus.world}{under(*shown.focus[1:])}"
+
     charts, captions = [], []
     for draw, caption in (
         (_coverage, "Coverage is the median over seeds, and should meet its dashed line."),
@@ -24,7 +24,8 @@ def calibration(shown: Shown) -> Section:
         return Section("calibration", "Calibration", [])
     seeded = any(chart.name != "coverage" for chart in charts)
     opening = (
-        f"On the test rows of {place}." + f" Lines are those of seed {shown.example.seed}." * seeded
+        f"On the test rows of {place(shown.focus)}."
+        + f" Lines are those of seed {shown.example.seed}." * seeded
     )
     blocks: list[Block] = [Text(opening), Figure(" ".join(captions), charts)]
     return Section("calibration", "Calibration", blocks)
@@ -44,7 +45,7 @@ def _coverage(shown: Shown) -> Chart | None:
         series.append(Series("dots", pen, x, y, f"{nominal:.0%} intervals"))
     across = Axis("outcomes inside the interval", percent=True, covers=(0.75, 0.95))
     return (
-        Chart("coverage", "Coverage", across, Axis("learner", learners), series)
+        Chart("coverage", "Coverage", across, Axis("learner", learners), series, tall=True)
         if learners
         else None
     )

@@ -8,7 +8,7 @@ from unitmech.evidence.design import Design
 from unitmech.evidence.gatespec import Setting
 from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
-from unitmech.report.numbers import ABSENT, counted, figure, ranked
+from unitmech.report.numbers import ABSENT, counted, ranked
 from unitmech.report.shown import Shown
 from unitmech.report.terms import arm_name, term, under
 
@@ -66,7 +66,7 @@ def ladders(design: Design) -> list[Ladder]:
 
 def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str]) -> Chart:
     series = []
-    for learner in reversed(shown.learners):
+    for learner in shown.learners:
         places = ([Setting(world, *arm) for world in worlds] for arm in ladder.arms)
         values = [shown.pooled(metric, settings, learner) for settings in places]
         known = [(x, y) for x, y in zip(ladder.axis.ticks, values, strict=True) if y is not None]
@@ -74,9 +74,9 @@ def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str
             x, y = zip(*known, strict=True)
             series.append(Series("linked", shown.pen(learner), x, y, learner))
     upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y]))
-    place = worlds[0] if len(worlds) == 1 else f"median of {len(worlds)} worlds"
+    place = worlds[0] if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
     name = slug("errors", ladder.name, *(worlds if len(worlds) == 1 else ()))
-    return Chart(name, f"{ladder.name}: {place}", ladder.axis, upward, series[::-1])
+    return Chart(name, place, ladder.axis, upward, series)
 
 
 def _by_setting(design: Design, names: list[str]) -> Ladder | None:
@@ -145,7 +145,7 @@ def _across_worlds(shown: Shown, metric: str) -> Figure:
         y = [row + dodged(index, len(shown.learners)) for row in rows]
         x = [medians[row, learner] / best[row] for row in rows]
         series.append(Series("dots", shown.pen(learner), x, y, learner))
-    log = wide_ranging([x**2 if relative else x for each in series for x in each.x])
+    log = wide_ranging([x for each in series for x in each.x])
     across = Axis(f"{label} over the best learner's" if relative else label, log=log)
     title = f"Each world{under(*shown.focus[1:])}"
     caption = "Worlds differ in scale, so each error is a multiple of the least in its world."

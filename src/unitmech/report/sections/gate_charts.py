@@ -111,7 +111,9 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
         f"Left of zero, {gate.candidate} did better."
     )
     if "degradation" in result.contrasts:
-        caption += " The degradation is that gap less the same gap on clean labels."
+        caption += (
+            " The degradation is that gap less the same gap on clean labels. A win needs both."
+        )
     return Figure(caption, charts)
 
 

@@ -34,7 +34,7 @@ def gates(evidence: PaperEvidence, run: Run) -> Section:
     if shown.design.multiplicity == "bonferroni" and len(shown.design.tested_claims()) > 1:
         notes.append(
             f"{len(shown.design.tested_claims())} claims are tested, so each test is at the level "
-            f"{figure(shown.design.alpha())} (Bonferroni)."
+            f"{shown.design.alpha():.3g} (Bonferroni)."
         )
     if cards and not lock:
         notes.append("Power is estimated when the protocol is frozen.")

@@ -12,10 +12,9 @@ from unitmech.report.blocks import (
     Pair,
     Section,
     Table,
-    Text,
 )
 from unitmech.report.findings import claims_of
-from unitmech.report.numbers import ABSENT, figure, interval, joined
+from unitmech.report.numbers import figure, interval, joined
 from unitmech.report.reading import PaperEvidence, attempt_of
 from unitmech.report.terms import status_badge
 
@@ -64,8 +63,7 @@ def scope(evidence: PaperEvidence, run: Run) -> Section:
             supported.append(f"Only this experiment's part of: {statement} {rest}.")
     nothing = "No claim. Its figures describe these worlds, learners and seeds."
     limits = [paper.boundary] if paper.boundary else []
-    if run.record.previously_seen:
-        limits.append("The data had been scored before, so this is no fresh test.")
+
     blocks: list[Block] = [
         Pair([Bullets("It supports", supported or [nothing]),
               Bullets("It does not support", [*unsupported, *paper.non_claims])]),
@@ -82,7 +80,8 @@ def origin(run: Run) -> Facts:
         posted = f"Posted at {lock.reference}" if lock.reference else "Not preregistered."
         items.append(("Lock", f"{lock.digest[:12]}, frozen on {lock.time[:10]}{commit}. {posted}"))
     if names := list(dict.fromkeys(s.name for own in record.sources.values() for s in own)):
-        items.append(("Data", joined(names)))
+        seen = " It had been scored before, so this is no fresh test." * record.previously_seen
+        items.append(("Data", f"{joined(names)}.{seen}"))
     items.append(("Machine", ", ".join(f"{k} {v}" for k, v in record.environment.items())))
     items.append(("To check it", f"unitmech audit {record.design.name} --retrain 3"))
     return Facts("", items)

@@ -7,7 +7,7 @@ from typing import Any
 from unitmech.evidence.gates.check import AGGREGATES
 from unitmech.evidence.ledger import Run
 from unitmech.evidence.paper import CellFigure, GateFigure, Provenance
-from unitmech.report.blocks import Block, Entry, Number, Section, Table, Text, slug
+from unitmech.report.blocks import Block, Entry, Section, Table, Text, slug
 from unitmech.report.numbers import ABSENT, exact, figure, interval
 from unitmech.report.reading import TIERS, PaperEvidence
 from unitmech.report.shown import Shown

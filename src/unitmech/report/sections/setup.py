@@ -1,14 +1,14 @@
 """What was run: the steps, the corruptions, the worlds and the learners."""
 
+from collections import Counter
 from collections.abc import Mapping
 from statistics import median
-
-from pydantic import JsonValue
 
 from unitmech.component import Use
 from unitmech.evidence.measurements import WorldSummary
 from unitmech.evidence.outcome import count_complete
-from unitmech.report.blocks import Block, Entry, Number, Section, Steps, Table, Text
+from unitmech.report.blocks import Block, Entry, Facts, Number, Section, Steps, Table, Text
+from unitmech.report.descriptions import describe, listed_settings
 from unitmech.report.numbers import counted, extent, figure, joined, level
 from unitmech.report.shown import Shown
 
@@ -58,46 +58,34 @@ def steps(shown: Shown) -> Section:
 def corruptions(shown: Shown) -> Section:
     design, worlds = shown.design, list(shown.found.worlds.values())
     rows: list[list[Entry]] = []
-    for name, use in design.corruptions.items():
-        for index, share in enumerate(use.levels):
-            changed = extent(
-                arm.changed
-                for world in worlds
-                for arm in world.arms
-                if (arm.corruption, arm.level) == (name, share)
-            )
-            labelled = extent(world.train + world.validation for world in worlds)
-            about = "" if index else use.about or _settings(use.settings)
-            rows.append([name, about, Number(level(share)), Number(changed), Number(labelled)])
-    header = ["Corruption", "What it does", "Level", "Rows changed", "Of labelled rows"]
-    table = Table("Counts are those of the first seed.", header, rows, "corruptions").trimmed()
-    corrupts = any(share for _, share in design.arms())
-    blocks: list[Block] = [table] if corrupts else [Text("Nothing: every outcome is as drawn.")]
+    for name, share in design.arms():
+        arms = (arm for world in worlds for arm in world.arms)
+        changed = extent(a.changed for a in arms if (a.corruption, a.level) == (name, share))
+        rows.append([name, Number(level(share)), Number(changed)])
+    corrupting = dict.fromkeys(name for name, share in design.arms() if share)
+    meanings = [(name, describe("corruption", name, design.corruptions)) for name in corrupting]
+    labelled = extent(world.train + world.validation for world in worlds)
+    caption = f"Of {labelled} training and validation rows, at the first seed"
+    table = Table(caption, ["Corruption", "Level", "Rows changed"], rows, "corruptions")
+    nothing = Text("Nothing. Every outcome is as it was drawn.")
+    blocks: list[Block] = [Facts("", meanings), table] if corrupting else [nothing]
     return Section("corruption", "What the corruption changed", blocks)
 
 
 def worlds(shown: Shown) -> Section:
     uses, summaries = shown.design.worlds, shown.found.worlds
-    rows: list[list[Entry]] = [
-        [name, use.about or _apart(name, uses), *_sizes(summaries.get(name))]
-        for name, use in uses.items()
-    ]
-    header = ["World", "What it asks", "Rows", "Features"]
+    rows: list[list[Entry]] = []
+    for name, use in uses.items():
+        cited = " ".join(source.citation for source in shown.sources.get(name, ())).strip()
+        about = use.about or cited or describe("world", name, uses)
+        rows.append([name, about, *_sizes(summaries.get(name))])
+    asks = all(use.about.endswith("?") for use in uses.values())
+    header = ["World", "What it asks" if asks else "What it is", "Rows", "Features"]
     blocks: list[Block] = [Table("", header, rows, "worlds").trimmed()]
-    disclosed = sorted({item for world in summaries.values() for item in world.disclosed})
-    if disclosed:
+    if disclosed := sorted({item for world in summaries.values() for item in world.disclosed}):
         blocks.append(Text(f"As a declared exception, learners were handed: {joined(disclosed)}."))
-    if facts := list(dict.fromkeys(name for world in summaries.values() for name in world.facts)):
-        rows = [
-            [name, *(Number(figure(w.facts.get(f))) for f in facts)]
-            for name, w in summaries.items()
-        ]
-        blocks.append(
-            Table(
-                "Facts about the draws, as means over seeds", ["World", *facts], rows, folded=True
-            )
-        )
-    return Section("worlds", "The worlds", [*blocks, _every_setting("World", uses)])
+    folded = [*_facts(summaries), _every_setting("World", uses)]
+    return Section("worlds", "The worlds", [*blocks, *folded])
 
 
 def learners(shown: Shown) -> Section:
@@ -108,7 +96,7 @@ def learners(shown: Shown) -> Section:
         cells = [result for result in shown.found.cells if result.cell.model == name]
         sizes = extent(cell.parameters for cell in cells if cell.parameters is not None)
         best = [cell.best_epoch for cell in cells if cell.best_epoch is not None]
-        about = design.learners[name].about or _apart(name, design.learners)
+        about = describe("learner", name, design.learners)
         row: list[Entry] = [name, about, roles.get(name, ""), sizes and Number(sizes)]
         rows.append([*row, Number(f"{median(best):,.0f}") if best else ""])
     header = ["Learner", "What it is", "Role", "Parameters", "Median best epoch"]
@@ -123,12 +111,8 @@ def learners(shown: Shown) -> Section:
 
 
 def _failures(shown: Shown) -> list[Table]:
-    causes: dict[tuple[str, str], int] = {}
-    for result in shown.found.cells:
-        if result.status != "ok":
-            key = (result.cell.model, result.note)
-            causes[key] = causes.get(key, 0) + 1
-    rows: list[list[Entry]] = [[*key, Number(f"{count:,}")] for key, count in causes.items()]
+    causes = Counter((c.cell.model, c.note) for c in shown.found.cells if c.status != "ok")
+    rows: list[list[Entry]] = [[*key, Number(figure(count))] for key, count in causes.items()]
     return [Table("Cells that failed", ["Learner", "Cause", "Cells"], rows)] if rows else []
 
 
@@ -141,29 +125,20 @@ def _sizes(world: WorldSummary | None) -> list[Entry]:
     ]
 
 
-def _apart(name: str, uses: Mapping[str, Use]) -> str:
-    """For an entry with no `about`: what it is, and the settings that tell it from its like."""
-    own = uses[name]
-    alike = [use.settings for use in uses.values() if use.use == own.use]
-    apart = {k: v for k, v in own.settings.items() if any(other.get(k) != v for other in alike)}
-    return f"{own.use}, with {_settings(apart)}" if _settings(apart) else own.use
+def _facts(worlds: Mapping[str, WorldSummary]) -> list[Table]:
+    facts = list(dict.fromkeys(name for world in worlds.values() for name in world.facts))
+    rows: list[list[Entry]] = [
+        [name, *(Number(figure(world.facts.get(fact))) for fact in facts)]
+        for name, world in worlds.items()
+    ]
+    caption = "Facts about the draws, as means over seeds"
+    return [Table(caption, ["World", *facts], rows, folded=True)] if facts else []
 
 
 def _every_setting(kind: str, uses: Mapping[str, Use]) -> Table:
     rows: list[list[Entry]] = [
-        [name, use.use, _settings(use.settings), _settings(getattr(use, "tune", {}))]
+        [name, use.use, listed_settings(use.settings), listed_settings(getattr(use, "tune", {}))]
         for name, use in uses.items()
     ]
     header = [kind, "Uses", "Settings", "Tuned over"]
     return Table("Every setting", header, rows, folded=True).trimmed()
-
-
-def _settings(settings: Mapping[str, JsonValue], prefix: str = "") -> str:
-    parts = [
-        _settings(value, f"{prefix}{key}.")
-        if isinstance(value, dict)
-        else f"{prefix}{key} = {value}"
-        for key, value in settings.items()
-        if value not in (None, [])
-    ]
-    return ", ".join(filter(None, parts))

@@ -8,19 +8,15 @@ from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, sl
 from unitmech.report.charts import SHADE, TRUTH, Axis, Chart, Pen, Series
 from unitmech.report.numbers import counted, extent, figure
 from unitmech.report.shown import Shown
-from unitmech.report.terms import under
+from unitmech.report.terms import place
 
 _MOST_VALUES = 12
 _QUERY = {"treatment": "treatment", "dose": "dose"}
-_BAND = "80% band"
 
 
 def unit(shown: Shown) -> Section:
     example = shown.example
-    opening = (
-        f"This is the first test unit of seed {example.seed}, in {example.world}"
-        f"{under(example.corruption, example.level)}. A fixed rule chose it, not its looks."
-    )
+    opening = f"A fixed rule picks it: the first test unit of seed {example.seed}, in {place(shown.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
     if example.learners:
         blocks.append(_figure(shown))
@@ -91,7 +87,7 @@ def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
     x = positions(example) or [*range(len(answer.location))]
     series = [Series("line", pen, x, answer.location, learner)]
     if answer.low and answer.high:
-        series.append(Series("band", pen, x, (), f"{learner}: {_BAND}", answer.low, answer.high))
+        series.append(Series("band", pen, x, (), "", answer.low, answer.high))
     series += [
         Series("span", SHADE, ends, label="outside the support") for ends in _gaps(example, x)
     ]
