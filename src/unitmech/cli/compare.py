@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from unitmech.cli import table_options as options
+from unitmech.cli.page_option import Report
 
 
 def command(
@@ -33,6 +34,7 @@ def command(
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     missing: options.Missing = None,
+    report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Rank regression methods on your table, with clean, shuffled and outlying labels."""
@@ -59,3 +61,8 @@ def command(
         )
     else:
         show(rankings)
+    if report:
+        from unitmech.report.html import write_alone
+        from unitmech.report.screen import screen_page
+
+        write_alone(screen_page(screen, measurements, rankings), report)

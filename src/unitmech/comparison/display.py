@@ -13,7 +13,7 @@ from rich.table import Table
 from unitmech.comparison.ranking import ArmRanking, Estimate, Ranked
 from unitmech.pipeline.local import Progress
 
-_ARMS = {
+ARMS = {
     "clean": "Clean labels",
     "shuffle": "{:.0%} of training labels shuffled",
     "outliers": "{:.0%} of training labels moved by five standard deviations",
@@ -46,7 +46,7 @@ def show(rankings: list[ArmRanking]) -> None:
     # Narrower, rich would cut digits off the numbers.
     console.width = max(console.width, 120)
     for arm in rankings:
-        console.print(f"\n{_ARMS[arm.corruption].format(arm.level)}", style="bold")
+        console.print(f"\n{ARMS[arm.corruption].format(arm.level)}", style="bold")
         table = Table("", "method", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for heading in ("RMSE", "interval", "behind first", "MAE", "coverage"):
             table.add_column(heading, justify="right")

@@ -13,7 +13,6 @@ from filelock import FileLock
 from unitmech.errors import InputError
 from unitmech.project import Project
 from unitmech.report.parts import (
-    MANIFEST,
     Built,
     Manifest,
     Part,
@@ -28,25 +27,23 @@ _PARTS_PER_WORKER, _MOST_WORKERS = 6, 8
 
 def build_report(project: Project, folder: Path | None = None) -> list[str]:
     """Gives the parts that it wrote. It removes only files that an earlier report made."""
-    if folder and folder.exists() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
-        raise InputError(
-            f"{folder} holds other files, and no report. Name an empty or a new folder."
-        )
-    folder = folder or default_folder(project)
+    target = folder or default_folder(project)
     project.results.mkdir(parents=True, exist_ok=True)
     with FileLock(project.results / "report.lock"):
-        papers, old = read_papers(project), Manifest.read(folder)
+        papers, old = read_papers(project), Manifest.read(target)
+        if old is None:
+            if folder and folder.exists() and any(folder.iterdir()):
+                raise InputError(f"{folder} holds other files. Name an empty or a new folder.")
+            # Should this build be cut short, the manifest marks the folder as a report's.
+            (old := Manifest(parts={})).write(target)
         parts = list_parts(papers)
-        due = [part for part in parts if not _is_current(part, old, folder)]
-        # Should this build be cut short, the manifest marks the folder as a report's.
-        old.write(folder)
-        built = old.parts | dict(
-            zip((p.folder for p in due), _built(papers, due, folder), strict=True)
-        )
+        due = [part for part in parts if not _is_current(part, old, target)]
+        written = [part.folder for part in due]
+        built = old.parts | dict(zip(written, _built(papers, due, target), strict=True))
         new = Manifest(parts={part.folder: built[part.folder] for part in parts})
-        _remove(folder, old.files() - new.files())
-        new.write(folder)
-    return [part.folder for part in due]
+        _remove(target, old.files() - new.files())
+        new.write(target)
+    return written
 
 
 def _is_current(part: Part, manifest: Manifest, folder: Path) -> bool:
@@ -57,12 +54,16 @@ def _is_current(part: Part, manifest: Manifest, folder: Path) -> bool:
 
 
 def _built(papers: Sequence[PaperEvidence], due: Sequence[Part], folder: Path) -> Iterator[Built]:
-    workers = min(_MOST_WORKERS, os.cpu_count() or 1, len(due) // _PARTS_PER_WORKER)
+    workers = _workers(len(due))
     if workers < 2:
         yield from (_write(papers, part, folder) for part in due)
         return
     with ProcessPoolExecutor(workers, get_context("spawn"), _keep, (papers,)) as pool:
         yield from pool.map(_write_kept, due, [folder] * len(due))
+
+
+def _workers(parts: int) -> int:
+    return min(_MOST_WORKERS, os.cpu_count() or 1, parts // _PARTS_PER_WORKER)
 
 
 _kept: list[PaperEvidence] = []

@@ -34,11 +34,9 @@ def contents(papers: Sequence[PaperEvidence], folder: str) -> dict[str, bytes]:
 def _files(page: Page, latex: dict[str, str], caveat: str = "") -> dict[str, bytes]:
     drawn, figures = {}, {}
     for chart in page.charts():
-        from unitmech.report.drawing import Drawing  # A page with no chart needs no matplotlib.
+        from unitmech.report.drawing import inline_and_pdf  # Not every page needs matplotlib.
 
-        drawing = Drawing(chart, caveat)
-        drawn[chart.name] = drawing.inline()
-        figures[f"{chart.name}.pdf"] = drawing.standalone("pdf")
+        drawn[chart.name], figures[f"{chart.name}.pdf"] = inline_and_pdf(chart, caveat)
     tables = {
         table.name: tabular(table, "" if table.name.startswith(_SELF_LABELLED) else caveat)
         for table in page.named_tables()

@@ -7,7 +7,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from math import ceil
 from typing import Any
 
 import matplotlib.style
@@ -19,6 +19,8 @@ from matplotlib.transforms import Bbox
 
 from unitmech.report.charts import Axis, Chart, keyed
 from unitmech.report.marks import paint
+
+Legend = list[tuple[Any, str]]
 
 _WIDTH, _HEIGHT, _ROW, _LETTER, _LINE = 3.9, 2.05, 0.23, 0.068, 0.16  # In inches.
 _LONGEST_NAME, _MARGIN = 28, 8
@@ -35,58 +37,24 @@ _STYLE = {
 }  # fmt: skip
 
 
-class Drawing:
-    """One chart, drawn once for both formats. `stamp` marks a run that supports no claim."""
+def inline(chart: Chart) -> str:
+    """An SVG element for a page, which gives it a legend of its own."""
+    with _drawn(chart) as (figure, _):
+        return _element(_saved(figure, "svg"))
 
-    def __init__(self, chart: Chart, stamp: str = "") -> None:
-        self._chart, self._stamp = chart, stamp
-        with _styled(chart.name):
-            self._figure, axes = _blank(chart)
-            # The first series is the one that matters most, so it is painted last, on top.
-            self._handles = {each.label: paint(axes, each) for each in reversed(chart.series)}
-            _label(axes, chart)
 
-    def inline(self) -> str:
-        """An SVG element for a page, which gives it a legend of its own."""
-        with _styled(self._chart.name):
-            return _element(self._saved("svg", metadata={"Date": None}))
-
-    def standalone(self, kind: str) -> bytes:
-        """A `pdf` or `svg` file with its legend. Call it last: it adds to the figure."""
-        undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}[kind]
-        with _styled(self._chart.name):
-            box = self._add_legend()
-            # Publishers refuse Type 3 fonts, and embedding TrueType triples a chart's cost.
-            for text in self._figure.findobj(Text):
-                text.set_path_effects([patheffects.Normal()])
-            return self._saved(kind, metadata=undated, bbox_inches=box)
-
-    def _saved(self, kind: str, **options: Any) -> bytes:
-        stream = io.BytesIO()
-        self._figure.savefig(stream, format=kind, **options)
-        return stream.getvalue()
-
-    def _add_legend(self) -> Bbox:
-        figure, labels = self._figure, [series.label for series in keyed([self._chart])]
-        width, height = figure.get_size_inches()
-        names = [_shortened(label, 50) for label in labels]
-        columns = 2 if max(map(_length, names), default=0) < 24 else 1
-        below = -(-len(names) // columns) * (_LINE + 0.015) + 0.1
-        if names:
-            handles = [self._handles[label] for label in labels]
-            figure.legend(
-                handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns
-            )
-        if self._stamp:
-            figure.text(0.99, 1, self._stamp.upper(), ha="right", va="bottom", color="#b34700")
-        return Bbox([[0, -below], [width, height + _LINE * bool(self._stamp)]])
+def inline_and_pdf(chart: Chart, stamp: str = "") -> tuple[str, bytes]:
+    """The PDF stands alone, with its legend. `stamp` marks a run that supports no claim."""
+    with _drawn(chart) as (figure, legend):
+        return _element(_saved(figure, "svg")), _standalone(figure, legend, stamp, "pdf")
 
 
 def side_by_side(charts: Sequence[Chart], stamp: str = "") -> str:
     """One SVG file of several charts, each with its legend."""
     parts, left, height = [], 0.0, 0.0
     for chart in charts:
-        svg = _element(Drawing(chart, stamp).standalone("svg"))
+        with _drawn(chart) as (figure, legend):
+            svg = _element(_standalone(figure, legend, stamp, "svg"))
         box = re.findall(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)[0]
         size = f'<svg x="{left:g}" y="{_MARGIN}" width="{box[0]}" height="{box[1]}"'
         parts.append(re.sub(r'<svg width="[^"]*" height="[^"]*"', size, svg, count=1))
@@ -106,17 +74,48 @@ def _element(file: bytes) -> str:
 
 
 @contextmanager
-def _styled(salt: str) -> Iterator[None]:
-    own = {"font.family": _fonts(), "svg.hashsalt": salt}
+def _drawn(chart: Chart) -> Iterator[tuple[Figure, Legend]]:
+    own = {"font.family": _fonts(chart), "svg.hashsalt": chart.name}
     with matplotlib.style.context(_STYLE | own, after_reset=True), warnings.catch_warnings():
         # A browser brings its own fonts, and a PDF shows a box for a letter that none has.
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        yield
+        figure, axes = _blank(chart)
+        # The first series is the one that matters most, so it is painted last, on top.
+        artists = {series.label: paint(axes, series) for series in reversed(chart.series)}
+        _label(axes, chart)
+        yield figure, [(artists[series.label], series.label) for series in keyed([chart])]
 
 
-@cache
-def _fonts() -> list[str]:
-    installed = set(font_manager.get_font_names())
+def _standalone(figure: Figure, legend: Legend, stamp: str, kind: str) -> bytes:
+    width, height = figure.get_size_inches()
+    names = [_shortened(label, 50) for _, label in legend]
+    longest = sorted(map(_length, names))[-2:]
+    columns = 2 if sum(longest) < 46 else 1
+    if legend:
+        artists = [artist for artist, _ in legend]
+        figure.legend(artists, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns)
+    if stamp:
+        figure.text(0.99, 1, stamp.upper(), ha="right", va="bottom", color="#b34700")
+    # Publishers refuse Type 3 fonts, and embedding TrueType doubles a chart's cost.
+    for text in figure.findobj(Text):
+        text.set_path_effects([patheffects.Normal()])
+    below = ceil(len(names) / columns) * (_LINE + 0.015) + 0.1
+    box = Bbox([[0, -below], [width, height + _LINE * bool(stamp)]])
+    return _saved(figure, kind, box)
+
+
+def _saved(figure: Figure, kind: str, box: Bbox | None = None) -> bytes:
+    stream, date = io.BytesIO(), {"pdf": "CreationDate", "svg": "Date"}[kind]
+    figure.savefig(stream, format=kind, metadata={date: None}, bbox_inches=box)
+    return stream.getvalue()
+
+
+def _fonts(chart: Chart) -> list[str]:
+    """A fallback slows every piece of text, so only a chart that may need one gets one."""
+    labels = [chart.title, chart.x.label, chart.y.label, *(each.label for each in chart.series)]
+    if "".join([*labels, *chart.y.names]).isascii():
+        return ["DejaVu Sans"]
+    installed = font_manager.get_font_names()
     return ["DejaVu Sans", *[name for name in _CJK_FONTS if name in installed][:1]]
 
 

@@ -1,5 +1,6 @@
 """A page as one HTML file, which loads nothing."""
 
+import sys
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -26,10 +27,11 @@ def render(page: Page, drawn: Mapping[str, str], files: bool = True) -> str:
 
 def write_alone(page: Page, path: Path) -> None:
     """A page with no files beside it."""
-    from unitmech.report.drawing import Drawing
+    from unitmech.report.drawing import inline
 
-    drawn = {chart.name: Drawing(chart).inline() for chart in page.charts()}
+    drawn = {chart.name: inline(chart) for chart in page.charts()}
     write_text(path, render(page, drawn, files=False))
+    print(f"The page is at {path}", file=sys.stderr)
 
 
 @cache

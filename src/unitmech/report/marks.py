@@ -4,6 +4,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 
 from unitmech.report.charts import Series
 
@@ -17,7 +18,7 @@ def paint(axes: Axes, series: Series) -> Any:
     pen, x, y = series.pen, series.x, series.y
     line: dict[str, Any] = {"color": pen.colour, "lw": 1.5, "ls": "--" if pen.dashed else "-"}
     area: dict[str, Any] = {"color": pen.colour, "alpha": _AREA_OPACITY, "lw": 0}
-    guide = line | {"lw": 1.1, "zorder": 1.5}
+    guide: dict[str, Any] = line | {"lw": 1.1, "zorder": 1.5}
     size = 11 if pen.marker == "*" else 5.5
     point: dict[str, Any] = {"marker": pen.marker, "ms": size, "mec": "white", "mew": 0.4}
     match series.mark:
@@ -26,7 +27,7 @@ def paint(axes: Axes, series: Series) -> Any:
         case "linked":
             return axes.plot(x, y, **line, **point)[0]
         case "faint":
-            return axes.plot(x, y, **line | point | {"ls": "", "ms": 3.5, "mew": 0}, alpha=0.45)[0]
+            return axes.plot(x, y, pen.marker, color=pen.colour, ms=3.5, mew=0, alpha=0.45)[0]
         case "band":
             return axes.fill_between(x, series.low, series.high, **area)
         case "bars":
@@ -44,7 +45,7 @@ def paint(axes: Axes, series: Series) -> Any:
             return axes.axhspan(y[0], y[1], **area)
         case "range":
             axes.hlines(y, series.low, series.high, color=pen.colour, lw=1.8)
-    return axes.plot(x, y, **line | point | {"ls": ""}, zorder=3)[0]
+    return axes.plot(x, y, color=pen.colour, ls="", zorder=3, **point)[0]
 
 
 def swatch(series: Series) -> str:
@@ -62,7 +63,10 @@ def swatch(series: Series) -> str:
         marker = MarkerStyle(pen.marker)
         faint = series.mark == "faint"
         size = 14 if pen.marker == "*" else 6 if faint else 9
-        outline = marker.get_path().transformed(marker.get_transform().scale(size)).to_polygons()[0]
+        outline: Any = marker.get_path().to_polygons(
+            marker.get_transform() + Affine2D().scale(size)
+        )[0]
         corners = " ".join(f"{x:.1f},{-y:.1f}" for x, y in outline)
         shapes.append(f'<polygon points="{corners}" opacity="{0.5 if faint else 1}"/>')
-    return f'<svg viewBox="-12 -8 24 16" fill="{pen.colour}" aria-hidden="true">{"".join(shapes)}</svg>'
+    drawn = "".join(shapes)
+    return f'<svg viewBox="-12 -8 24 16" fill="{pen.colour}" aria-hidden="true">{drawn}</svg>'

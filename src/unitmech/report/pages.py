@@ -95,13 +95,13 @@ def paper_page(evidence: PaperEvidence) -> Page:
     ]
     standing = f"This paper has {tally(evidence.claims.values())}."
     lead = [Text(standing), Text(f"Role: {paper.role}. Maturity: {paper.maturity}.", aside=True)]
-    trail = [Link(_SITE, "../index.html"), evidence.name]
+    trail: list[Link | str] = [Link(_SITE, "../index.html"), evidence.name]
     return Page(paper.title, paper.question, sections, lead=lead, trail=trail)
 
 
 def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
     title, run = evidence.titles[experiment], evidence.main_run(experiment)
-    trail = [
+    trail: list[Link | str] = [
         Link(_SITE, "../../index.html"),
         Link(evidence.paper.title, "../index.html"),
         experiment,

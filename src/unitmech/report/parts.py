@@ -18,7 +18,7 @@ MANIFEST = "manifest.json"
 
 @dataclass(frozen=True)
 class Part:
-    """The index (`folder` is empty), a paper or an experiment. `inputs` digests all that it shows."""
+    """The index (with no `folder`), a paper or an experiment. `inputs` digests what it shows."""
 
     folder: str
     inputs: str
@@ -38,15 +38,15 @@ class Built(Schema):
 
 
 class Manifest(Schema):
-    parts: dict[str, Built] = {}
+    parts: dict[str, Built]
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        """One that is missing or damaged vouches for nothing."""
+    def read(cls, folder: Path) -> "Manifest | None":
+        """None if it is missing or damaged."""
         try:
             return cls.model_validate_json((folder / MANIFEST).read_bytes())
         except (FileNotFoundError, ValidationError):
-            return cls()
+            return None
 
     def write(self, folder: Path) -> None:
         write_text(folder / MANIFEST, self.model_dump_json(indent=1))
@@ -77,18 +77,23 @@ def list_parts(papers: Sequence[PaperEvidence]) -> list[Part]:
     return [Part("", digest(wholes)), *parts]
 
 
-def stale_files(papers: Sequence[PaperEvidence], folder: Path) -> list[str]:
+def stale_files(
+    papers: Sequence[PaperEvidence], folder: Path, paper: str | None = None
+) -> list[str]:
     """Why the report in `folder` no longer says what the ledgers say. Its looks may be older."""
-    manifest, current = Manifest.read(folder), {p.folder: p.inputs for p in list_parts(papers)}
-    if not manifest.parts:
+    if (manifest := Manifest.read(folder)) is None:
         return [f"{folder / MANIFEST} is missing or damaged"]
-    problems = [f"{folder / name} is missing" for name in current if name not in manifest.parts]
-    for name, built in manifest.parts.items():
-        if built.inputs != current.get(name):
-            first = next(iter(built.files), name)
-            problems.append(f"{folder / first} and the files beside it are older than the ledger")
+    built, current = manifest.parts, {part.folder: part.inputs for part in list_parts(papers)}
+    problems = []
+    for name in sorted(name for name in built | current if paper in (None, name.split("/")[0])):
+        if name not in built:
+            problems.append(f"{folder / name} is missing")
+        elif built[name].inputs != current.get(name):
+            problems.append(f"the files in {folder / name} are older than the ledger")
         else:
-            problems += [f"{folder / file} was edited or removed" for file in built.altered(folder)]
+            problems += [
+                f"{folder / file} was edited or removed" for file in built[name].altered(folder)
+            ]
     return problems
 
 

@@ -10,6 +10,8 @@ from unitmech.evidence.ledger import Run
 from unitmech.evidence.protocol import find_experiment
 from unitmech.evidence.wording import describe_gate, indented
 from unitmech.project import Project
+from unitmech.report.parts import default_folder, stale_files
+from unitmech.report.reading import read_papers
 from unitmech.review.rescoring import rescore
 
 _LIMIT = "That the author reported every run made outside this workflow. No audit can show that."
@@ -33,7 +35,7 @@ def audit(project: Project, target: str | None = None, depth: Depth = _USUAL) ->
         paper, experiment = find_experiment(project, target)
     notes = Notes(project.root)
     ledgers = audit_ledgers(project, paper, notes)
-    # Checks of other files that are derived from the ledgers go here.
+    _check_report(project, paper, notes)
     runs = [
         r for ledger in ledgers for r in ledger.runs if experiment in (None, r.record.experiment)
     ]
@@ -64,6 +66,15 @@ def describe_audit(found: Audit) -> str:
         lines.append("NOT SOUND:")
         lines += indented([f"[{finding.check}] {finding.message}" for finding in found.findings])
     return "\n".join([*lines, "Not checked:", *indented(found.not_checked)])
+
+
+def _check_report(project: Project, paper: str | None, notes: Notes) -> None:
+    folder = default_folder(project)
+    if folder.exists():
+        with notes.catching("report"):
+            problems = stale_files(read_papers(project), folder, paper)
+            notes.fail_some("report", "The report is stale, so run `unitmech report`", problems)
+            notes.did("The report's pages, LaTeX and figures against the ledgers.")
 
 
 def _retrain(project: Project, runs: list[Run], depth: Depth, notes: Notes) -> None:

@@ -46,8 +46,8 @@ def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]
     yield ["run"], run.id
     for index, result in enumerate(record.gates):
         figures = _of_gate(result)
-        powers = record.lock.power[index : index + 1] if record.lock else []
-        figures |= {"power": percent(each.power, 0) for each in powers if each.power is not None}
+        if record.lock and (power := record.lock.power[index].power) is not None:
+            figures["power"] = percent(power, 0)
         yield from (([*gate_path(run, index), name], text) for name, text in figures.items())
     gated = [gate.metric for gate in record.design.gates]
     for metric in dict.fromkeys([*filter(None, [shown.metric]), *gated]):

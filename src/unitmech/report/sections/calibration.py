@@ -6,29 +6,23 @@ from unitmech.report.shown import Shown
 from unitmech.report.terms import place
 
 _NOMINAL = {"coverage_80": 0.8, "coverage_90": 0.9}
+_CAPTIONS = {
+    "coverage": "Coverage is the median over seeds, and should meet its dashed line.",
+    "percentiles": "Outcomes fall evenly over a calibrated law's percentiles: a hump means "
+    "intervals too wide, and a bowl too narrow.",
+    "tenths": "Sorted by prediction and cut into tenths, test rows should follow the diagonal.",
+}
 
 
 def calibration(shown: Shown) -> Section:
-
-    charts, captions = [], []
-    for draw, caption in (
-        (_coverage, "Coverage is the median over seeds, and should meet its dashed line."),
-        (_transforms, "A calibrated law puts a tenth of the outcomes in each of its tenths: a hump "
-                      "means intervals too wide, and a bowl too narrow."),
-        (_tenths, "Sorted by prediction and cut into tenths, test rows should follow the diagonal."),
-    ):  # fmt: skip
-        if len(charts) < 2 and (chart := draw(shown)):
-            charts.append(chart)
-            captions.append(caption)
-    if not charts:
-        return Section("calibration", "Calibration", [])
-    seeded = any(chart.name != "coverage" for chart in charts)
-    opening = (
-        f"On the test rows of {place(shown.focus)}."
-        + f" Lines are those of seed {shown.example.seed}." * seeded
-    )
-    blocks: list[Block] = [Text(opening), Figure(" ".join(captions), charts)]
-    return Section("calibration", "Calibration", blocks)
+    drawn = (draw(shown) for draw in (_coverage, _transforms, _tenths))
+    charts = [chart for chart in drawn if chart][:2]
+    opening = f"On the test rows of {place(shown.focus)}."
+    if any(chart.name != "coverage" for chart in charts):
+        opening += f" Lines are those of seed {shown.example.seed}."
+    caption = " ".join(_CAPTIONS[chart.name] for chart in charts)
+    blocks: list[Block] = [Text(opening), Figure(caption, charts)]
+    return Section("calibration", "Calibration", blocks if charts else [])
 
 
 def _coverage(shown: Shown) -> Chart | None:

@@ -157,7 +157,7 @@ def _tables(shown: Shown, metric: str) -> list[Table]:
     """The table that holds the run's focus comes first, and the others are folded."""
     design, label = shown.design, term(metric).label
     groups: dict[tuple[str, str], dict[str, Setting]] = defaultdict(dict)
-    by_world = 1 < len(design.arms()) and len(design.worlds) <= _MOST_PANELS
+    by_world = len(design.arms()) > 1 and len(design.worlds) <= _MOST_PANELS
     for setting in sorted(
         shown.settings(), key=lambda setting: setting.world != shown.focus.world and by_world
     ):

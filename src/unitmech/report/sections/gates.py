@@ -6,7 +6,7 @@ from unitmech.evidence.ledger import Run
 from unitmech.evidence.records import Power
 from unitmech.report.blocks import Badge, Block, Card, Entry, Number, Section, Table, Text, slug
 from unitmech.report.findings import bounds, finding, quantity
-from unitmech.report.numbers import beside, exact, figure, interval, level, percent
+from unitmech.report.numbers import beside, figure, interval, level, percent
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.sections.gate_charts import gate_figure
 from unitmech.report.terms import status_badge
@@ -26,7 +26,8 @@ def gates(evidence: PaperEvidence, run: Run) -> Section:
         if not result.reason:
             blocks += [*gate_figure(name, shown, gate, result), _conditions(name, gate, result)]
             blocks += _allowance(result)
-        blocks += [Text(_power(power)) for power in (lock.power[index : index + 1] if lock else ())]
+        if lock and gate.kind != "check":
+            blocks.append(Text(_power(lock.power[index]), aside=lock.power[index].power is None))
         cards.append(Card(gate.claim, status_badge(result.verdict, result.diagnostic), blocks))
     notes = []
     if len({gate.claim for gate in shown.design.gates}) < len(cards):
@@ -119,30 +120,24 @@ def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> tuple[str
 
 def _allowance(result: GateResult) -> list[Text]:
     """A gate that fails has not shown that there is no effect."""
-    if result.verdict != "not_confirmed" or result.kind == "check":
+    if result.verdict != "not_confirmed" or result.kind == "check" or result.ci_low is None:
         return []
     if result.kind == "dataset":
-        allowed = result.ci_low is not None and result.ci_low < 0 and figure(-result.ci_low)
+        most, words = -result.ci_low, f"an advantage of up to {figure(-result.ci_low)}"
     else:
-        share = result.largest_effect
-        if share is None:
-            return []
-        allowed = share > 0 and f"{percent(share)} less error"
-    if allowed:
-        return [
-            Text(
-                f"This does not show that there is no advantage: the interval allows up to {allowed}."
-            )
-        ]
-    return [Text("The interval allows no advantage at all.")]
+        most = result.largest_effect or 0
+        words = f"up to {percent(most)} less error"
+    if most <= 0:
+        return [Text("The interval allows no advantage at all.")]
+    return [Text(f"This does not rule an advantage out: the interval still allows {words}.")]
 
 
 def _power(power: Power) -> str:
     if power.power is None:
-        return f"Power: not estimated. {power.note}"
-    needed = f" {exact(power.seeds_needed)} seeds give 80% power." if power.seeds_needed else ""
+        return f"Power was not estimated. {power.note}"
+    needed = f"{power.seeds_needed} seeds give 80% power." if power.seeds_needed else ""
     return (
         f"Power: {percent(power.power, 0)}, were the true effect the development run's "
-        f"{figure(power.effect)} with its spread of {figure(power.spread)}. With no true effect the "
-        f"gate confirms {percent(power.false_rate)} of the time.{needed} {power.note}"
-    ).strip()
+        f"{figure(power.effect)}, with its spread of {figure(power.spread)}. With no true effect "
+        f"the gate confirms {percent(power.false_rate)} of the time. {needed}{power.note}"
+    )

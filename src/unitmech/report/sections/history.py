@@ -1,7 +1,7 @@
 """Every attempt, what the result supports, and where it came from."""
 
 from unitmech.evidence.gates.results import GateResult
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger import ID_DIGITS, Run
 from unitmech.report.blocks import (
     Badge,
     Block,
@@ -26,14 +26,16 @@ _CAVEATS = {
 
 
 def attempts(evidence: PaperEvidence, experiment: str) -> Section:
-    ledger, rows = evidence.ledger, []
+    ledger = evidence.ledger
+    rows: list[list[Entry]] = []
     for run in (run for run in ledger.runs if run.record.experiment == experiment):
         results: list[list[Entry]] = [
             [gate.claim, Number(_headline(gate)), status_badge(gate.verdict, gate.diagnostic)]
             for gate in run.record.gates
         ]
-        for index, result in enumerate(results or [["", "", ""]]):
-            rows.append([*(("", "") if index else (_kind(evidence, run), run.id[-12:])), *result])
+        first, *others = results or [["", "", ""]]
+        rows.append([_kind(evidence, run), run.id[-ID_DIGITS:], *first])
+        rows += [["", "", *result] for result in others]
     for lock in ledger.locks_of(experiment):
         if not ledger.runs_under(lock):
             rows.append([f"Attempt {lock.attempt}", "", "", "", Badge("not run", "neutral")])

@@ -1,7 +1,7 @@
 """One test unit: what the learner saw, beside what the evaluator held."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
@@ -16,7 +16,7 @@ _QUERY = {"treatment": "treatment", "dose": "dose"}
 
 def unit(shown: Shown) -> Section:
     example = shown.example
-    opening = f"A fixed rule picks it: the first test unit of seed {example.seed}, in {place(shown.focus)}."
+    opening = f"By a fixed rule: the first of seed {example.seed}, in {place(shown.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
     if example.learners:
         blocks.append(_figure(shown))
@@ -109,7 +109,7 @@ def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
 
 def _gaps(example: Example, x: Sequence[float]) -> list[tuple[float, float]]:
     """Each run of unsupported queries, reaching halfway to its neighbours."""
-    edges = [x[0], *((left + right) / 2 for left, right in zip(x, x[1:], strict=False)), x[-1]]
+    edges = [x[0], *((left + right) / 2 for left, right in pairwise(x)), x[-1]]
     runs = groupby(enumerate(example.supported or ()), key=lambda pair: pair[1])
     spans = [[index for index, _ in run] for inside, run in runs if not inside]
     return [(edges[span[0]], edges[span[-1] + 1]) for span in spans]

@@ -1,0 +1,97 @@
+"""The pages of this repository's own ledgers, and every kind of page in a browser."""
+
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from report.sites import CLAIM
+
+from unitmech.project import Project
+from unitmech.report.charts import COLOURS
+from unitmech.report.contents import contents
+from unitmech.report.pages import experiment_page, index_page, paper_page
+from unitmech.report.reading import read_papers
+
+ROOT = Path(__file__).parents[2]
+_QUIET = [
+    "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+    "--disable-component-update", "--disable-sync",
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def papers():
+    return read_papers(Project.open(ROOT))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("needs chromium")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield launched
+        launched.close()
+
+
+def visit(browser, path):
+    """Checks a page at both widths. Gives its text and its links."""
+    page, requests, complaints = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.route(re.compile("^https?:"), lambda route: route.abort())
+    page.goto(path.as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+    # The page's own policy blocks a load before it is a request, and then says so on the console.
+    assert (requests, complaints) == ([path.as_uri()], [])
+    assert page.locator("script").count() == 0
+    text, links = page.inner_text("body"), page.evaluate("[...document.links].map(a => a.href)")
+    page.close()
+    return text, links
+
+
+def test_every_committed_experiment_has_labelled_charts_in_safe_colours(papers):
+    pages = [experiment_page(evidence, name) for evidence in papers for name in evidence.titles]
+    assert sum(len(page.charts()) for page in pages) > len(pages)
+    for page in pages:
+        names = [f"{c.name}.pdf" for c in page.charts()] + [t.name for t in page.named_tables()]
+        assert len(names) == len(set(names)), page.title
+        for chart in page.charts():
+            assert chart.title and chart.x.label and chart.y.label and chart.series
+            for colour in (series.pen.colour for series in chart.series):
+                assert colour in COLOURS or colour[1:3] == colour[3:5] == colour[5:]
+    assert [part.title for part in index_page(papers).sections[:-1]] == [
+        paper_page(evidence).title for evidence in papers
+    ]
+
+
+def test_every_link_of_a_site_leads_to_a_file_and_a_place(browser, awkward_site):
+    pending, seen = [awkward_site / "index.html"], set()
+    while pending:
+        seen.add(path := pending.pop())
+        text, links = visit(browser, path)
+        assert CLAIM in text
+        for link in map(urlsplit, links):
+            target = Path(unquote(link.path))
+            assert link.scheme == "file" and target.is_file()
+            assert not link.fragment or f'id="{link.fragment}"' in target.read_text()
+            if target.suffix == ".html" and target not in (*seen, *pending):
+                pending.append(target)
+    assert seen == set(awkward_site.rglob("*.html"))
+
+
+def test_a_committed_page_of_each_kind_fits_a_phone_and_loads_nothing(browser, papers, tmp_path):
+    runs = (run for evidence in papers for run in map(evidence.main_run, evidence.titles) if run)
+    kinds = {run.example().kind: run.record.design.name for run in runs}
+    for number, folder in enumerate(["", papers[0].name, *kinds.values()]):
+        path = tmp_path / f"{number}.html"
+        path.write_bytes(contents(papers, folder)["index.html"])
+        text, links = visit(browser, path)
+        assert links and all(link.startswith("file:") for link in links)
+        assert not re.search(r"\b(nan|inf)\b|= None", text)
