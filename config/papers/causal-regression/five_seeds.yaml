@@ -20,13 +20,13 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 corruptions:
-  clean: {levels: [0]}
-  value_shuffle: {levels: [0.2]}
-  outliers: {levels: [0.1], size: 5}
+  clean: {levels: [0], about: "No label changes."}
+  value_shuffle: {levels: [0.2], about: "Labels swap rows, and each changes value."}
+  outliers: {levels: [0.1], size: 5, about: "Labels move by five clean standard deviations."}
 learners:
-  causal_regression: {use: unit, abduction: cauchy, query: none}
-  direct_mlp: {use: direct, loss: squared}
-  boosting: {use: sklearn.ensemble.GradientBoostingRegressor}
+  causal_regression: {use: unit, abduction: cauchy, query: none, about: "No query channel."}
+  direct_mlp: {use: direct, loss: squared, about: "A plain network under squared error."}
+  boosting: {use: sklearn.ensemble.GradientBoostingRegressor, about: "At its defaults."}
 multiplicity: bonferroni
 gates:
   - {claim: resists_outliers, kind: dataset, metric: rmse_scaled, corruption: outliers,

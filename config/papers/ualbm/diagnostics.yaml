@@ -18,8 +18,8 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 learners:
-  cauchy_ualbm: {use: inspected_unit}
-  penalised_ualbm: {use: inspected_unit, source_penalty: 10}
+  cauchy_ualbm: {use: inspected_unit, about: "A Cauchy latent law."}
+  penalised_ualbm: {use: inspected_unit, source_penalty: 10, about: "With the penalty."}
 metrics: [point, law, latent]
 gates:
   - {claim: penalty_fixes_scale, kind: check, metric: source_offset, candidate: penalised_ualbm,

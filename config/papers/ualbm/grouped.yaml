@@ -18,12 +18,12 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 corruptions:
-  clean: {levels: [0]}
-  value_shuffle: {levels: [0.2]}
-  outliers: {levels: [0.1], size: 5}
+  clean: {levels: [0], about: "No label changes."}
+  value_shuffle: {levels: [0.2], about: "Labels swap rows, and each changes value."}
+  outliers: {levels: [0.1], size: 5, about: "Labels move by five clean standard deviations."}
 learners:
-  gaussian_ualbm: {use: unit, abduction: gaussian}
-  cauchy_ualbm: {use: unit, abduction: cauchy}
+  gaussian_ualbm: {use: unit, abduction: gaussian, about: "A Gaussian latent law."}
+  cauchy_ualbm: {use: unit, abduction: cauchy, about: "A Cauchy latent law."}
 multiplicity: bonferroni
 gates:
   - {claim: grouped_outliers, kind: dataset, metric: rmse_scaled, corruption: outliers,

@@ -18,14 +18,14 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 corruptions:
-  clean: {levels: [0]}
-  outliers: {levels: [0.1], size: 5}
+  clean: {levels: [0], about: "No label changes."}
+  outliers: {levels: [0.1], size: 5, about: "Labels move by five clean standard deviations."}
 learners:
-  direct_mlp: {use: direct, loss: squared}
-  direct_cauchy: {use: direct, loss: cauchy}
-  direct_huber: {use: direct, loss: huber}
-  direct_absolute: {use: direct, loss: absolute}
-  cauchy_ualbm: {use: unit, abduction: cauchy}
+  direct_mlp: {use: direct, loss: squared, about: "A plain network under squared error."}
+  direct_cauchy: {use: direct, loss: cauchy, about: "The same under a Cauchy likelihood."}
+  direct_huber: {use: direct, loss: huber, about: "The same under Huber's loss."}
+  direct_absolute: {use: direct, loss: absolute, about: "The same under absolute error."}
+  cauchy_ualbm: {use: unit, abduction: cauchy, about: "A Cauchy latent law."}
 multiplicity: bonferroni
 gates:
   - {claim: loss_alone_resists, kind: dataset, metric: rmse_scaled, corruption: outliers,

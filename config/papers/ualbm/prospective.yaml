@@ -23,14 +23,14 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 corruptions:
-  clean: {levels: [0]}
-  value_shuffle: {levels: [0.2]}
-  outliers: {levels: [0.1], size: 5}
+  clean: {levels: [0], about: "No label changes."}
+  value_shuffle: {levels: [0.2], about: "Labels swap rows, and each changes value."}
+  outliers: {levels: [0.1], size: 5, about: "Labels move by five clean standard deviations."}
 learners:
-  direct_mlp: {use: direct, loss: squared}
-  gaussian_ualbm: {use: unit, abduction: gaussian}
-  cauchy_ualbm: {use: unit, abduction: cauchy}
-  boosting: {use: sklearn.ensemble.GradientBoostingRegressor}
+  direct_mlp: {use: direct, loss: squared, about: "A plain network under squared error."}
+  gaussian_ualbm: {use: unit, abduction: gaussian, about: "A Gaussian latent law."}
+  cauchy_ualbm: {use: unit, abduction: cauchy, about: "A Cauchy latent law."}
+  boosting: {use: sklearn.ensemble.GradientBoostingRegressor, about: "At its defaults."}
 multiplicity: bonferroni
 gates:
   - {claim: cauchy_resists_outliers, kind: dataset, metric: rmse_scaled, corruption: outliers,

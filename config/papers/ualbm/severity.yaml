@@ -18,14 +18,14 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 corruptions:
-  clean: {levels: [0]}
+  clean: {levels: [0], about: "No label changes."}
   outliers_1: {use: outliers, levels: [0.1], size: 1}
   outliers_2: {use: outliers, levels: [0.1], size: 2}
   outliers_5: {use: outliers, levels: [0.1], size: 5}
   outliers_10: {use: outliers, levels: [0.1], size: 10}
 learners:
-  gaussian_ualbm: {use: unit, abduction: gaussian}
-  cauchy_ualbm: {use: unit, abduction: cauchy}
+  gaussian_ualbm: {use: unit, abduction: gaussian, about: "A Gaussian latent law."}
+  cauchy_ualbm: {use: unit, abduction: cauchy, about: "A Cauchy latent law."}
 multiplicity: bonferroni
 gates:
   - {claim: mild_outliers, kind: dataset, metric: rmse_scaled, corruption: outliers_2,

@@ -21,8 +21,8 @@ worlds:
   wine: {<<: *table, dataset: wine}
   abalone: {<<: *table, dataset: abalone}
 corruptions:
-  value_shuffle: {levels: [0.2]}
-  outliers: {levels: [0.1], size: 5}
+  value_shuffle: {levels: [0.2], about: "Labels swap rows, and each changes value."}
+  outliers: {levels: [0.1], size: 5, about: "Labels move by five clean standard deviations."}
 learners:
   closed_unit:
     use: inspected_unit
@@ -30,8 +30,8 @@ learners:
     query: none
     tune: &rates {budget.learning_rate: [0.003, 0.01]}
   fixed_scale_mlp: {use: direct, loss: log1p, about: The historical rival., tune: *rates}
-  huber_mlp: {use: direct, loss: huber, tune: *rates}
-  median_mlp: {use: direct, loss: absolute, tune: *rates}
+  huber_mlp: {use: direct, loss: huber, tune: *rates, about: "A network under Huber's loss."}
+  median_mlp: {use: direct, loss: absolute, tune: *rates, about: "One under absolute error."}
   robust_boosting:
     use: sklearn.ensemble.GradientBoostingRegressor
     loss: absolute_error

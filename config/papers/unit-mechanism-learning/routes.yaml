@@ -4,11 +4,11 @@ deviations:
     The worlds' settings and the criteria are ours.
 budget: {epochs: 100, patience: 15, learning_rate: 0.003}
 worlds:
-  cauchy_world: {use: bilinear, law: cauchy, units: 3000}
-  gaussian_world: {use: bilinear, law: gaussian, units: 3000}
+  cauchy_world: {use: bilinear, law: cauchy, units: 3000, about: "Cauchy units and noise."}
+  gaussian_world: {use: bilinear, law: gaussian, units: 3000, about: "Gaussian units and noise."}
 learners:
-  cauchy_unit: {use: unit, abduction: cauchy}
-  gaussian_unit: {use: unit, abduction: gaussian}
+  cauchy_unit: {use: unit, abduction: cauchy, about: "A Cauchy belief."}
+  gaussian_unit: {use: unit, abduction: gaussian, about: "A Gaussian belief."}
   point_unit_cauchy_noise: {use: unit, abduction: point, point_noise: cauchy}
   point_unit_gaussian_noise: {use: unit, abduction: point, point_noise: gaussian}
 metrics: [curve, point, law]
