@@ -35,9 +35,16 @@ def _explained(feature: pd.Series, target: pd.Series) -> float:
 
     Rows that are neighbours in the feature differ in the target by twice the unexplained variance.
     """
-    order = np.argsort(pd.factorize(feature, sort=True)[0], kind="stable")
+    codes = pd.factorize(feature, sort=True)[0]
+    order = np.argsort(codes, kind="stable")
     ranks = target.rank().to_numpy()[order]
-    return 1 - np.mean(np.diff(ranks) ** 2) / (2 * ranks.var()) if ranks.var() else 0.0
+    steps = np.diff(ranks)
+    if feature.dtype.kind == "O":
+        # Text has no order, so only rows of one level are neighbours.
+        steps = steps[np.diff(codes[order]) == 0]
+    if len(steps) < len(ranks) / 2 or not ranks.var():
+        return 0.0
+    return 1 - np.mean(steps**2) / (2 * ranks.var())
 
 
 def _linear_parts(features: pd.DataFrame, target: pd.Series) -> list[str]:

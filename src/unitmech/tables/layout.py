@@ -73,11 +73,9 @@ def _find_header(head: list[Record], numeric: list[int]) -> tuple[Record | None,
         return head[wide[0]], wide[0] + 1
     counts = [_count(record, numeric) for record in head]
     first = next((n for n in wide if counts[n][0] and not counts[n][1]), len(head))
-    above = [
-        n
-        for n in range(first)
-        if len(_filled(head[n])) > usual / 2 and _is_naming(head[n], numeric)
-    ]
+    # pandas and R leave the first name empty, above their row labels.
+    named = [len(_filled(record)) + (not record.cells[0]) for record in head[:first]]
+    above = [n for n in range(first) if named[n] > usual / 2 and _is_naming(head[n], numeric)]
     if not above:
         if first < len(head) and _counts_up(head[first], numeric):
             return head[first], first + 1
