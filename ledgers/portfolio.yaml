@@ -44,6 +44,7 @@ papers:
     - severity-development-19692a364fc4
     - loss_only-development-06ecd89c1425
     - anchored-development-19d18fa05077
+    - diabetes-development-40a12988825d
   unit-abducted-cate:
     role: independent
     maturity: theory draft
