@@ -22,6 +22,7 @@ papers:
     boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
     runs:
     - e01-development-f38c0d0f63f6
+    - e01-confirmatory-ccc186eec7f1
   response-function-review:
     role: review
     maturity: narrative review
