@@ -85,7 +85,7 @@ def describe_lock(lock: Lock) -> str:
     design = lock.design
     commit = f"commit {lock.commit[:12]}" if lock.commit else "in no commit"
     lines = [
-        f"{len(design.cells()):,} cells on {len(design.seeds):,} seeds; code {commit}.",
+        f"{design.size():,} cells on {len(design.seeds):,} seeds; code {commit}.",
         *(["Its data has been seen before, and its runs will say so."] * lock.previously_seen),
         *map(describe_power, lock.power),
         f"Digest: {lock.digest}",
@@ -187,9 +187,10 @@ def _conditions(result: GateResult, wording: dict[str, str]) -> list[str]:
 
 
 def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> str:
+    ties = f" ({result.ties} more tied)" if result.ties else ""
     return (
         f"the sign test gives p <= {result.alpha:.3g}: it wins in {result.wins} of "
-        f"{result.n - result.ties} {units}, p = {_figure(result.sign_p)}"
+        f"{result.n - result.ties} {units}{ties}, p = {_figure(result.sign_p)}"
     )
 
 
