@@ -12,6 +12,7 @@ papers:
     boundary: The factual precursor of the unit model. It answers no query.
     runs:
     - five_seeds-development-a845f3fb0ca2
+    - five_seeds-confirmatory-f72adb633a70
   continuous-treatment:
     role: second-wave candidate
     maturity: incoming
@@ -46,6 +47,13 @@ papers:
     - loss_only-development-06ecd89c1425
     - anchored-development-19d18fa05077
     - diabetes-development-40a12988825d
+    - discovery-confirmatory-3010fcab69a5
+    - prospective-confirmatory-d25379b33c21
+    - severity-confirmatory-cb52c5baa1cd
+    - diagnostics-confirmatory-18a60e90d8b4
+    - grouped-confirmatory-a8e5a47efae4
+    - loss_only-confirmatory-206a51227ecd
+    - anchored-confirmatory-3e4f7124aabe
   unit-abducted-cate:
     role: independent
     maturity: theory draft
@@ -58,3 +66,5 @@ papers:
     runs:
     - routes-development-85e205820364
     - g0-development-efe1a9e73119
+    - routes-confirmatory-ad5c4934c3ed
+    - g0-confirmatory-9965f504a427
