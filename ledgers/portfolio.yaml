@@ -12,6 +12,7 @@ papers:
     boundary: The factual precursor of the unit model. It answers no query.
     runs:
     - five_seeds-development-a845f3fb0ca2
+    - five_seeds-confirmatory-f72adb633a70
   continuous-treatment:
     role: second-wave candidate
     maturity: incoming
@@ -23,6 +24,9 @@ papers:
     boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
     runs:
     - e01-development-f38c0d0f63f6
+    - e01-confirmatory-ccc186eec7f1
+    - k1-development-b3cddd7b6b6d
+    - k1-confirmatory-b7492fb173f6
   response-function-review:
     role: review
     maturity: narrative review
@@ -32,7 +36,11 @@ papers:
     role: independent
     maturity: active seed
     boundary: Worked examples and numerical checks. None is a benchmark or a proof.
-    runs: []
+    runs:
+    - affine-development-17407c6210d8
+    - types-development-24c22f32f750
+    - types-confirmatory-268659d2b853
+    - affine-confirmatory-dd017096f3b0
   ualbm:
     role: independent
     maturity: scientific type left undecided by its authors
@@ -44,6 +52,16 @@ papers:
     - severity-development-19692a364fc4
     - loss_only-development-06ecd89c1425
     - anchored-development-19d18fa05077
+    - diabetes-development-40a12988825d
+    - discovery-confirmatory-3010fcab69a5
+    - identities-development-6975ce611426
+    - identities-confirmatory-985966623c9b
+    - prospective-confirmatory-d25379b33c21
+    - severity-confirmatory-cb52c5baa1cd
+    - diagnostics-confirmatory-18a60e90d8b4
+    - grouped-confirmatory-a8e5a47efae4
+    - loss_only-confirmatory-206a51227ecd
+    - anchored-confirmatory-3e4f7124aabe
   unit-abducted-cate:
     role: independent
     maturity: theory draft
@@ -56,3 +74,5 @@ papers:
     runs:
     - routes-development-85e205820364
     - g0-development-efe1a9e73119
+    - routes-confirmatory-ad5c4934c3ed
+    - g0-confirmatory-9965f504a427
