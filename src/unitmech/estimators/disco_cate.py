@@ -56,7 +56,7 @@ class DiscoCATE(TreatmentEstimator):
     def effective_sample_size(self, X: Any) -> Array:
         """One over the sum of each row's squared weights."""
         evidence = self._encode(X)
-        return self.donors_.estimate(evidence)[1]
+        return self.donors_.estimate(evidence).effective_size
 
     def _learner(self) -> EffectLearner:
         names = "route", "abduction", "bandwidth", "estimand", "folds"

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,14 @@ Family = Literal["gaussian", "cauchy"]
 _CHUNK = 256
 _POOLED_ROWS = 5
 """A unit's own estimate of the scores' variance is blended with this many rows of the pooled."""
+
+
+class DonorEstimate(NamedTuple):
+    """Each unit's soft-population effect, and whether the unit has overlap."""
+
+    effect: Estimate
+    effective_size: Array
+    supported: Array
 
 
 class Route(ABC):
@@ -49,36 +57,47 @@ class DonorModel(Predictor):
             weights[rows] = self.route.weights(*(part[rows] for part in beliefs))
         return weights
 
-    def estimate(self, evidence: Array) -> tuple[Estimate, Array, Array]:
-        """Each unit's soft-population effect, its effective sample size, and if it has overlap."""
-        effects, (location, deviation) = self.effects, self.effects.fold_beliefs(evidence)
+    def estimate(self, evidence: Array) -> DonorEstimate:
+        location, deviation = self.effects.fold_beliefs(evidence)
         parts = [
             self.route.summarise(location[rows], deviation[rows])
             for rows in chunks(len(evidence), _CHUNK)
         ]
-        value, concentration, scatter = np.concatenate(parts, axis=1)
-        size, pooled = 1 / concentration, effects.centre.error**2 * len(effects.fold)
-        freedom = np.maximum(size - 1, 0) + _POOLED_ROWS
-        variance = (scatter * size**2 + _POOLED_ROWS * pooled) / freedom / size
-        value = value.clip(-1, 1) if effects.mechanism.binary else value
-        supported = effects.overlap.supports(effects.standardised(evidence))
-        estimate = Estimate(value, np.sqrt(variance), freedom)
-        return estimate.widened(~supported * effects.allowance), size, supported
+        return donor_estimate(self.effects, evidence, *np.concatenate(parts, axis=1))
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        """Each arm is answered from the belief's level and the donors' effect."""
-        estimate, size, _ = self.estimate(rows.evidence)
-        belief = self.effects.abduct(rows.evidence)
-        belief = replace(belief, location=np.column_stack([belief.location[:, 0], estimate.value]))
-        answer = self.effects.answer(belief, rows, grid)
-        weights = self.weights(rows.evidence[: self.inspected]).astype(np.float32)
-        extras = {
-            "effect": estimate.bounds(),
-            "donor_weights": np.stack([weights, weights], axis=1),
-            "donor_scores": self.effects.scores.by_arm,
-        }
-        facts = answer.facts | self.route.facts | {"effective_size": float(np.median(size))}
-        return replace(answer, extras=answer.extras | extras, facts=facts)
+        weights = self.weights(rows.evidence[: self.inspected])[:, None].repeat(2, axis=1)
+        answer = donor_answer(self.effects, rows, grid, self.estimate(rows.evidence), weights)
+        return replace(answer, facts=answer.facts | self.route.facts)
+
+
+def donor_estimate(
+    effects: EffectModel, evidence: Array, value: Array, concentration: Array, scatter: Array
+) -> DonorEstimate:
+    """From the three sums of `Route.summarise`."""
+    size, pooled = 1 / concentration, effects.centre.error**2 * len(effects.fold)
+    freedom = np.maximum(size - 1, 0) + _POOLED_ROWS
+    variance = (scatter * size**2 + _POOLED_ROWS * pooled) / freedom / size
+    value = value.clip(-1, 1) if effects.mechanism.binary else value
+    supported = effects.overlap.supports(effects.standardised(evidence))
+    effect = Estimate(value, np.sqrt(variance), freedom).widened(~supported * effects.allowance)
+    return DonorEstimate(effect, size, supported)
+
+
+def donor_answer(
+    effects: EffectModel, rows: Rows, grid: Array | None, estimate: DonorEstimate, weights: Array
+) -> Prediction:
+    """Each arm is answered from the belief's level and the donors' effect."""
+    belief = effects.abduct(rows.evidence)
+    location = np.column_stack([belief.location[:, 0], estimate.effect.value])
+    answer = effects.answer(replace(belief, location=location), rows, grid)
+    extras = {
+        "effect": estimate.effect.bounds(),
+        "donor_weights": weights.astype(np.float32),
+        "donor_scores": effects.scores.by_arm,
+    }
+    facts = {"effective_size": float(np.median(estimate.effective_size))}
+    return replace(answer, extras=answer.extras | extras, facts=answer.facts | facts)
 
 
 def own_beliefs(effects: EffectModel, evidence: Array) -> tuple[Array, Array]:
