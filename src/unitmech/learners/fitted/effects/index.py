@@ -13,6 +13,7 @@ from unitmech.learners.fitted.effects.posterior import (
     FREE,
     Moments,
     Posterior,
+    descend,
     first_precision,
     revise,
     solve,
@@ -86,7 +87,7 @@ def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
         moments = _shifted(reader.moments(replace(rows, outcome=residual)), reader.weights)
         precision[_LINK] = 1
         fit = solve(moments, precision, noise)
-        reader = _descend(reader, fit, rows, residual)
+        reader = _step(reader, fit, rows)
         if step >= 2:
             precision, noise = revise(moments, fit, groups, sparse=groups == 1)
     index = reader.index(whole.evidence[:, dense])
@@ -102,16 +103,9 @@ def _shifted(moments: Moments, weights: Array) -> Moments:
     return Moments(moments.gram, moments.cross + moved, total, moments.rows)
 
 
-def _descend(reader: IndexReader, fit: Posterior, rows: Sample, residual: Array) -> IndexReader:
-    """The longest halved step toward the linearised mode that raises the posterior."""
+def _step(reader: IndexReader, fit: Posterior, rows: Sample) -> IndexReader:
+    def deviance(weights: Array) -> float:
+        fitted = replace(reader, weights=weights).location(rows.evidence, rows.treatment)
+        return np.sum((rows.outcome - fitted) ** 2) / fit.noise
 
-    def energy(weights: Array, gaps: Array) -> float:
-        return gaps @ gaps / fit.noise + fit.precision @ weights**2
-
-    before = energy(reader.weights, residual)
-    for halvings in range(8):
-        moved = replace(reader, weights=reader.weights + (fit.mean - reader.weights) / 2**halvings)
-        gaps = rows.outcome - moved.location(rows.evidence, rows.treatment)
-        if energy(moved.weights, gaps) <= before:
-            return moved
-    return reader
+    return replace(reader, weights=descend(reader.weights, fit, deviance))

@@ -57,7 +57,7 @@ class EffectModel(Predictor):
             effects = self._read(self.standardised(evidence[rows]))[1]
             location = np.tensordot(self.stack.effect_weights, effects[..., 0], 1)
             variance = (effects[..., 0] - location) ** 2 + np.mean(effects[..., 1:] ** 2, axis=-1)
-            variance = np.tensordot(self.stack.level_weights, variance, 1) + self.centre.error**2
+            variance = np.tensordot(self.stack.doubt_weights, variance, 1) + self.centre.error**2
             parts.append([self.centre.value + location.T, np.sqrt(variance.T + 1e-30)])
         location, deviation = np.concatenate(parts, axis=1)
         return location, deviation
@@ -100,10 +100,12 @@ class EffectModel(Predictor):
                 "Effects are differences of locations, which equal those of means only if the "
                 "noise is symmetric and has a mean."
             )
-        elif not self.mechanism.binary and lacks_variance(self.scores.residual):
+        elif not self.mechanism.binary and lacks_variance(
+            self.scores.residual / self.outcome.spread
+        ):
             found.append(
-                "The outcome is so heavy-tailed that it may have no finite variance, so intervals "
-                "can be too narrow. Consider the effect on its logarithm."
+                "A few extreme outcomes dominate, so the variance may not be finite and intervals "
+                "can be too narrow. Check those rows, or estimate the effect on the logarithm."
             )
         return found
 

@@ -38,9 +38,7 @@ class Overlap:
         floor = min(0.05, 10 / (np.sqrt(rows) * np.log(rows)))
         if known is not None and (overlap := cls(known, share, floor, [])).supported.all():
             return overlap
-        models, estimated = fit_propensities(sample), np.empty(rows)
-        for fold, model in enumerate(models):
-            estimated[sample.fold == fold] = model(sample.evidence[sample.fold == fold])
+        models, estimated = fit_propensities(sample)
         return cls(estimated if known is None else known, share, floor, models)
 
     @property
@@ -74,8 +72,8 @@ class Overlap:
             strength = abs((sample.treatment - self.share) @ sample.evidence)
             leading = dict.fromkeys(repr(names[column]) for column in np.argsort(-strength))
             raise CellError(
-                "no overlap: together the covariates all but determine the treatment, most of all "
-                f"{', '.join(list(leading)[:3])}. {_REMEDY}"
+                "no overlap: together the covariates all but determine the treatment (the most "
+                f"correlated with it: {', '.join(list(leading)[:3])}). {_REMEDY}"
             )
 
     def _ratio(self, propensity: Array) -> Array:

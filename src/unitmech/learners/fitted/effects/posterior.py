@@ -1,5 +1,6 @@
 """Bayesian linear regression whose prior precisions are set by the marginal likelihood."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,6 +77,16 @@ def revise(
     residual = moments.total - fit.mean @ (2 * moments.cross - moments.gram @ fit.mean)
     noise = max(residual / max(moments.rows - determined.sum(), 1), _MIN_NOISE)
     return np.where(groups == FREE, _FREE_PRECISION, 1 / variance), noise
+
+
+def descend(start: Array, fit: Posterior, deviance: Callable[[Array], float]) -> Array:
+    """The longest halved step toward a linearised model's mode that raises the true posterior."""
+    before = deviance(start) + fit.precision @ start**2
+    for halvings in range(8):
+        moved = start + (fit.mean - start) / 2**halvings
+        if deviance(moved) + fit.precision @ moved**2 <= before:
+            return moved
+    return start
 
 
 def first_precision(groups: Array) -> Array:

@@ -3,10 +3,17 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
 from unitmech.learners.fitted.effects.factors import Products, by_column
-from unitmech.learners.fitted.effects.posterior import FREE, Moments, first_precision, revise, solve
+from unitmech.learners.fitted.effects.posterior import (
+    FREE,
+    Moments,
+    descend,
+    first_precision,
+    revise,
+    solve,
+)
 from unitmech.learners.fitted.effects.sample import Sample, dense_columns
 from unitmech.learners.fitted.effects.search import Dictionary
 from unitmech.rows import Array
@@ -14,6 +21,8 @@ from unitmech.rows import Array
 _ROUNDS = 3
 _STEPS = 8
 _MAX_ROWS = 40_000
+_MAX_ODDS = 12
+_BLENDS = np.array([np.linspace(1, 0, 11), np.linspace(0, 1, 11)])
 
 
 @dataclass(frozen=True)
@@ -30,23 +39,49 @@ class Propensity:
         return expit(self.design(evidence) @ self.weights)
 
 
-def fit_propensities(sample: Sample) -> list[Propensity]:
-    """One model for each fold, from the rows outside it."""
+def fit_propensities(sample: Sample) -> tuple[list[Propensity], Array]:
+    """One model for each fold, from the rows outside it, and each row's out-of-fold probability.
+
+    Fits without and with the searched terms are blended as the held-out rows ask, or chance
+    patterns in a small arm would pass for a lack of overlap.
+    """
     dictionary = Dictionary(by_column(sample.evidence), armed=False)
-    return [_fit(dictionary, rows.take(slice(_MAX_ROWS))) for rows, _ in sample.training_sets()]
+    pairs = [_pair(dictionary, rows.take(slice(_MAX_ROWS))) for rows, _ in sample.training_sets()]
+    odds = np.empty((len(sample.fold), _BLENDS.shape[1]))
+    for fold, pair in enumerate(pairs):
+        own = sample.fold == fold
+        odds[own] = pair.design(sample.evidence[own]) @ pair.weights @ _BLENDS
+    odds = odds.clip(-_MAX_ODDS, _MAX_ODDS)
+    best = log_expit(odds.T * (2 * sample.treatment - 1)).sum(1).argmax()
+    models = [replace(pair, weights=pair.weights @ _BLENDS[:, best]) for pair in pairs]
+    return models, expit(odds[:, best])
 
 
-def _fit(dictionary: Dictionary, rows: Sample) -> Propensity:
+def _pair(dictionary: Dictionary, rows: Sample) -> Propensity:
+    """Its weights have two columns: without the searched terms, and with them."""
     values, treatment = by_column(rows.evidence), rows.treatment
     terms = Products.of(dictionary.factors, dictionary.search(values, treatment, _ROUNDS), values)
     model = Propensity(terms, dense_columns(rows.evidence, treatment), np.empty(0))
     groups = np.repeat([FREE, 0, 1], [1, len(terms.terms), len(model.dense)])
-    design, precision = model.design(rows.evidence), first_precision(groups) / 4
-    odds = np.full(len(treatment), logit(treatment.mean()))
+    design, plain, weights = model.design(rows.evidence), groups != 0, np.zeros((len(groups), 2))
+    weights[plain, 0] = _logistic(design[:, plain], treatment, groups[plain])
+    weights[:, 1] = _logistic(design, treatment, groups) if terms.terms else weights[:, 0]
+    return replace(model, weights=weights)
+
+
+def _logistic(design: Array, treatment: Array, groups: Array) -> Array:
+    """Newton's method, with the prior revised at each step."""
+
+    def deviance(weights: Array) -> float:
+        return -2 * log_expit(design @ weights * (2 * treatment - 1)).sum()
+
+    weights = np.where(groups == FREE, logit(treatment.mean()), 0)
+    precision = first_precision(groups) / 4
     for _ in range(_STEPS):
-        chance = expit(odds)
+        chance = expit(odds := design @ weights)
         root = np.sqrt(chance * (1 - chance) + 1e-6)
         moments = Moments.of(design * root[:, None], odds * root + (treatment - chance) / root)
         fit = solve(moments, precision, 1.0)
-        odds, precision = design @ fit.mean, revise(moments, fit, groups, groups == 0)[0]
-    return replace(model, weights=fit.mean)
+        weights = descend(weights, fit, deviance)
+        precision = revise(moments, replace(fit, mean=weights), groups, groups == 0)[0]
+    return weights

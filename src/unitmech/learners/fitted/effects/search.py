@@ -11,6 +11,7 @@ from unitmech.rows import Array
 _MAX_FACTORS = 4
 _SHORTLIST = 120
 _PARENTS_A_COLUMN = 6
+_LINE_PARENTS = 24
 _ARM_PRICE = 2.5
 _MAX_ROWS = 16_000
 _MAX_CELLS = 24_000_000
@@ -87,7 +88,7 @@ class _Screen:
         self.moments: dict[Term, tuple[Array, Array]] = {}
 
     def extensions(self, terms: list[Term], residual: Array) -> Iterator[Term]:
-        dictionary, parents = self.dictionary, self._parents(terms)
+        dictionary, parents = self.dictionary, self._parents(terms, residual)
         worth = self._gains(parents, residual) - dictionary.price[dictionary.screened] / 2
         # One factor for each parent and column, and few parents a column, keep the list varied.
         best = np.maximum.reduceat(worth, dictionary.starts, axis=1)
@@ -101,8 +102,15 @@ class _Screen:
             line = dictionary.lines.get(dictionary.factors.column[factor], factor)
             yield from (parents[parent], *(_times(parents[parent], new) for new in (factor, line)))
 
-    def _parents(self, terms: list[Term]) -> list[Term]:
-        singles = [*self.dictionary.arms, *(factor for term in terms for factor in term)]
+    def _lines(self, residual: Array) -> list[int]:
+        """Parents for interactions with no main effect, which show only in the residual's size."""
+        columns, lines = list(self.dictionary.lines), list(self.dictionary.lines.values())
+        signs = abs(self.values[columns]) @ (abs(residual) - abs(residual).mean())
+        return [lines[place] for place in np.argsort(-signs)[:_LINE_PARENTS]]
+
+    def _parents(self, terms: list[Term], residual: Array) -> list[Term]:
+        used = (factor for term in terms for factor in term)
+        singles = [*self.dictionary.arms, *used, *self._lines(residual)]
         parts = (part for term in terms for part in _parts(term))
         found = dict.fromkeys([(), *((factor,) for factor in singles), *terms, *parts])
         return [parent for parent in found if len(parent) < _MAX_FACTORS]

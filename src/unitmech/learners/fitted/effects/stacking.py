@@ -9,11 +9,12 @@ from scipy.optimize import nnls
 from unitmech.learners.fitted.effects.sample import Reader, Sample, chunks
 from unitmech.rows import Array
 
-_BEATEN = 3.0
-"""A reader whose loss exceeds the best by this many standard errors gets no weight."""
+_BEATEN_ERRORS, _BEATEN_RATIO = 3.0, 1.1
+"""A reader is dropped if its loss exceeds the best by this many standard errors, and this ratio."""
 _PULL = 2.0
 """Draws the effect's weights toward the level's, in units of one row's noise."""
 _JACKKNIFE = 0.75
+_DOUBT = 0.25
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Stack:
         chosen = [readers[kind] for kind in kinds]
         return cls(kinds, chosen, level_weights, weights[:-1], offsets, held_out)
 
+    @property
+    def doubt_weights(self) -> Array:
+        """For variances. A reader that the data could not rule out counts even with no weight."""
+        return (1 - _DOUBT) * self.level_weights + _DOUBT / len(self.kinds)
+
     def read(self, evidence: Array, share: float) -> tuple[Array, Array]:
         """Levels, and effects less their average, each (kinds, folds, rows, 1 + draws)."""
         arms = np.array([[reader.arms(evidence) for reader in folds] for folds in self.readers])
@@ -66,7 +72,7 @@ class Stack:
         rests on few values, so the two are averaged. Disagreement between kinds adds to both.
         """
         _, folds, rows, width = readings.shape
-        means, roots = readings[..., 0], np.sqrt(self.level_weights)
+        means, roots = readings[..., 0], np.sqrt(self.doubt_weights)
         draws = readings[..., 1:].transpose(2, 1, 3, 0) * roots / np.sqrt(folds * (width - 1))
         blends = np.tensordot(self.level_weights, means, 1)
         sampling = (
@@ -97,7 +103,8 @@ def _read(readers: list[Reader], sample: Sample) -> tuple[Array, Array]:
 def _contenders(losses: Array) -> Array:
     # Square roots, or the few rows on which a reader fails worst would hide its defeat.
     gaps = np.sqrt(losses) - np.sqrt(losses[losses.mean(1).argmin()])
-    return np.flatnonzero(gaps.mean(1) <= _BEATEN * gaps.std(1) / np.sqrt(gaps.shape[1]))
+    unproven = gaps.mean(1) <= _BEATEN_ERRORS * gaps.std(1) / np.sqrt(gaps.shape[1])
+    return np.flatnonzero(unproven | (losses.mean(1) <= _BEATEN_RATIO * losses.mean(1).min()))
 
 
 def _simplex(errors: Array, anchor: Array, pull: float) -> Array:
