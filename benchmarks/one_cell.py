@@ -25,7 +25,7 @@ def train(name, cell, output):
     model, standardiser = learner.model_for(task), Standardiser.fit(task, learner.query_of)
     rows, held = (
         [
-            torch.tensor(part).reshape(len(split), -1)
+            torch.tensor(part).reshape(len(split), part[0].size)
             for part in standardiser.columns(split).values()
         ]
         for split in (public.train, public.validation)

@@ -25,6 +25,9 @@ class Plain(nn.Module):
             self.noise = nn.ParameterList([torch.tensor([-1.5])])
 
     def forward(self, evidence, query, outcome):
+        if isinstance(self.model, baselines.DirectPoint):
+            guess = self.network(torch.cat([evidence, query], 1))
+            return baselines.POINT_LOSSES[self.model.criterion](guess, outcome).mean()
         if isinstance(self.model, unit.UnitModel):
             location, scale = self.respond(self.network(evidence), self.mechanism(query))
         elif isinstance(self.model, baselines.VaryingCoefficient):

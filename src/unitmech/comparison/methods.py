@@ -6,57 +6,52 @@ from typing import Any
 from unitmech.errors import InputError, suggest
 
 LONG_TABLE = 20_000
-"""Above this many rows, one split already measures an error well."""
+"""Above this many rows, a split has test rows enough to measure an error well."""
 
 ARMS = {"clean": {"levels": [0]}, "shuffle": {"levels": [0.2]}, "outliers": {"levels": [0.1]}}
-_LEFT_OUT_OF_LONG_TABLES = ("gaussian_ualbm", "direct_mlp")
+_LEFT_OUT_OF_LONG_TABLES = ("cauchy_ualbm", "gaussian_ualbm", "direct_mlp")
 
 
 def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[str, Any]:
     """A protocol as a YAML file would hold it. With no `methods`, the defaults for this size."""
-    offered = _offered(rows)
-    defaults = [n for n in offered if rows <= LONG_TABLE or n not in _LEFT_OUT_OF_LONG_TABLES]
-    epochs = min(300, max(10, 3_000_000 // rows))
+    offered, long = _offered(rows), rows > LONG_TABLE
+    for name in methods:
+        if name not in offered and "." not in name:
+            raise InputError(
+                f"unknown method {name!r}. {suggest(name, offered)} "
+                "An import path, such as sklearn.svm.SVR, works too."
+            )
+    defaults = [name for name in offered if not (long and name in _LEFT_OUT_OF_LONG_TABLES)]
     return {
         "title": "Which method keeps its accuracy when labels go bad?",
         "worlds": {"table": {"use": "table", **world}},
         "corruptions": ARMS,
-        "learners": {name: _method(name, offered, epochs, rows) for name in methods or defaults},
-        "tiers": {"development": {"seeds": {"first": 1, "count": 5 if rows <= LONG_TABLE else 3}}},
+        "learners": {name: offered.get(name, {"use": name}) for name in methods or defaults},
+        # An even count, so that two cores finish together.
+        "tiers": {"development": {"seeds": {"first": 1, "count": 2 if rows > 100_000 else 4}}},
     }
 
 
 def _offered(rows: int) -> dict[str, dict[str, Any]]:
+    epochs = min(300, max(10, 1_000_000 // rows))
+    budget = {
+        "epochs": epochs,
+        "patience": max(3, epochs // 12),
+        "batch_size": min(1024, max(96, rows // 50)),
+        "learning_rate": 0.003,
+    }
+    shortened = {"epochs": max(4, 300_000 // rows)} if rows > 5_000 else {}
     boosting = {
         "use": "sklearn.ensemble.HistGradientBoostingRegressor",
-        "min_samples_leaf": min(20, max(2, rows // 100)),
+        "min_samples_leaf": min(20, max(2, rows // 50)),
     }
     return {
-        "cauchy_ualbm": {"use": "unit", "abduction": "cauchy"},
-        "gaussian_ualbm": {"use": "unit", "abduction": "gaussian"},
-        "direct_mlp": {"use": "direct", "loss": "squared"},
+        "unit_regressor": {"use": "unit_regressor", **shortened},
+        "cauchy_ualbm": {"use": "unit", "abduction": "cauchy", "budget": budget},
+        "gaussian_ualbm": {"use": "unit", "abduction": "gaussian", "budget": budget},
+        "direct_mlp": {"use": "direct", "loss": "squared", "budget": budget},
         "boosting": boosting,
         "robust_boosting": boosting | {"loss": "absolute_error"},
         "linear": {"use": "sklearn.linear_model.Ridge"},
         "constant": {"use": "sklearn.dummy.DummyRegressor"},
     }
-
-
-def _method(
-    name: str, offered: dict[str, dict[str, Any]], epochs: int, rows: int
-) -> dict[str, Any]:
-    if name not in offered and "." not in name:
-        raise InputError(
-            f"unknown method {name!r}. {suggest(name, offered)} "
-            "An import path, such as sklearn.svm.SVR, works too."
-        )
-    entry = offered.get(name, {"use": name})
-    if entry["use"] not in ("unit", "direct"):
-        return entry
-    budget = {
-        "epochs": epochs,
-        "patience": max(3, epochs // 10),
-        "batch_size": min(1024, max(64, rows // 50)),
-        "learning_rate": 0.003,
-    }
-    return entry | {"budget": budget}
