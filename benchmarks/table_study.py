@@ -46,7 +46,10 @@ def fit(learner, rows):
 def time_learner(use, rows, folder):
     """Seconds for all of one learner's cells: stacked, alone, and as plain torch modules."""
     learner, sample = use.build("learner", ROOT), rows[::STRIDE]
-    factor, text = len(rows) / len(sample), Use(use=use.use, settings=use.settings).model_dump_json()
+    factor, text = (
+        len(rows) / len(sample),
+        Use(use=use.use, settings=use.settings).model_dump_json(),
+    )
 
     def plain(part):
         for public in part:
@@ -71,7 +74,13 @@ def main(folder):
         row(name, *times.values(), times["stacked"] / times["plain"])
     row("All 720", *total.values(), total["stacked"] / total["plain"])
     whole = sum(seconds(lambda d=design: run_design(d, PROJECT, folder)) for design in DESIGNS)
-    row(f"All 720 through every stage, {os.cpu_count()} cores", whole, "", "", whole / total["plain"])
+    row(
+        f"All 720 through every stage, {os.cpu_count()} cores",
+        whole,
+        "",
+        "",
+        whole / total["plain"],
+    )
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def test_the_true_model_wins_at_the_noise_level(compare, tmp_path, capsys):
     methods = "--method", "constant", "--method", "sklearn.linear_model.HuberRegressor"
     code, out, err = compare(table().to_csv(), "--target", "Price", "--json", *methods)
     assert code == 0
-    assert "Fitted 30 of 30" in err
+    assert "Fitted 24 of 24" in err
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
     answer = json.loads(out)
     assert answer["tier"] == "development"

@@ -5,11 +5,11 @@ from typing import Any
 
 from unitmech.errors import InputError, suggest
 
-LONG_TABLE = 20_000
-"""Above this many rows, a split has test rows enough to measure an error well."""
+LONG_TABLE = 50_000
+"""Above this many rows, two splits measure an error well, and an ensemble takes minutes a fit."""
 
 ARMS = {"clean": {"levels": [0]}, "shuffle": {"levels": [0.2]}, "outliers": {"levels": [0.1]}}
-_LEFT_OUT_OF_LONG_TABLES = ("cauchy_ualbm", "gaussian_ualbm", "direct_mlp")
+_LEFT_OUT_OF_LONG_TABLES = ("unit_regressor", "gaussian_ualbm", "direct_mlp")
 
 
 def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[s
         "corruptions": ARMS,
         "learners": {name: offered.get(name, {"use": name}) for name in methods or defaults},
         # An even count, so that two cores finish together.
-        "tiers": {"development": {"seeds": {"first": 1, "count": 2 if rows > 100_000 else 4}}},
+        "tiers": {"development": {"seeds": {"first": 1, "count": 2 if long else 4}}},
     }
 
 

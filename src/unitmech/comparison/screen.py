@@ -50,7 +50,10 @@ def plan_screen(world: TableWorld, methods: Sequence[str] = ()) -> Screen:
         f"on {len(design.seeds)} splits of {drawn}.",
     ]
     if rows > LONG_TABLE and not methods:
-        notes.append("A table this long gets fewer methods and splits. --method names others.")
+        notes.append(
+            f"Over {LONG_TABLE:,} rows, the slower methods are left out, unit_regressor among "
+            f"them. Name them with --method, or use --max-rows {LONG_TABLE}."
+        )
     warnings = tuple(find_giveaways(problem))
     cores = 1 if rows * width > _SHARED_VALUES else 2
     return Screen(design, str(problem.target.name), tuple(notes), warnings, cores)
