@@ -33,8 +33,13 @@ def plan_jobs(design: Design, project: Project, results: Path) -> list[Ticket]:
     draws = list(product(design.worlds, design.seeds))
     cells = len(draws) * len(design.arms()) * len(design.learners)
     wanted = max(-(-cells // project.config.cells_per_job), 1 + (cells > FEW_CELLS))
-    blocks = _split(draws, wanted)
-    teams = _split(list(design.learners), -(-wanted // len(blocks)))
+    if project.config.device == "cuda":
+        # A step on a GPU costs much the same at any width, so a learner's cells stay together.
+        teams = _split(list(design.learners), wanted)
+        blocks = _split(draws, -(-wanted // len(teams)))
+    else:
+        blocks = _split(draws, wanted)
+        teams = _split(list(design.learners), -(-wanted // len(blocks)))
     jobs = [job for block in blocks for job in planner.block(block, teams)]
     return [*jobs, planner.gate([job for job in jobs if job.stage == "evaluate"])]
 

@@ -23,6 +23,10 @@ _SYSTEM = (
     "/etc/ld.so.cache", "/etc/localtime", "/etc/passwd", "/usr/share/zoneinfo", "/dev/urandom",
     "/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system", "/sys/fs/cgroup",
 )  # fmt: skip
+_GPU = (
+    "/proc/driver/nvidia", "/proc/devices", "/proc/modules", "/sys/bus/pci", "/sys/devices",
+    "/sys/module", "/usr/local/nvidia", "/usr/local/cuda",
+)  # fmt: skip
 
 
 def raise_firewall(ticket: TrainTicket) -> Literal["kernel", "process"]:
@@ -42,6 +46,8 @@ def raise_firewall(ticket: TrainTicket) -> Literal["kernel", "process"]:
     rules = [rule for folder in code for rule in _all_but(folder, closed, set())]
     rules += [(path.resolve(), landlock.READ) for path in (*map(Path, _SYSTEM), *_given(ticket))]
     rules += [(own, landlock.WRITE), (Path(os.devnull), landlock.WRITE)]
+    if ticket.device == "cuda":
+        rules += _gpu_rules()
     if in_kernel:
         landlock.restrict(rules)
     else:
@@ -54,6 +60,13 @@ def _given(ticket: TrainTicket) -> list[Path]:
     entrants = [each for group in (ticket.learners, *ticket.matched) for each in group.values()]
     plugins = [ticket.root / each.learner.use for each in entrants if each.learner.is_plugin]
     return [*ticket.inputs.values(), *plugins]
+
+
+def _gpu_rules() -> list[tuple[Path, int]]:
+    """CUDA opens its device files, and names its threads by writing under /proc."""
+    written = [*Path("/dev").glob("nvidia*"), Path("/dev/dxg"), Path("/proc/self/task")]
+    rights = dict.fromkeys(map(Path, _GPU), landlock.READ) | dict.fromkeys(written, landlock.WRITE)
+    return [(path.resolve(), allowed) for path, allowed in rights.items()]
 
 
 def _code_folders() -> set[Path]:
