@@ -10,6 +10,7 @@ from pathlib import Path
 from unitmech.component import Use
 from unitmech.errors import InputError
 from unitmech.files import digest, file_digest
+from unitmech.outside import package_digests
 
 PACKAGE = Path(__file__).parent
 
@@ -40,7 +41,18 @@ def code_digest(uses: Iterable[Use], root: Path) -> str:
     return digest([[_package_digest(stage) for stage in STAGE_CODE], plugin_digests(uses, root)])
 
 
+def source_digests(stage: str, uses: Iterable[Use], root: Path) -> dict[str, str]:
+    """What an edit can change while a run is under way: a stage's code, and plug-in files."""
+    return {PACKAGE.name: _package_digest(stage)} | _file_digests(uses, root)
+
+
 def plugin_digests(uses: Iterable[Use], root: Path) -> dict[str, str]:
+    """Plug-in files, and the installed packages that they or import paths bring in."""
+    uses = list(uses)
+    return _file_digests(uses, root) | package_digests(uses, root)
+
+
+def _file_digests(uses: Iterable[Use], root: Path) -> dict[str, str]:
     try:
         return {use.use: file_digest(root / use.use) for use in uses if use.is_plugin}
     except FileNotFoundError as error:

@@ -2,21 +2,21 @@
 
 A component is one class in one file, whose fields are its settings. `use: shuffle` names a module
 of this package, `use: plugins/mine.py` a file of the user's, and, for learners,
-`use: sklearn.svm.SVR` any regressor class.
+`use: sklearn.svm.SVR` any regressor class. A plain `torch.nn.Module` serves as a learner too.
 """
 
 import pkgutil
 import sys
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Literal
 
 from pydantic import JsonValue
 
-from unitmech.errors import InputError, UnavailableError, suggest
+from unitmech.errors import InputError, UnavailableError, blamed, suggest
 from unitmech.files import digest
 from unitmech.schema import Schema, validate
 
@@ -58,15 +58,33 @@ class Use(Schema):
     def build(self, kind: Kind, root: Path) -> Any:
         """The component itself. A plug-in's file is relative to `root`, and is run."""
         if self.is_plugin:
-            found = _defined_in(_run_file(root / self.use), kind)
-            if len(found) != 1:
-                raise InputError(
-                    f"{self.use} must define one {kind.title()} subclass, but has {len(found)}."
-                )
-            return validate(found[0], self.settings)
+            return self._from_file(kind, _run_file(root / self.use))
         if kind == "learner" and "." in self.use:
-            return validate(builtin(kind, "imported"), {"path": self.use, "params": self.settings})
+            return _adapters().by_import_path(self.use, self.settings)
         return validate(builtin(kind, self.use), self.settings)
+
+    def _from_file(self, kind: Kind, module: ModuleType) -> Any:
+        found = _defined_in(module, kind)
+        if len(found) == 1:
+            return validate(found[0], self.settings)
+        if kind == "learner" and not found and (networks := _adapters().networks_in(module)):
+            return _adapters().by_class(networks, self.settings)
+        names = ", ".join(each.__name__ for each in found) or "none"
+        other = ", or a torch.nn.Module" if kind == "learner" else ""
+        raise InputError(
+            f"{self.use} must define one {kind.title()} subclass{other}. It has {names}."
+        )
+
+
+def kinds_in(path: Path) -> list[Kind]:
+    """The kinds of component that a plug-in file defines."""
+    module = _run_file(path)
+    kinds = [kind for kind in _PACKAGES if _defined_in(module, kind)]
+    return kinds or (["learner"] if _adapters().networks_in(module) else [])
+
+
+def _adapters() -> ModuleType:
+    return import_module("unitmech.learners.imported")
 
 
 @cache
@@ -83,7 +101,7 @@ def builtin(kind: Kind, name: str) -> type[Component]:
 
 
 def _defined_in(module: ModuleType, kind: Kind) -> list[type[Component]]:
-    """The module's own components, less bases: those are declared with `ABC`."""
+    """The module's own components, less private classes and bases, which list `ABC`."""
     base = getattr(import_module(f"{_PACKAGES[kind]}.base"), kind.title())
     return [
         value
@@ -91,18 +109,25 @@ def _defined_in(module: ModuleType, kind: Kind) -> list[type[Component]]:
         if isinstance(value, type)
         and issubclass(value, base)
         and value.__module__ == module.__name__
+        and not value.__name__.startswith("_")
         and all(parent.__name__ != "ABC" for parent in value.__bases__)
     ]
 
 
-@cache
 def _run_file(path: Path) -> ModuleType:
-    spec = spec_from_file_location(f"unitmech_plugin_{digest(str(path))[:12]}", path)
-    if spec is None or spec.loader is None or not path.is_file():
+    if not path.is_file():
         raise InputError(f"there is no plug-in file {path}. Paths start at the project's folder.")
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise InputError(f"{path} failed to load: {type(error).__name__}: {error}") from error
+    return _run_source(path, path.read_bytes())
+
+
+@cache
+def _run_source(path: Path, source: bytes) -> ModuleType:
+    """Python's own loader trusts a file's time and size, so it can run code that has changed."""
+    module = ModuleType(f"unitmech_plugin_{digest(str(path))[:12]}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    with blamed(f"loading {path}"):
+        try:
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        except SyntaxError as error:
+            raise InputError(f"line {error.lineno}: {error.msg}.") from None
     return module

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import PositiveInt
 
@@ -23,6 +23,13 @@ class Config(Schema):
     record_reproductions: bool = False
 
 
+def own_part(config: Any) -> Any:
+    """A config that a host workflow shares keeps our settings under `unitmech`."""
+    if isinstance(config, Mapping) and "unitmech" in config:
+        return config["unitmech"] or {}
+    return config
+
+
 @dataclass(frozen=True)
 class Project:
     root: Path
@@ -36,7 +43,7 @@ class Project:
                 "Change to a project's folder, or make one with `unitmech init DIR`."
             )
         path = root / "config" / "config.yaml"
-        stored = validate(Config, read_yaml(path) if path.exists() else {}, str(path))
+        stored = validate(Config, own_part(read_yaml(path) if path.exists() else {}), str(path))
         return cls(root, validate(Config, {**dict(stored), **(overrides or {})}, "--config"))
 
     @property

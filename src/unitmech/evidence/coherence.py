@@ -12,6 +12,7 @@ from unitmech.evidence.design import Design, LearnerUse
 from unitmech.evidence.gatespec import Gate
 from unitmech.evidence.placing import require
 from unitmech.evidence.settings import at, is_builtin, merged
+from unitmech.outside import check_lockable
 
 MAX_GRID = 1_000
 
@@ -24,12 +25,14 @@ def check_design(design: Design, root: Path, plugins: bool = False) -> None:
         for name, use in uses.items():
             if plugins or is_builtin(use.use, kind):
                 with at(f"{kind}s.{name}"):
+                    check_lockable(use, kind, root)
                     components[name] = use.build(kind, root)
         return components
 
     worlds, metrics = built("world", design.worlds), built("metric", design.metrics)
     learners = built("learner", design.learners)
     built("corruption", design.corruptions)
+    _check_budgets(learners, design)
     for name, use in design.learners.items():
         with at(f"learners.{name}.tune"):
             _check_grid(use, root, name in learners)
@@ -57,6 +60,17 @@ def _check_grid(use: LearnerUse, root: Path, can_build: bool) -> None:
         for value in values:
             change: Any = reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), value)
             Use(use=use.use, settings=merged(use.settings, change)).build("learner", root)
+
+
+def _check_budgets(learners: dict[str, Any], design: Design) -> None:
+    for name, learner in learners.items():
+        if (
+            "budget" in type(learner).model_fields
+            and "budget" not in design.learners[name].settings
+        ):
+            raise InputError(
+                f"learners.{name}: add `budget: {{}}`, so that it takes the protocol's budget."
+            )
 
 
 def _check_oracles(worlds: dict[str, Any], metrics: dict[str, Any]) -> None:

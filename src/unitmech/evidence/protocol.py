@@ -77,7 +77,7 @@ def resolve(
             paper=_safe(paper, "paper"),
             experiment=_safe(experiment, "experiment"),
             tier=tier,
-            **_components(kept, plan),
+            **_components(kept, plan, root),
             seeds=plan.seeds,
             matched_size=_matched(body, kept),
             title=body.title,
@@ -141,14 +141,14 @@ def _matched(body: Body, kept: Body) -> list[tuple[str, str]]:
     return [pair for pair in body.matched_size if set(pair) <= set(kept.learners)]
 
 
-def _components(body: Body, plan: TierPlan) -> dict[str, Any]:
+def _components(body: Body, plan: TierPlan, root: Path) -> dict[str, Any]:
     sections = {
         section: {name: _as_use(name, entry) for name, entry in getattr(body, section).items()}
         for section in SECTIONS
     }
     for name, use in sections["learners"].items():
         with at(f"learners.{name}"):
-            if takes_budget(use["use"], use["settings"]):
+            if takes_budget(use["use"], use["settings"], root):
                 own = merged({"budget": body.budget}, use["settings"])
                 use["settings"] = merged(own, {"budget": plan.overrides.get("budget", {})})
     return sections

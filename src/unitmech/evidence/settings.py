@@ -8,6 +8,7 @@ from typing import Any
 from unitmech.component import Kind, Use, builtin
 from unitmech.errors import InputError
 from unitmech.evidence.design import SECTIONS, Design
+from unitmech.outside import declares_budget
 
 
 @contextmanager
@@ -32,11 +33,11 @@ def is_builtin(use: str, kind: Kind) -> bool:
     return not (use.endswith(".py") or (kind == "learner" and "." in use))
 
 
-def takes_budget(use: str, settings: Mapping[str, object]) -> bool:
-    """Others' code is not run to find out: such a learner asks by having a `budget` key."""
+def takes_budget(use: str, settings: Mapping[str, object], root: Path) -> bool:
+    """Others' code is not run to find out: its source tells, or its entry has a `budget` key."""
     if is_builtin(use, "learner"):
         return "budget" in builtin("learner", use).model_fields
-    return "budget" in settings
+    return "budget" in settings or (use.endswith(".py") and declares_budget(root / use))
 
 
 def filled(design: Design, root: Path) -> Design:

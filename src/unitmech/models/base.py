@@ -35,6 +35,11 @@ class Model(ABC):
         """How many standard normal values a row `batch["noise"]` holds, from its own stream."""
         return 0
 
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """Weights that no step descends. `objective` leaves their next values in the batch."""
+        return ()
+
     @abstractmethod
     def parameters(self) -> dict[str, Parameter]: ...
 

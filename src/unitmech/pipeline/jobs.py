@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import library_versions, stage_digest
+from unitmech.code import library_versions, source_digests, stage_digest
 from unitmech.component import Use
 from unitmech.evidence.design import Design
 from unitmech.files import digest
@@ -146,4 +146,5 @@ class _Planner:
         upstream = [path.parent.name for path in inputs.values()]
         key = digest([stage, code, upstream, salt, to_jsonable_python(own)])[:20]
         places = {"root": self.project.root, "results": self.results, "inputs": inputs}
-        return {"stage": stage, "key": key, **places, **own}
+        files = source_digests(stage, uses, self.project.root)
+        return {"stage": stage, "key": key, "code": files, **places, **own}

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from graphlib import TopologicalSorter
@@ -16,6 +17,7 @@ from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
 from unitmech.project import Project
 from unitmech.schema import read_result
+from unitmech.stages.failure import STOPPED, cause_in
 from unitmech.stages.tickets import Ticket
 
 # -P keeps the working folder off the import path, and so outside the firewall.
@@ -62,7 +64,7 @@ def _run(job: Ticket, progress: Progress) -> None:
     if all(path.exists() for path in job.outputs.values()):
         return
     write_text(job.path, job.model_dump_json())
-    command, last = [*STAGE_COMMAND, job.stage, str(job.path)], ""
+    command, said = [*STAGE_COMMAND, job.stage, str(job.path)], deque[str](maxlen=200)
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
     ) as process:
@@ -70,7 +72,7 @@ def _run(job: Ticket, progress: Progress) -> None:
             match line.split():
                 case ["trained", count, "cells", *_] if count.isdigit():
                     progress(int(count))
-                case [_, *_]:
-                    last = line.strip().removeprefix("error: ")
+                case _:
+                    said.append(line)
     if process.returncode:
-        raise InputError(last or f"the {job.stage} job was stopped (code {process.returncode}).")
+        raise InputError(cause_in("".join(said)) or f"the {job.stage} job {STOPPED}")

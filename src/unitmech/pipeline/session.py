@@ -1,27 +1,29 @@
-"""What the Snakefile asks for: which runs a target means, and each job's inputs."""
+"""What the Snakefile asks for: which runs a target means, and each job's inputs and command."""
 
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from unitmech.errors import DamagedError, InputError, UnavailableError
-from unitmech.evidence.design import Design
-from unitmech.evidence.lock import admit
+from unitmech.errors import InputError
 from unitmech.evidence.protocol import list_papers
-from unitmech.evidence.recording import Outcome, receipt_key, still_holds
-from unitmech.files import digest, write_text
-from unitmech.pipeline.jobs import plan_jobs
+from unitmech.pipeline.healing import sweep
 from unitmech.pipeline.local import STAGE_COMMAND
-from unitmech.pipeline.preflight import preflight
+from unitmech.pipeline.narration import Failure, Narrator
+from unitmech.pipeline.preflight import check_device
+from unitmech.pipeline.schedule import Schedule, plan_runs
 from unitmech.pipeline.selection import select
-from unitmech.project import Project
-from unitmech.schema import read_result
-from unitmech.stages.tickets import LedgerTicket, Ticket, outputs_of, ticket_path
+from unitmech.project import Project, own_part
+from unitmech.stages.failure import in_words
+from unitmech.stages.summary import summarise
+from unitmech.stages.tickets import STAGE_OUTPUTS, outputs_of, read_ticket, ticket_path
+
+RULE_NAMES = {*STAGE_OUTPUTS, "report", "main", "default", "smoke", "all"}
 
 
 @contextmanager
@@ -30,27 +32,32 @@ def _plainly() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {in_words(error)}")
 
 
 class Session:
     """Plans lazily, so that a cluster job, which parses the Snakefile again, plans nothing."""
 
-    command = shlex.join(STAGE_COMMAND)
     python = shlex.quote(sys.executable)
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        settings = dict(config)
+    def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        settings = dict(own_part(config))
         chosen = settings.pop("run", None)
-        self.chosen = chosen.split(",") if isinstance(chosen, str) else chosen
+        self.chosen = (
+            chosen if chosen is None or isinstance(chosen, list) else str(chosen).split(",")
+        )
         with _plainly():
             self.project = Project.open(Path(), settings)
-            self.papers = list_papers(self.project)
+            self.papers = _paper_targets(self.project)
         self.results = self.project.results
-        self._receipts: dict[tuple[Any, ...], list[Path]] = {}
-        self._tickets: dict[Path, Ticket] = {}
-        self._lock = FileLock(self.results / ".running")
-        self.skipped: list[str] = []
+        self.accelerator = {"gpu": 1} if self.project.config.device == "cuda" else {}
+        self.standalone = workflow.modifier.is_main_snakefile()
+        """As a module, it leaves the default target and the terminal to its host."""
+        self._workflow = workflow
+        self._schedules: dict[tuple[Any, ...], Schedule] = {}
+        self._narrator = None
+        if self.standalone and workflow.is_main_process:
+            self._narrator = Narrator(workflow, {*self.targets(), "default"})
 
     def targets(self) -> dict[str, Callable[[Any], list[Path]]]:
         """For each target, the input function that plans its runs and gives their receipts."""
@@ -60,80 +67,113 @@ class Session:
             "all": self._target([]),
         }
 
-    def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[Path]]:
-        def receipts(_: Any) -> list[Path]:
-            wanted = self.chosen or names
-            key = (*wanted, smoke)
-            if key not in self._receipts:
-                with _plainly():
-                    self._receipts[key] = self._plan(select(self.project, wanted, smoke))
-            return self._receipts[key]
-
-        return receipts
-
     def inputs(self, stage: str) -> Callable[[Any], list[Path]]:
         def paths(wildcards: Any) -> list[Path]:
-            path = ticket_path(self.results, stage, wildcards.key)
             with _plainly():
-                return [*(self._tickets.get(path) or _read_ticket(path)).inputs.values()]
+                return read_ticket(stage, ticket_path(self.results, stage, wildcards.key)).needs
 
         return paths
 
     def outputs(self, stage: str) -> list[str]:
         return [*map(str, outputs_of(self.results, stage, "{key}").values())]
 
-    def ticket(self, stage: str) -> str:
-        return str(ticket_path(self.results, stage, "{key}"))
+    def command(self, stage: str) -> Callable[[Any], list[str]]:
+        return lambda job: [*STAGE_COMMAND, stage, str(ticket_path(self.results, stage, job.key))]
 
-    def hold(self) -> None:
-        """Refuse a second run. The kernel drops this lock when a run is killed."""
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            sys.exit("error: another run is using this project. Wait for it to end, and run again.")
+    def summary(self, _: Any) -> list[str]:
+        whole = self._whole()
+        notes = [f"--skipped={note}" for note in whole.skipped]
+        notes += [f"--refused={note}" for note in whole.refused]
+        return [sys.executable, "-P", "-m", "unitmech.stages.summary", *notes]
 
-    def _plan(self, designs: list[Design]) -> list[Path]:
-        receipts = []
-        for design in designs:
-            try:
-                preflight(design, self.project)
-                admit(self.project, design)
-            except UnavailableError as error:
-                self.skipped.append(f"{design.paper}/{design.experiment} was not run: {error}")
-            else:
-                receipts.append(self._write_tickets(design))
-        if self.skipped and not receipts:
-            raise InputError("\n".join(self.skipped))
+    def explain_failures(self) -> None:
+        """Ends a run in which jobs failed: the verdicts that were reached, then each cause."""
+        failures = self._narrator.failures() if self._narrator else []
+        if not failures:
+            return
+        whole = self._whole()
+        causes = {(self._owner(failure), failure.cause): failure.log for failure in failures}
+        errors = [
+            f"{owner} stopped: {cause}\n  Log: {log}" for (owner, cause), log in causes.items()
+        ]
+        receipts = [run.receipt for run in whole.runs if run.receipt.exists()]
+        with _plainly():
+            summarise(receipts, whole.skipped, [*whole.refused, *errors])
+
+    def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[Path]]:
+        def receipts(_: Any) -> list[Path]:
+            wanted = [*map(str, self.chosen or names)]
+            key = (*wanted, smoke)
+            if key not in self._schedules:
+                with _plainly():
+                    self._schedules[key] = self._plan(wanted, smoke)
+            return [run.receipt for run in self._schedules[key].runs]
+
         return receipts
 
-    def _write_tickets(self, design: Design) -> Path:
-        jobs = plan_jobs(design, self.project, self.results)
-        ledger = LedgerTicket(
-            stage="ledger",
-            key=digest([jobs[-1].key, receipt_key(self.project, design)])[:20],
-            root=self.project.root,
-            results=self.results,
-            inputs=jobs[-1].outputs,
-            record_reproductions=self.project.config.record_reproductions,
+    def _plan(self, names: list[str], smoke: bool) -> Schedule:
+        workflow = self._workflow
+        executing = workflow.executor_plugin is not None and not workflow.dryrun
+        if executing:
+            _check_executor(self.project, workflow.local_exec)
+            _hold(self.project.root.resolve())
+        schedule = plan_runs(self.project, select(self.project, names, smoke), executing)
+        if not schedule.runs and (notes := schedule.refused + schedule.skipped):
+            raise InputError("\n".join(notes))
+        for run in schedule.runs:
+            if executing and not run.receipt.exists():
+                design = run.design
+                print(f"Running {design.name}/{design.tier}: {design.size():,} cells.", flush=True)
+        for note in schedule.refused:
+            print(f"error: {note}", file=sys.stderr)
+        return schedule
+
+    def _whole(self) -> Schedule:
+        parts = self._schedules.values()
+        return Schedule(
+            [*{run.receipt: run for part in parts for run in part.runs}.values()],
+            [*dict.fromkeys(note for part in parts for note in part.skipped)],
+            [*dict.fromkeys(note for part in parts for note in part.refused)],
         )
-        for job in (*jobs, ledger):
-            self._tickets[job.path] = job
-            write_text(job.path, job.model_dump_json())
-        receipt = ledger.outputs["receipt"]
-        if receipt.exists() and not self._holds(receipt):
-            receipt.unlink()
-        return receipt
 
-    def _holds(self, receipt: Path) -> bool:
-        try:
-            return still_holds(self.project, read_result(Outcome, receipt))
-        except DamagedError:
-            return False
+    def _owner(self, failure: Failure) -> str:
+        names = [
+            run.design.name
+            for run in self._whole().runs
+            if any([*job.outputs.values()] == failure.outputs for job in run.jobs)
+        ]
+        return " and ".join(dict.fromkeys(names)) or f"the rule {failure.rule}"
 
 
-class _AnyTicket(Ticket, extra="ignore"):
-    """The fields that the tickets of all stages share."""
+def _paper_targets(project: Project) -> list[str]:
+    papers = list_papers(project)
+    for name in RULE_NAMES.intersection(papers):
+        raise InputError(
+            f"{project.papers / name}: the workflow has a rule named {name!r}. Rename the folder."
+        )
+    return papers
 
 
-def _read_ticket(path: Path) -> Ticket:
-    return read_result(_AnyTicket, path)
+def _check_executor(project: Project, local: bool) -> None:
+    if local:
+        check_device(project)
+    elif shlex.quote(sys.executable) != sys.executable:
+        raise InputError(
+            f"Snakemake cannot start cluster jobs with {sys.executable!r}, since it does not quote "
+            "that path. Install into a folder whose path has no space or special character."
+        )
+
+
+@cache
+def _hold(root: Path) -> FileLock:
+    """Refuses a second run. The cache keeps the lock, and the kernel frees it on a kill."""
+    project = Project(root)
+    lock = FileLock(project.results / ".running", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            "another run is using this project. Wait for it to end, and run again."
+        ) from None
+    sweep(project)
+    return lock

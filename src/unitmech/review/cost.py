@@ -60,5 +60,6 @@ def pilot(project: Project, development: Design) -> Sample:
 
 def _sample(jobs: Sequence[Ticket], cells: int, source: str) -> Sample:
     seconds = sum(float(job.cost.read_text()) for job in jobs)
-    size = sum(path.stat().st_size for job in jobs for path in job.outputs.values())
+    kept = [job for job in jobs if job.stage != "generate"]
+    size = sum(path.stat().st_size for job in kept for path in job.outputs.values())
     return Sample(cells, seconds, size, source)

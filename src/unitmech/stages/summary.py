@@ -1,7 +1,8 @@
-"""The end of every target: each verdict in plain words."""
+"""The end of every target: each verdict in plain words, then what did not run."""
 
 import argparse
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from unitmech.errors import InputError
@@ -9,20 +10,31 @@ from unitmech.evidence.recording import Outcome, refresh_views
 from unitmech.evidence.wording import describe
 from unitmech.project import Project
 from unitmech.schema import read_result
+from unitmech.stages.failure import in_words
+
+
+def summarise(receipts: Iterable[Path], skipped: Iterable[str], errors: Iterable[str]) -> None:
+    """Exits with status 1 if there are errors."""
+    outcomes = [describe(read_result(Outcome, receipt)) for receipt in receipts]
+    problems = [f"error: {error}" for error in errors]
+    if paragraphs := [*outcomes, *skipped] or ([] if problems else ["Nothing to run."]):
+        print("", "\n\n".join(paragraphs), sep="\n", flush=True)
+    if problems:
+        sys.exit("\n" + "\n\n".join(problems))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("receipts", nargs="*", type=Path)
-    parser.add_argument("--skipped", nargs="*", default=[])
+    parser.add_argument("--receipts", nargs="*", type=Path, default=[])
+    parser.add_argument("--skipped", action="append", default=[])
+    parser.add_argument("--refused", action="append", default=[])
     arguments = parser.parse_args()
     refresh_views(Project.open())
-    outcomes = [describe(read_result(Outcome, receipt)) for receipt in arguments.receipts]
-    print("", "\n\n".join([*outcomes, *arguments.skipped]) or "Nothing to run.", "", sep="\n")
+    summarise(arguments.receipts, arguments.skipped, arguments.refused)
 
 
 if __name__ == "__main__":
     try:
         main()
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {in_words(error)}")

@@ -33,6 +33,8 @@ class Ticket(Schema):
     root: Path
     results: Path
     inputs: dict[str, Path] = {}
+    code: dict[str, str] = {}
+    """The digests that the key rests on: this package's part, and each plug-in file's."""
 
     @property
     def outputs(self) -> dict[str, Path]:
@@ -46,6 +48,11 @@ class Ticket(Schema):
     def cost(self) -> Path:
         """Where the finished job leaves its CPU seconds, from which `plan` estimates others."""
         return self.results / self.stage / self.key / "seconds.txt"
+
+    @property
+    def needs(self) -> list[Path]:
+        """The files that must exist before the job starts."""
+        return [*self.inputs.values()]
 
 
 class GenerateTicket(Ticket):
@@ -82,6 +89,10 @@ class TrainTicket(Ticket):
     canary: Path
     hidden: list[Path]
     """Folders that stay closed even if they lie on the import path."""
+
+    @property
+    def needs(self) -> list[Path]:
+        return [*self.inputs.values(), self.canary]
 
 
 class EvaluateTicket(Ticket):

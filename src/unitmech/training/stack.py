@@ -30,7 +30,8 @@ def train(
         rows = padded(len(member.train)), padded(len(member.validation))
         groups[member.model, rows, *column_widths(member.columns).items()].append(position)
     results: dict[int, Trained | CellError] = {}
-    with isolated(device), torch.enable_grad():
+    # On a GPU, autograd would hand every backward pass to another thread and wait for it.
+    with isolated(device), torch.enable_grad(), torch.autograd.set_multithreading_enabled(False):
         for positions in groups.values():
             stack = _Stack([members[position] for position in positions], budget, device)
             results.update(zip(positions, stack.run(), strict=True))
@@ -92,6 +93,8 @@ class _Stack:
                 fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
                 lr=self.budget.rate(epoch), weight_decay=self.budget.weight_decay,
             )  # fmt: skip
+            for name in self.model.carried:
+                weights[name].detach().copy_(batch[name])
             if self.budget.averaging:
                 self.averaged[span].lerp_(flat, max(1 - self.budget.averaging, 1 / step))
 

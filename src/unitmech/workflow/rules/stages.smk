@@ -1,96 +1,115 @@
+# Inputs are `ancient` because a path holds the digest of all that its file depends on.
+
+
 rule generate:
     """Draw each world at each seed."""
     output:
-        session.outputs("generate"),
+        temp(session.outputs("generate")),
     params:
-        ticket=session.ticket("generate"),
+        command=session.command("generate"),
     log:
         "results/logs/generate-{key}.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} generate {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"
 
 
 rule seal:
     """Part the public rows from the sealed truth."""
     input:
-        session.inputs("seal"),
+        ancient(session.inputs("seal")),
     output:
         session.outputs("seal"),
     params:
-        ticket=session.ticket("seal"),
+        command=session.command("seal"),
     log:
         "results/logs/seal-{key}.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} seal {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"
 
 
 rule corrupt:
     """Corrupt training and validation outcomes, and emit the learners' only input."""
     input:
-        session.inputs("corrupt"),
+        ancient(session.inputs("corrupt")),
     output:
         session.outputs("corrupt"),
     params:
-        ticket=session.ticket("corrupt"),
+        command=session.command("corrupt"),
     log:
         "results/logs/corrupt-{key}.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} corrupt {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"
 
 
 rule train:
     """Train and predict, inside the truth firewall."""
     input:
-        session.inputs("train"),
+        ancient(session.inputs("train")),
     output:
         session.outputs("train"),
     params:
-        ticket=session.ticket("train"),
+        command=session.command("train"),
     log:
         "results/logs/train-{key}.log",
+    resources:
+        **session.accelerator,
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} train {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"
 
 
 rule evaluate:
     """Join predictions to the sealed truth, one row a cell."""
     input:
-        session.inputs("evaluate"),
+        ancient(session.inputs("evaluate")),
     output:
         session.outputs("evaluate"),
     params:
-        ticket=session.ticket("evaluate"),
+        command=session.command("evaluate"),
     log:
         "results/logs/evaluate-{key}.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} evaluate {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"
 
 
 rule gate:
     """Judge the run's gates."""
     localrule: True
     input:
-        session.inputs("gate"),
+        ancient(session.inputs("gate")),
     output:
         session.outputs("gate"),
     params:
-        ticket=session.ticket("gate"),
+        command=session.command("gate"),
     log:
         "results/logs/gate-{key}.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} gate {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"
 
 
 rule ledger:
     """Record the run. The ledger is a side effect, since Snakemake deletes outputs."""
     localrule: True
     input:
-        session.inputs("ledger"),
+        ancient(session.inputs("ledger")),
     output:
         session.outputs("ledger"),
     params:
-        ticket=session.ticket("ledger"),
+        command=session.command("ledger"),
     log:
         "results/logs/ledger-{key}.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{session.command} ledger {params.ticket:q} 2>&1 | tee {log:q}"
+        "{params.command:q} 2> {log:q}"

@@ -1,0 +1,1 @@
+"""Tries a plug-in on a small case, before a run depends on it."""

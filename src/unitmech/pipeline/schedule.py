@@ -1,0 +1,94 @@
+"""The runs that a target stands for. One that cannot start does not stop the others."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unitmech.errors import DamagedError, InputError, UnavailableError
+from unitmech.evidence.design import Design
+from unitmech.evidence.lock import admit
+from unitmech.evidence.recording import Outcome, receipt_key, still_holds
+from unitmech.files import digest
+from unitmech.pipeline.healing import heal
+from unitmech.pipeline.jobs import plan_jobs
+from unitmech.pipeline.preflight import make_ready
+from unitmech.pipeline.selection import Choice
+from unitmech.pipeline.vetting import vet
+from unitmech.project import Project
+from unitmech.schema import read_result
+from unitmech.stages.tickets import LedgerTicket, Ticket
+
+
+@dataclass(frozen=True)
+class Run:
+    design: Design
+    jobs: list[Ticket]
+
+    @property
+    def receipt(self) -> Path:
+        return self.jobs[-1].outputs["receipt"]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    runs: list[Run] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """Why runs that lack data or a library were left out. That is no error."""
+    refused: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def noting(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            notes = self.skipped if isinstance(error, UnavailableError) else self.refused
+            notes.append(f"{name} was not run: {error}")
+
+
+def plan_runs(project: Project, choices: Sequence[Choice], locked: bool) -> Schedule:
+    """Writes the tickets of every run that may start. Only a `locked` project is healed."""
+    schedule, designs = Schedule(), {}
+    for choice in choices:
+        with schedule.noting(choice.name):
+            design = choice.design(project)
+            designs[design.name, design.tier] = design
+    for design, fault in zip(designs.values(), vet([*designs.values()], project), strict=True):
+        with schedule.noting(design.name):
+            if fault:
+                raise fault
+            make_ready(design, project)
+            admit(project, design)
+            schedule.runs.append(_planned(project, design, locked))
+    return schedule
+
+
+def _planned(project: Project, design: Design, locked: bool) -> Run:
+    jobs = plan_jobs(design, project, project.results)
+    ledger = LedgerTicket(
+        stage="ledger",
+        key=digest([jobs[-1].key, receipt_key(project, design)])[:20],
+        root=project.root,
+        results=project.results,
+        inputs=jobs[-1].outputs,
+        record_reproductions=project.config.record_reproductions,
+    )
+    run = Run(design, [*jobs, ledger])
+    ledger.path.parent.mkdir(parents=True, exist_ok=True)
+    for job in run.jobs:
+        # Every plan puts a torn ticket right, so these thousands of files need no fsync.
+        text = job.model_dump_json().encode()
+        if not job.path.exists() or job.path.read_bytes() != text:
+            job.path.write_bytes(text)
+    if locked:
+        heal(run.jobs)
+    if run.receipt.exists() and not _holds(project, run.receipt):
+        run.receipt.unlink()
+    return run
+
+
+def _holds(project: Project, receipt: Path) -> bool:
+    try:
+        return still_holds(project, read_result(Outcome, receipt))
+    except DamagedError:
+        return False

@@ -1,0 +1,26 @@
+"""How a job says why it failed, and how that is read back from its log."""
+
+import errno
+import re
+
+STOPPED = "was stopped and left no message, as when memory or disk space runs out."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def in_words(error: BaseException) -> str:
+    """A full disk is the cause, whichever component was running when it filled."""
+    link: BaseException | None = error
+    while link is not None:
+        if isinstance(link, OSError) and link.errno in _NO_ROOM:
+            return (
+                f"the disk is full ({link.strerror}). "
+                "Free some space and run again: finished jobs are kept."
+            )
+        link = link.__cause__ or link.__context__
+    return str(error)
+
+
+def cause_in(log: str) -> str:
+    """A job's last message, or else the last line that it wrote."""
+    *before, last = re.split(r"^error: ", log.strip(), flags=re.MULTILINE)
+    return last if before else last.rpartition("\n")[2]
