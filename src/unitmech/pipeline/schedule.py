@@ -1,8 +1,7 @@
-"""The runs that a target stands for. One that cannot start does not stop the others."""
+"""The runs that a target stands for. One that lacks its data does not stop the others."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from unitmech.errors import DamagedError, InputError, UnavailableError
@@ -13,7 +12,6 @@ from unitmech.files import digest
 from unitmech.pipeline.healing import heal
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import make_ready
-from unitmech.pipeline.selection import Choice
 from unitmech.pipeline.vetting import vet
 from unitmech.project import Project
 from unitmech.schema import read_result
@@ -32,35 +30,27 @@ class Run:
 
 @dataclass(frozen=True)
 class Schedule:
-    runs: list[Run] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    """Why runs that lack data or a library were left out. That is no error."""
-    refused: list[str] = field(default_factory=list)
+    runs: list[Run]
+    skipped: list[str]
+    """Why runs that lack data or a library were left out."""
 
-    @contextmanager
-    def noting(self, name: str) -> Iterator[None]:
+
+def plan_runs(project: Project, designs: Sequence[Design], locked: bool) -> Schedule:
+    """Writes the tickets of every run, once none is refused. Only a `locked` project is healed."""
+    ready, skipped = [], []
+    for design, fault in zip(designs, vet(designs, project), strict=True):
         try:
-            yield
-        except InputError as error:
-            notes = self.skipped if isinstance(error, UnavailableError) else self.refused
-            notes.append(f"{name} was not run: {error}")
-
-
-def plan_runs(project: Project, choices: Sequence[Choice], locked: bool) -> Schedule:
-    """Writes the tickets of every run that may start. Only a `locked` project is healed."""
-    schedule, designs = Schedule(), {}
-    for choice in choices:
-        with schedule.noting(choice.name):
-            design = choice.design(project)
-            designs[design.name, design.tier] = design
-    for design, fault in zip(designs.values(), vet([*designs.values()], project), strict=True):
-        with schedule.noting(design.name):
             if fault:
                 raise fault
             make_ready(design, project)
             admit(project, design)
-            schedule.runs.append(_planned(project, design, locked))
-    return schedule
+        except UnavailableError as error:
+            skipped.append(f"{design.name} was not run: {error}")
+        else:
+            ready.append(design)
+    if skipped and not ready:
+        raise InputError("\n".join(skipped))
+    return Schedule([_planned(project, design, locked) for design in ready], skipped)
 
 
 def _planned(project: Project, design: Design, locked: bool) -> Run:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.design import Design, Tier
@@ -10,25 +9,10 @@ from unitmech.evidence.protocol import list_experiments, list_papers, load_desig
 from unitmech.project import Project
 
 
-class Choice(NamedTuple):
-    """Without a tier, an experiment runs at the highest that it may."""
-
-    paper: str
-    experiment: str
-    tier: str
-
-    @property
-    def name(self) -> str:
-        return f"{self.paper}/{self.experiment}"
-
-    def design(self, project: Project) -> Design:
-        return load_design(project, self.paper, self.experiment, _tier(project, *self))
-
-
-def select(project: Project, names: Sequence[str], smoke: bool) -> list[Choice]:
-    """No names mean every paper. No protocol is read yet."""
+def select(project: Project, names: Sequence[str], smoke: bool) -> list[Design]:
+    """No names mean every paper. Without a tier, an experiment runs at the highest that it may."""
     papers, experiments = list_papers(project), list_experiments(project)
-    choices: dict[Choice, None] = {}
+    runs: dict[tuple[str, str, Tier], None] = {}
     for name in names or papers:
         parts = tuple(name.strip().split("/", 2))
         found = [pair for pair in experiments if pair[: len(parts)] == parts[:2]]
@@ -36,8 +20,8 @@ def select(project: Project, names: Sequence[str], smoke: bool) -> list[Choice]:
             known = [*papers, *map("/".join, experiments)]
             raise InputError(f"there is no paper or experiment {name!r}. {suggest(name, known)}")
         for pair in found:
-            choices[Choice(*pair, "smoke" if smoke else "".join(parts[2:]))] = None
-    return list(choices)
+            runs[*pair, _tier(project, *pair, "smoke" if smoke else "".join(parts[2:]))] = None
+    return [load_design(project, *run) for run in runs]
 
 
 def _tier(project: Project, paper: str, experiment: str, asked: str) -> Tier:

@@ -81,9 +81,7 @@ class Session:
         return lambda job: [*STAGE_COMMAND, stage, str(ticket_path(self.results, stage, job.key))]
 
     def summary(self, _: Any) -> list[str]:
-        whole = self._whole()
-        notes = [f"--skipped={note}" for note in whole.skipped]
-        notes += [f"--refused={note}" for note in whole.refused]
+        notes = [f"--skipped={note}" for note in self._whole().skipped]
         return [sys.executable, "-P", "-m", "unitmech.stages.summary", *notes]
 
     def explain_failures(self) -> None:
@@ -98,7 +96,7 @@ class Session:
         ]
         receipts = [run.receipt for run in whole.runs if run.receipt.exists()]
         with _plainly():
-            summarise(receipts, whole.skipped, [*whole.refused, *errors])
+            summarise(receipts, whole.skipped, errors)
 
     def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[Path]]:
         def receipts(_: Any) -> list[Path]:
@@ -118,14 +116,10 @@ class Session:
             _check_executor(self.project, workflow.local_exec)
             _hold(self.project.root.resolve())
         schedule = plan_runs(self.project, select(self.project, names, smoke), executing)
-        if not schedule.runs and (notes := schedule.refused + schedule.skipped):
-            raise InputError("\n".join(notes))
         for run in schedule.runs:
             if executing and not run.receipt.exists():
                 design = run.design
                 print(f"Running {design.name}/{design.tier}: {design.size():,} cells.", flush=True)
-        for note in schedule.refused:
-            print(f"error: {note}", file=sys.stderr)
         return schedule
 
     def _whole(self) -> Schedule:
@@ -133,7 +127,6 @@ class Session:
         return Schedule(
             [*{run.receipt: run for part in parts for run in part.runs}.values()],
             [*dict.fromkeys(note for part in parts for note in part.skipped)],
-            [*dict.fromkeys(note for part in parts for note in part.refused)],
         )
 
     def _owner(self, failure: Failure) -> str:

@@ -27,10 +27,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--receipts", nargs="*", type=Path, default=[])
     parser.add_argument("--skipped", action="append", default=[])
-    parser.add_argument("--refused", action="append", default=[])
     arguments = parser.parse_args()
     refresh_views(Project.open())
-    summarise(arguments.receipts, arguments.skipped, arguments.refused)
+    summarise(arguments.receipts, arguments.skipped, [])
 
 
 if __name__ == "__main__":
