@@ -10,9 +10,11 @@ from evidence.studies import Study, call, findings, forge, protocol
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import freeze
+from unitmech.evidence.protocol import load_design
 from unitmech.laws import Mixture, Point
 from unitmech.pipeline.local import run_jobs
-from unitmech.pipeline.session import Session
+from unitmech.pipeline.schedule import plan_runs
+from unitmech.project import Project
 from unitmech.review.leak import replace_sealed
 from unitmech.review.replication import seeds_from
 from unitmech.stages.archive import Archive, fingerprint, writing
@@ -54,9 +56,9 @@ CELL = "main/shuffle/0.2/ours/101"
 
 def run_for_real(study, tier):
     with chdir(study.root):
-        session = Session({"run": f"p/e/{tier}"})
-        session.targets()["main"](None)
-        run_jobs(list(session._tickets.values()))
+        project = Project.open()
+        (run,) = plan_runs(project, [load_design(project, "p", "e", tier)], locked=False).runs
+        run_jobs(run.jobs)
 
 
 def recorded(root, learner, seeds, firewall="auto"):

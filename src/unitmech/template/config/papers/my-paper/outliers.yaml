@@ -10,7 +10,7 @@ worlds:
 corruptions:
   outliers:
     about: Chosen outcomes move by five standard deviations.
-    levels: [0, 0.2]
+    levels: [0.2]
 
 learners:
   mine:
@@ -37,4 +37,4 @@ gates:
 tiers:
   smoke: {seeds: [0], overrides: {budget: {epochs: 3}}}
   development: {seeds: {first: 1, count: 5}}
-  confirmatory: {seeds: {first: 101, count: 10}}
+  confirmatory: {seeds: {first: 101, count: 8}}
