@@ -11,6 +11,9 @@ from unitmech.rows import Array
 from unitmech.training.layout import BLOCK, padded
 from unitmech.training.member import Member
 
+# Values gathered in one call. A GPU pays for each call, and a CPU for leaving its cache.
+GATHER_VALUES = {"cpu": 0, "cuda": 50_000_000}
+
 
 def as_matrix(column: Array) -> Array:
     return column[:, None] if column.ndim == 1 else column
@@ -74,14 +77,27 @@ class Batches:
         rows = torch.from_numpy(index).to(self.device)
         real = torch.from_numpy(np.arange(length) < [[len(order)] for order in orders])
         real = real.to(self.device, torch.float32)[:, None]
-        for start, stop in batch_bounds(length, self.batch_size):
-            block = self.pool.index_select(0, rows[:, start:stop].reshape(-1))
-            block = block.view(len(chosen), stop - start, -1).mT.contiguous()
-            *columns, weight = block.split([*self.widths.values(), 1], dim=1)
-            batch = dict(zip(self.widths, columns, strict=True))
-            batch["share"] = weight * real[:, :, start:stop]
+        for batch in self._cut(rows, real):
             if self.noise_width:
-                shape = (self.noise_width, stop - start)
+                shape = (self.noise_width, batch["share"].shape[2])
                 noise = np.stack([stream.standard_normal(shape, np.float32) for stream in streams])
                 batch["noise"] = torch.from_numpy(noise).to(self.device)
             yield batch
+
+    def _cut(self, rows: torch.Tensor, real: torch.Tensor) -> Iterator[Batch]:
+        """`rows` indexes the pool, (models, rows), and `real` is 0 where it is padding."""
+        bounds = batch_bounds(rows.shape[1], self.batch_size)
+        values = len(rows) * self.batch_size * self.pool.shape[1]
+        steps = max(1, GATHER_VALUES[self.device] // values)
+        for run in (bounds[first : first + steps] for first in range(0, len(bounds), steps)):
+            start, stop = run[0][0], run[-1][1]
+            block = self.pool.index_select(0, rows[:, start:stop].reshape(-1))
+            block = block.view(len(rows), stop - start, -1).mT.contiguous()
+            *columns, weight = block.split([*self.widths.values(), 1], dim=1)
+            columns.append(weight * real[:, :, start:stop])
+            if len(run) == 1:
+                yield dict(zip([*self.widths, "share"], columns, strict=True))
+                continue
+            sizes = [high - low for low, high in run]
+            for parts in zip(*(column.split(sizes, dim=2) for column in columns), strict=True):
+                yield dict(zip([*self.widths, "share"], parts, strict=True))
