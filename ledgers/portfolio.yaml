@@ -25,6 +25,8 @@ papers:
     runs:
     - e01-development-f38c0d0f63f6
     - e01-confirmatory-ccc186eec7f1
+    - k1-development-b3cddd7b6b6d
+    - k1-confirmatory-b7492fb173f6
   response-function-review:
     role: review
     maturity: narrative review
@@ -34,7 +36,11 @@ papers:
     role: independent
     maturity: active seed
     boundary: Worked examples and numerical checks. None is a benchmark or a proof.
-    runs: []
+    runs:
+    - affine-development-17407c6210d8
+    - types-development-24c22f32f750
+    - types-confirmatory-268659d2b853
+    - affine-confirmatory-dd017096f3b0
   ualbm:
     role: independent
     maturity: scientific type left undecided by its authors
@@ -48,6 +54,8 @@ papers:
     - anchored-development-19d18fa05077
     - diabetes-development-40a12988825d
     - discovery-confirmatory-3010fcab69a5
+    - identities-development-6975ce611426
+    - identities-confirmatory-985966623c9b
     - prospective-confirmatory-d25379b33c21
     - severity-confirmatory-cb52c5baa1cd
     - diagnostics-confirmatory-18a60e90d8b4
