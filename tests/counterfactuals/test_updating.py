@@ -8,6 +8,7 @@ from unitmech.errors import InputError
 from unitmech.laws import Mixture, Stable, gaussian
 from unitmech.laws.beliefs import FiniteTypes, LinearBelief, NonlinearBelief, Sampling
 from unitmech.laws.beliefs.nonlinear import condense
+from unitmech.laws.beliefs.student import StudentBelief
 from unitmech.laws.propagation import Affine, bilinear_terms
 
 MATRIX = np.array([[0.2, 0.5], [1.0, 0.6], [-0.5, 1.2]])
@@ -32,13 +33,17 @@ def types():
     return FiniteTypes.abduct([0.4, 0.6], [[0.9, 0.2]] * 3, outcomes, [0.5, 0.3, 0.2], MANY)
 
 
+def joint_normal(unit):
+    """The mean and covariance of the factual outcome and a new one."""
+    rows = np.array([MATRIX @ [1, query[unit, 0]] for query in (FACTUAL, OTHER)])
+    cover = 2 * (rows[:, 1:] * SCALE[unit] ** 2 @ rows[:, 1:].T + NOISE**2 * np.eye(2))
+    return rows[:, 0] + rows[:, 1:] @ LOCATION[unit], cover
+
+
 def exact_response():
-    """From the joint normal law of the factual outcome and a new one."""
     moments = []
     for unit in range(3):
-        rows = np.array([MATRIX @ [1, query[unit, 0]] for query in (FACTUAL, OTHER)])
-        mean = rows[:, 0] + rows[:, 1:] @ LOCATION[unit]
-        cover = 2 * (rows[:, 1:] * SCALE[unit] ** 2 @ rows[:, 1:].T + NOISE**2 * np.eye(2))
+        mean, cover = joint_normal(unit)
         slope = cover[0, 1] / cover[0, 0]
         moments.append(
             (mean[1] + slope * (OUTCOME[unit] - mean[0]), cover[1, 1] - slope * cover[0, 1])
@@ -60,6 +65,19 @@ def test_sampled_states_match_the_exact_gaussian_posterior(belief):
     np.testing.assert_allclose(
         law.cdf(exact_response().ppf(levels)), levels.repeat(3, 1), atol=0.015
     )
+
+
+def test_the_update_under_a_shared_scale_is_the_bivariate_t_conditional():
+    posterior = StudentBelief(linear(), 4.0, sampling=MANY).update(FACTUAL, OUTCOME)
+    law, probes = posterior.respond(OTHER), np.array([-2.0, 0.5, 4.0])
+    for unit in range(3):
+        mean, cover = joint_normal(unit)
+        pairs = [(OUTCOME[unit], probe) for probe in probes]
+        seen = stats.t.logpdf(OUTCOME[unit], 4, mean[0], np.sqrt(cover[0, 0]))
+        exact = stats.multivariate_t(mean, cover, df=4).logpdf(pairs) - seen
+        np.testing.assert_allclose(law[unit].log_density(probes), exact)
+    drawn = posterior.by_state(OTHER).cdf(probes[:, None])
+    np.testing.assert_allclose(drawn, law.cdf(probes[:, None]), atol=0.015)
 
 
 def test_the_sampled_update_matches_the_finite_type_posterior():

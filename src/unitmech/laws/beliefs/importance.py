@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from unitmech.errors import CellError
+from unitmech.errors import CellError, InputError
 from unitmech.rows import Array
 from unitmech.schema import Schema
 
 _DRAWS_PER_PARTICLE = (8, 64, 512)
 _MOST_DRAWS = 2**20
 _WEIGHTS_AT_ONCE = 2**17
+_MOST_VALUES = 2**27
 
 Propose = Callable[[int, np.random.Generator], Array]
 """Gives that many standard draws, along the first axis."""
@@ -35,6 +36,15 @@ class Sampling(Schema):
     def stream(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, purpose])
 
+    def check_size(self, units: int, width: int) -> None:
+        """Refuse to keep over a gigabyte, at `width` values a particle."""
+        most = _MOST_VALUES // (self.particles * width)
+        if units > most:
+            raise InputError(
+                f"{units:,} units are too many to sample at once with {self.particles:,} "
+                f"particles each. Take them in batches of up to {most:,}, or use fewer particles."
+            )
+
 
 class Resampled(NamedTuple):
     draws: Array
@@ -47,6 +57,7 @@ def resample(units: int, propose: Propose, log_weight: LogWeight, sampling: Samp
     """Units whose outcome few draws explain are given more draws, twice at most."""
     rng, particles = sampling.stream(1), sampling.particles
     example = propose(2, rng)
+    sampling.check_size(units, example[0].size)
     kept = np.empty((units, particles, *example.shape[1:]), example.dtype)
     effective = np.zeros(units)
     for count in sorted({min(particles * each, _MOST_DRAWS) for each in _DRAWS_PER_PARTICLE}):

@@ -8,11 +8,14 @@ import numpy as np
 
 from unitmech.laws.beliefs.base import Particles, StateBelief
 from unitmech.laws.beliefs.importance import resample
-from unitmech.laws.beliefs.nonlinear import NonlinearBelief
+from unitmech.laws.beliefs.nonlinear import mirrored
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.propagation import Affine, propagate
 from unitmech.laws.simple import Stable, gaussian
 from unitmech.rows import Array
+
+# Arrays of (units, particles) that an attribution holds at once.
+_WORKING_COPIES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +35,23 @@ class LinearBelief(StateBelief):
         return propagate(self.state, self.terms(query))
 
     def by_state(self, query: Array) -> Mixture:
-        return self._sampled.by_state(query)
+        terms = self.terms(query)
+        weights = terms.loadings * self.state.scale
+        return self.around(terms.centre(self.state.location), weights, terms.noise)
+
+    def around(self, centre: Array, weights: Array, noise: Array | float) -> Mixture:
+        """The law of centre + weights . Z + noise * E in each of the particles' standard Z."""
+        sampling, alpha = self.sampling, self.state.alpha
+        sampling.check_size(len(self), _WORKING_COPIES)
+        draws = mirrored(sampling.particles, weights.shape[1], alpha, sampling.stream(0))
+        centres = centre[:, None] + weights @ draws.T
+        return Mixture(Stable(centres, np.reshape(noise, (-1, 1)), alpha), 1 / len(draws))
 
     def mechanism(self, states: Array, query: Array) -> Stable:
         terms = self.terms(query)
-        centres = terms.centre(states.swapaxes(0, 1)).T
+        shares = np.einsum("...pc,...c->...p", states, terms.loadings)
+        centres = np.reshape(terms.intercept, (-1, 1)) + shares
         return Stable(centres, np.reshape(terms.noise, (-1, 1)), self.state.alpha)
-
-    @cached_property
-    def _sampled(self) -> NonlinearBelief:
-        return NonlinearBelief(self.state, self.mechanism, sampling=self.sampling)
 
     def _condition(self, query: Array, outcome: Array) -> StateBelief:
         if not self.state.scale.any():
@@ -90,12 +100,15 @@ class Event:
 
         Each is a draw from the prior, moved until its terms sum to the residual.
         """
-        state, sampling, scales = self.prior.state, self.prior.sampling, self.scales[:, None]
-        normal = sampling.stream(2).standard_normal((sampling.particles, scales.shape[-1]))
-        standard, pull = np.sqrt(variances) * normal, variances * scales
-        gap = self.residual[:, None] - (scales * standard).sum(-1)
-        moved = standard + pull * (gap / (scales * pull).sum(-1))[..., None]
-        return state.location[:, None] + state.scale[:, None] * moved[..., :-1]
+        state, rng = self.prior.state, self.prior.sampling.stream(2)
+        normal = rng.standard_normal(variances.shape[1:])
+        states = np.empty_like(variances[..., :-1])
+        for unit, (variance, scales) in enumerate(zip(variances, self.scales, strict=True)):
+            standard, pull = np.sqrt(variance) * normal, variance * scales
+            steps = (self.residual[unit] - standard @ scales) / (pull @ scales)
+            moved = standard + steps[:, None] * pull
+            states[unit] = state.location[unit] + state.scale[unit] * moved[:, :-1]
+        return states
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,18 +121,18 @@ class GaussianPosterior(StateBelief):
         return len(self.event.prior)
 
     def respond(self, query: Array) -> Stable:
-        state, scales = self.event.prior.state, self.event.scales
-        terms = self.event.prior.terms(query)
-        # The new response, as weights on the factual event's standard terms: none on its noise.
-        weights = np.pad(terms.loadings * state.scale, ((0, 0), (0, 1)))
-        gain = (weights * scales).sum(-1) / (scales**2).sum(-1)
-        left = ((weights - gain[:, None] * scales) ** 2).sum(-1)
-        location = terms.centre(state.location) + gain * self.event.residual
-        return Stable(location, np.sqrt(left + terms.noise**2), 2)
+        centre, weights, noise = self._response(query)
+        return Stable(centre, np.sqrt((weights**2).sum(-1) + noise**2), 2)
 
     def by_state(self, query: Array) -> Mixture:
-        return self._particles.by_state(query)
+        return self.event.prior.around(*self._response(query))
 
-    @cached_property
-    def _particles(self) -> Particles:
-        return Particles(self.event.states(np.array(2.0)), self.event.prior.mechanism)
+    def _response(self, query: Array) -> tuple[Array, Array, Array | float]:
+        """Its centre, what is left of its weights on the event's standard terms, and its noise."""
+        state, scales = self.event.prior.state, self.event.scales
+        terms = self.event.prior.terms(query)
+        # A new event shares the factual one's coordinates, and not its noise.
+        weights = np.pad(terms.loadings * state.scale, ((0, 0), (0, 1)))
+        gain = (weights * scales).sum(-1) / (scales**2).sum(-1)
+        centre = terms.centre(state.location) + gain * self.event.residual
+        return centre, weights - gain[:, None] * scales, terms.noise

@@ -28,15 +28,12 @@ class NonlinearBelief(StateBelief):
 
     @cached_property
     def _particles(self) -> Particles:
+        self.sampling.check_size(*self.state.shape)
         draws = self._standard(self.sampling.particles, self.sampling.stream(0))
         return Particles(_placed(self.state, draws), self.mechanism)
 
     def _standard(self, count: int, rng: np.random.Generator) -> Array:
-        """Mirrored pairs, which cancel the sampling error of a mechanism's linear part."""
-        half = Stable(np.zeros(self.state.shape[1]), 1, self.state.alpha).sample(
-            -(-count // 2), rng
-        )
-        return np.concatenate([half, -half])[:count]
+        return mirrored(count, self.state.shape[1], self.state.alpha, rng)
 
     def _condition(self, query: Array, outcome: Array) -> Particles:
         def log_likelihood(units: Array, draws: Array) -> Array:
@@ -47,6 +44,12 @@ class NonlinearBelief(StateBelief):
         return Particles(
             _placed(self.state, draws), self.mechanism, updated=True, effective_size=effective
         )
+
+
+def mirrored(count: int, width: int, alpha: float, rng: np.random.Generator) -> Array:
+    """Standard stable draws in pairs of opposite sign, which cancel a linear part's error."""
+    half = Stable(np.zeros(width), 1, alpha).sample(-(-count // 2), rng)
+    return np.concatenate([half, -half])[:count]
 
 
 def _placed(state: Stable, standard: Array) -> Array:
