@@ -102,16 +102,13 @@ def test_the_readme_follows_the_ledgers(study):
     assert len(stale_readme(study.project)) == 2
     assert call("report", "--readme").exit_code == 0
     assert stale_readme(study.project) == []
-    assert "| p | `helps`, `other` |" in readme.read_text()
+    assert "| p | open | `helps`, `other` |" in readme.read_text()
 
     confirmed(study)
     assert call("report", "--readme", "--check").exit_code == 1
     assert len(stale_readme(study.project)) == 2
     refresh_readme(study.project)
-    assert (
-        "| Paper | Confirmed | Open |\n| --- | --- | --- |\n| p | `helps` | `other` |"
-        in readme.read_text()
-    )
+    assert "| p | confirmed | `helps` |\n|  | open | `other` |" in readme.read_text()
     assert readme.read_bytes().startswith(b"Before\r\n") and readme.read_text().endswith("After")
 
     figure.write_text(figure.read_text().replace("#0072b2", "#0072b3"))

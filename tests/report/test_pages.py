@@ -44,7 +44,7 @@ def test_the_page_tells_the_run_of_record(study, effect, status):
     ours = [error(c) for c in design.cells() if c[:4] == ("main", "shuffle", 0.4, "ours")]
     effects = [-math.log(value) for value in ours]
     saved = 1 - math.exp(-fmean(effects))
-    assert page.verdict.startswith(f"At the confirmatory tier the claim is {status}: ours had ")
+    assert page.verdict.startswith(f"At the confirmatory tier the claim is {status}: in the world")
     assert f"{abs(saved):.1%} {'less' if saved > 0 else 'more'} curve error" in page.verdict
     assert f"won in {sum(value > 0 for value in effects)} of 10 seeds" in page.verdict
     dots = next(c for c in page.charts() if c.name == "gate-helps").series[-1]

@@ -12,7 +12,6 @@ Mark = Literal[
 # Okabe and Ito's palette, less its yellow, which is too pale for a line.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _MARKERS = "os^DvPXp"
-_LOG_RATIO = 6
 
 
 @dataclass(frozen=True)
@@ -71,9 +70,9 @@ class Chart:
     """A chart of few rows is low, unless it must match its neighbour."""
 
 
-def wide_ranging(values: Sequence[float]) -> bool:
+def wide_ranging(values: Sequence[float], ratio: float = 8) -> bool:
     """Whether a log scale shows them better."""
-    return bool(values) and min(values) > 0 and max(values) > _LOG_RATIO * min(values)
+    return bool(values) and min(values) > 0 and max(values) > ratio * min(values)
 
 
 def dodged(index: int, count: int) -> float:

@@ -53,10 +53,12 @@ def side_by_side(charts: Sequence[Chart], stamp: str = "") -> str:
     """One SVG file of several charts, each with its legend."""
     parts, left, height = [], 0.0, 0.0
     for chart in charts:
-        with _drawn(chart) as (figure, legend):
+        with _drawn(chart) as (figure, legend), matplotlib.rc_context({"svg.fonttype": "path"}):
             svg = _element(_standalone(figure, legend, stamp, "svg"))
         box = re.findall(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)[0]
         size = f'<svg x="{left:g}" y="{_MARGIN}" width="{box[0]}" height="{box[1]}"'
+        # Panels share letters, and so the ids of their outlines.
+        svg = re.sub(r'(id="|href="#|url\(#)', rf"\1panel{len(parts)}-", svg)
         parts.append(re.sub(r'<svg width="[^"]*" height="[^"]*"', size, svg, count=1))
         left, height = left + float(box[0]), max(height, float(box[1]) + _MARGIN)
     frame = f'width="{1.45 * left:.0f}" viewBox="{-_MARGIN} 0 {left + _MARGIN:g} {height:g}"'
@@ -97,7 +99,7 @@ def _standalone(figure: Figure, legend: Legend, stamp: str, kind: str) -> bytes:
     if stamp:
         figure.text(0.99, 1, stamp.upper(), ha="right", va="bottom", color="#b34700")
     # Publishers refuse Type 3 fonts, and embedding TrueType doubles a chart's cost.
-    for text in figure.findobj(Text):
+    for text in figure.findobj(Text) if kind == "pdf" else ():
         text.set_path_effects([patheffects.Normal()])
     below = ceil(len(names) / columns) * (_LINE + 0.015) + 0.1
     box = Bbox([[0, -below], [width, height + _LINE * bool(stamp)]])

@@ -10,9 +10,15 @@ from unitmech.report.numbers import beside, counted, exact, interval, joined, le
 from unitmech.report.numbers import figure as number
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.shown import Shown
-from unitmech.report.terms import term, under
+from unitmech.report.terms import place, term, under
 
 _LARGEST_EXPONENT = 700
+# With only these conditions failed, the figures alone would read as a success.
+_HIDDEN_FAILURES: dict[tuple[str, ...], str] = {
+    ("sign_test",): ", too few for the sign test",
+    ("control",): ", but it may also gain in the control",
+    ("sign_test", "control"): ", too few for the sign test",
+}
 
 
 def verdict(evidence: PaperEvidence, run: Run) -> str:
@@ -95,12 +101,11 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
     if result.ci_low is not None and result.ci_high is not None:
         ends = f"{_less(result.ci_low)} to {_less(result.ci_high)}"
         reach = f" ({level(1 - result.alpha)} interval: {ends})"
-    failed = [name for name, held in result.conditions.items() if not held]
+    failed = tuple(name for name, held in result.conditions.items() if not held)
     return (
-        f"{gate.candidate} had {_less(result.mean or 0)} {term(gate.metric).label} than "
-        f"{gate.baseline}{under(gate.corruption, gate.level)}{reach}, and won in {result.wins} of "
-        f"{counted(result.n, 'seed')}"
-        + (", but it may gain too much in the control" if failed == ["control"] else "")
+        f"in {place(gate.settings()[0])}, {gate.candidate} had {_less(result.mean or 0)} "
+        f"{term(gate.metric).label} than {gate.baseline}{reach}, and won in {result.wins} of "
+        f"{counted(result.n, 'seed')}{_HIDDEN_FAILURES.get(failed, '')}"
     )
 
 
@@ -114,10 +119,10 @@ def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
 
 
 def _check(gate: CheckGate, result: CheckResult) -> str:
-    place = gate.worlds[0] if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
+    worlds = gate.worlds[0] if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
     ratio = f" times that of {result.best}" if result.best else ""
     return (
-        f"for {gate.candidate} in {place}{under(gate.corruption, gate.level)}, the "
+        f"for {gate.candidate} in {worlds}{under(gate.corruption, gate.level)}, the "
         f"{quantity(gate)} was {beside(result.mean, gate.low, gate.high)}{ratio}, where the gate "
         f"asks for {bounds(gate)}"
     )

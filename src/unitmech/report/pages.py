@@ -42,6 +42,11 @@ _QUESTIONS = {
     "query": "Which query enters the mechanism?",
     "fixed": "What stays fixed in a counterfactual?",
 }
+_FILES = {
+    "macros.tex": "Every number, by its key",
+    "claims.tex": "The table of claims",
+    "sample.tex": "A document with every table and figure",
+}
 _GLOSSARY = [
     (
         "Confirmed",
@@ -79,19 +84,19 @@ def paper_page(evidence: PaperEvidence) -> Page:
         [t.statement, t.kind.replace("_", " "), t.numerical_check or ""] for t in paper.theorems
     ]
     checks = Table("A numerical check is no proof.", ["Statement", "Kind", "Check"], theorems)
-    limits = [Text(paper.boundary)] if paper.boundary else []
-    files = [Link(name, name) for name in ("macros.tex", "claims.tex", "sample.tex")]
+    limits = [Text(f"Where its evidence stops: {paper.boundary}")] if paper.boundary else []
+    files = [(meaning, Link(name, name)) for name, meaning in _FILES.items()]
     sections = [
         Section(
             "claims", "Claims", [_claim(evidence, claim) for claim in evidence.claims.values()]
         ),
         Section("experiments", "Experiments", [_experiments(evidence)] if evidence.titles else []),
-        Section("scope", "What it does not claim", [*limits, Bullets("", paper.non_claims)]),
+        Section("scope", "What it does not claim", [Bullets("", paper.non_claims), *limits]),
         published(evidence, None),
         Section("model", "What is estimated", [Text(paper.estimand), Facts("", answers)]),
         Section("assumptions", "Assumptions", [Pair(assumed)] if assumed else []),
         Section("theorems", "Theorem targets", [checks.trimmed()] if theorems else []),
-        Section("files", "For the manuscript", [Bullets("", files)]),
+        Section("files", "For the manuscript", [Facts("", files)]),
     ]
     standing = f"This paper has {tally(evidence.claims.values())}."
     lead = [Text(standing), Text(f"Role: {paper.role}. Maturity: {paper.maturity}.", aside=True)]
@@ -184,7 +189,9 @@ def _claim(evidence: PaperEvidence, claim: ClaimStanding) -> Card:
         experiment, caveat = run.record.experiment, evidence.caveat(run)
         note = f" (a {caveat} run, which is no evidence)" if caveat else ""
         blocks.append(Text(f"Found{note}: {claim_finding(claim.id, run)}.", aside=True))
-        blocks.append(Text(Link(f"Read {experiment}", f"{experiment}/index.html"), aside=True))
+        blocks.append(
+            Text(Link(f"The experiment {experiment}", f"{experiment}/index.html"), aside=True)
+        )
     return Card(claim.id, status_badge(claim.status), blocks)
 
 

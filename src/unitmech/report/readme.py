@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from unitmech.errors import InputError
@@ -70,7 +70,9 @@ def _charts(evidence: PaperEvidence, run: Run) -> list[Chart]:
     """The first chart of the errors, and the first of the gates."""
     sections = errors(evidence.shown(run)), gates(evidence, run)
     figures = ([b for b in section.flattened() if isinstance(b, Figure)] for section in sections)
-    return [own[0].charts[0] for own in figures if own]
+    charts = [own[0].charts[0] for own in figures if own]
+    # Apart from its neighbour on the page, a chart has no scale to share.
+    return [replace(chart, y=replace(chart.y, covers=())) for chart in charts]
 
 
 def _seal(picture: str, evidence: PaperEvidence, run: Run) -> str:
@@ -94,14 +96,14 @@ def _block(papers: Sequence[PaperEvidence], headline: tuple[PaperEvidence, Run] 
         question = f"{run.record.design.name}: {evidence.titles[run.record.experiment]}"
         lines += [f"![Errors and gate of {run.record.design.name}]({FIGURE})", ""]
         lines += [f"**{_text(question)}** {_text(verdict(evidence, run))}", ""]
-    statuses = sorted({claim.status for e in papers for claim in e.claims.values()})
-    rows = [["Paper", *(status_badge(status).text.capitalize() for status in statuses)]]
-    rows.append(["---"] * len(rows[0]))
-    for evidence in (evidence for evidence in papers if evidence.claims):
+    lines += ["| Paper | Status | Claims |", "|---|---|---|"]
+    for evidence in papers:
         claims = evidence.claims.values()
-        ids = (", ".join(_name(c.id) for c in claims if c.status == status) for status in statuses)
-        rows.append([evidence.name, *ids])
-    return "\n".join(["", *lines, *(f"| {' | '.join(row)} |" for row in rows), ""])
+        for index, status in enumerate(sorted({claim.status for claim in claims})):
+            names = ", ".join(_name(claim.id) for claim in claims if claim.status == status)
+            paper = "" if index else evidence.name
+            lines.append(f"| {paper} | {status_badge(status).text} | {names} |")
+    return "\n".join(["", *lines, "", ""])
 
 
 def _name(claim: str) -> str:

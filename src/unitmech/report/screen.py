@@ -1,5 +1,6 @@
 """The page of `unitmech compare`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from unitmech.comparison.display import ARMS
@@ -32,6 +33,7 @@ _READING = (
     "Errors are on clean test rows, in the target's units: means over the splits, with 95% "
     "intervals. A method is tied if its paired gap to the first could be zero."
 )
+_LABELS = {"clean": "clean", "shuffle": "shuffled", "outliers": "outlying"}
 _LIMITS = [
     "Any claim. This is a development screen, and nothing was recorded.",
     "Accuracy on rows that are unlike those of this table.",
@@ -61,19 +63,20 @@ def screen_page(screen: Screen, measurements: Measurements, rankings: Sequence[A
 
 
 def _verdict(rankings: Sequence[ArmRanking]) -> str:
-    def leader(arm: ArmRanking) -> str:
-        first, *others = arm.methods
-        tied = sum(method.behind_best.low <= 0 for method in others)
-        return first.method + (f" (tied with {tied} more)" if tied else "")
-
-    clauses = [f"{leader(arm)} with {_labels(arm).lower()}" for arm in rankings if arm.methods]
-    if not clauses:
+    ranked = [arm for arm in rankings if arm.methods]
+    if not ranked:
         return "Every method failed on some split, so none is ranked."
-    return f"The lowest error is that of {joined(clauses)}."
-
-
-def _labels(arm: ArmRanking) -> str:
-    return ARMS[arm.corruption].format(arm.level)
+    leads = defaultdict(list)
+    for arm in ranked:
+        leads[arm.methods[0].method].append(_LABELS[arm.corruption])
+    clauses = [f"{method} with {joined(labels)} labels" for method, labels in leads.items()]
+    tied = [
+        _LABELS[arm.corruption]
+        for arm in ranked
+        if any(method.behind_best.low <= 0 for method in arm.methods[1:])
+    ]
+    doubt = f", though another method ties with {joined(tied)} labels" if tied else ""
+    return f"The lowest error is that of {', and of '.join(clauses)}{doubt}."
 
 
 def _ranking(shown: Shown, target: str, arm: ArmRanking) -> list[Block]:
@@ -83,8 +86,8 @@ def _ranking(shown: Shown, target: str, arm: ArmRanking) -> list[Block]:
         rmse, gap = method.rmse, method.behind_best
         behind = "first" if not row else "tied" if gap.low <= 0 else f"+{figure(gap.mean)}"
         texts = (
-            behind,
             interval(rmse.low, rmse.high),
+            behind,
             figure(method.mae),
             percent(method.coverage_90, 0),
         )
@@ -101,6 +104,6 @@ def _ranking(shown: Shown, target: str, arm: ArmRanking) -> list[Block]:
         chart = Chart(
             slug("ranking", arm.corruption), "Error, with its interval", across, names, series
         )
-        header = ["Method", "RMSE", "Behind first", "Interval", "MAE", "Coverage at 90%"]
+        header = ["Method", "RMSE", "Interval", "Behind first", "MAE", "Coverage at 90%"]
         blocks = [Figure("", [chart]), Table("", header, rows)]
-    return [Card(_labels(arm), None, [*blocks, *failed])]
+    return [Card(ARMS[arm.corruption].format(arm.level), None, [*blocks, *failed])]

@@ -1,13 +1,14 @@
 """Whether the predicted laws mean what they say."""
 
+from unitmech.evidence.gatespec import Setting
 from unitmech.report.blocks import Block, Figure, Section, Text
 from unitmech.report.charts import GUIDE, Axis, Chart, Pen, Series, dodged
 from unitmech.report.shown import Shown
-from unitmech.report.terms import place
+from unitmech.report.terms import place, under
 
 _NOMINAL = {"coverage_80": 0.8, "coverage_90": 0.9}
 _CAPTIONS = {
-    "coverage": "Coverage is the median over seeds, and should meet its dashed line.",
+    "coverage": "Coverage is the median over seeds{}, and should meet its dashed line.",
     "percentiles": "Outcomes fall evenly over a calibrated law's percentiles: a hump means "
     "intervals too wide, and a bowl too narrow.",
     "tenths": "Sorted by prediction and cut into tenths, test rows should follow the diagonal.",
@@ -15,24 +16,29 @@ _CAPTIONS = {
 
 
 def calibration(shown: Shown) -> Section:
-    drawn = (draw(shown) for draw in (_coverage, _transforms, _tenths))
-    charts = [chart for chart in drawn if chart][:2]
+    pooled = shown.example.kind == "table" and len(shown.design.worlds) > 1
+    worlds = list(shown.design.worlds) if pooled else [shown.focus.world]
+    settings = [shown.focus._replace(world=world) for world in worlds]
+    drawn = _coverage(shown, settings), _transforms(shown), _tenths(shown)
+    # Without an oracle, the outcomes are all that a prediction can be held against.
+    charts = [chart for chart in drawn if chart][: 2 if shown.example.oracle else 3]
+    caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(" and worlds" * pooled)
+
     opening = f"On the test rows of {place(shown.focus)}."
     if any(chart.name != "coverage" for chart in charts):
-        opening += f" Lines are those of seed {shown.example.seed}."
-    caption = " ".join(_CAPTIONS[chart.name] for chart in charts)
+        opening = f"Lines are those of seed {shown.example.seed}, in {place(shown.focus)}."
+    elif pooled:
+        opening = f"On the test rows of every world{under(*shown.focus[1:])}."
     blocks: list[Block] = [Text(opening), Figure(caption, charts)]
     return Section("calibration", "Calibration", blocks if charts else [])
 
 
-def _coverage(shown: Shown) -> Chart | None:
+def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
     learners = [n for n in shown.learners if any(shown.values(m, shown.focus, n) for m in _NOMINAL)]
     series = []
     for index, (metric, nominal) in enumerate(_NOMINAL.items()):
         pen = Pen(("#999999", "#111111")[index], "os"[index])
-        found = [
-            (shown.median(metric, shown.focus, name), row) for row, name in enumerate(learners)
-        ]
+        found = [(shown.pooled(metric, settings, name), row) for row, name in enumerate(learners)]
         x = [value for value, _ in found if value is not None]
         y = [row + dodged(index, 2) for value, row in found if value is not None]
         series.append(Series("vertical", Pen(pen.colour, dashed=True), [nominal]))

@@ -73,10 +73,10 @@ def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str
         if known:
             x, y = zip(*known, strict=True)
             series.append(Series("linked", shown.pen(learner), x, y, learner))
-    upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y]))
-    place = worlds[0] if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
+    upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y], 3))
+    title = f"In {worlds[0]}" if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
     name = slug("errors", ladder.name, *(worlds if len(worlds) == 1 else ()))
-    return Chart(name, place, ladder.axis, upward, series)
+    return Chart(name, title, ladder.axis, upward, series)
 
 
 def _by_setting(design: Design, names: list[str]) -> Ladder | None:
@@ -117,7 +117,13 @@ def _by_learner(shown: Shown, metric: str) -> Figure:
                 series.append(Series("dots", pen, [middle], [row]))
         across = Axis(term(metric).label, log=wide_ranging([x for each in series for x in each.x]))
         charts.append(
-            Chart(slug("errors", world), world, across, Axis("learner", shown.learners), series)
+            Chart(
+                slug("errors", world),
+                f"In {world}",
+                across,
+                Axis("learner", shown.learners),
+                series,
+            )
         )
     return Figure(
         f"Each faint dot is one seed{under(*shown.focus[1:])}, and the solid mark is the median.",

@@ -28,22 +28,24 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
     return []
 
 
-def effects_chart(
+def _effects(
     name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
 ) -> Chart:
     summary = [Series("horizontal", Pen(COLOURS[0]), y=[result.mean or 0], label="mean")]
     if result.ci_low is not None and result.ci_high is not None:
         label = f"{level(1 - result.alpha)} interval of the mean"
         summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
-    return _by_seed(name, f"In {gate.world}", seeds, result.effects, summary, result)
+    return _by_seed(
+        name, f"{gate.candidate} against {gate.baseline}", seeds, result.effects, summary, result
+    )
 
 
 def _log_effect(
     name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
 ) -> Figure:
-    charts = [effects_chart(name, seeds, gate, result)]
+    charts = [_effects(name, seeds, gate, result)]
     caption = (
-        f"Each dot is one seed's log of {gate.baseline}'s {term(gate.metric).label} over "
+        f"In {gate.world}, each dot is one seed's log of {gate.baseline}'s {term(gate.metric).label} over "
         f"{gate.candidate}'s. Above zero, {gate.candidate} did better."
     )
     if gate.control:

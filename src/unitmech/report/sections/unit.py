@@ -16,7 +16,7 @@ _QUERY = {"treatment": "treatment", "dose": "dose"}
 
 def unit(shown: Shown) -> Section:
     example = shown.example
-    opening = f"By a fixed rule: the first of seed {example.seed}, in {place(shown.focus)}."
+    opening = f"It is the first test unit of seed {example.seed}, in {place(shown.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
     if example.learners:
         blocks.append(_figure(shown))
@@ -34,7 +34,7 @@ def positions(example: Example) -> list[float]:
 
 
 def _seen(example: Example) -> Facts:
-    name, items = query_name(example), [("Evidence", _listed(example.evidence))]
+    name, items = query_name(example), [("Evidence", _listed(example.evidence) or "None")]
     if example.query:
         items.append((f"Factual {name}", _listed(example.query)))
     if example.outcome_public:
@@ -62,7 +62,7 @@ def _held(example: Example) -> Facts:
 
 def _listed(values: Sequence[float]) -> str:
     rest = f", and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
-    return ", ".join(map(figure, values[:_MOST_VALUES])) + rest or "None"
+    return ", ".join(figure(value).replace(",", "") for value in values[:_MOST_VALUES]) + rest
 
 
 def _figure(shown: Shown) -> Figure:
