@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from typing import Literal
 
 Mark = Literal[
@@ -83,3 +84,11 @@ def dodged(index: int, count: int) -> float:
 def keyed(charts: Sequence[Chart]) -> list[Series]:
     """One series for each label: the legend."""
     return list({s.label: s for chart in charts for s in chart.series if s.label}.values())
+
+
+def unsupported(x: Sequence[float], supported: Sequence[bool], label: str) -> list[Series]:
+    """Shades each run of unsupported points, reaching halfway to its neighbours."""
+    edges = [x[0], *((left + right) / 2 for left, right in pairwise(x)), x[-1]]
+    runs = groupby(range(len(supported)), key=supported.__getitem__)
+    spans = [list(run) for inside, run in runs if not inside]
+    return [Series("span", SHADE, (edges[s[0]], edges[s[-1] + 1]), label=label) for s in spans]

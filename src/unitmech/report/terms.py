@@ -40,6 +40,7 @@ _TERMS = {
     "slope_size": Term("size of the effective slopes", is_error=False),
     "slope_spread": Term("spread of the effective slopes", is_error=False),
     "factual_form_gap": Term("gap to the law with no query", is_error=False),
+    "band_coverage": Term("coverage of the population's band", is_error=False),
     "amse": Term("AMSE", "the mean squared error of the population's dose curve"),
 }
 _TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}

@@ -1,7 +1,17 @@
 """Plots that suit one kind of result. Each is drawn where the example holds its series."""
 
 from unitmech.report.blocks import Figure, Section, slug
-from unitmech.report.charts import COLOURS, GUIDE, TRUTH, Axis, Chart, Pen, Series
+from unitmech.report.charts import (
+    COLOURS,
+    GUIDE,
+    SHADE,
+    TRUTH,
+    Axis,
+    Chart,
+    Pen,
+    Series,
+    unsupported,
+)
 from unitmech.report.sections.unit import positions
 from unitmech.report.shown import Shown
 
@@ -56,20 +66,30 @@ def _population(shown: Shown) -> Figure | None:
     if not names or not doses:
         return None
     series = [
-        Series("line", shown.pen(n), doses, shown.series(n, "population_estimate"), n)
-        for n in names
+        Series("line", shown.pen(name), doses, shown.series(name, "population_estimate"), name)
+        for name in names
     ]
-    series.append(
-        Series("line", TRUTH, doses, shown.series(names[0], "population_true"), "true curve")
+    true, low, high, shares = (
+        shown.series(names[0], part)
+        for part in ("population_true", "population_low", "population_high", "supported_share")
     )
+    series.append(Series("line", TRUTH, doses, true, "true curve"))
     series = [each for each in series if len(each.y) == len(doses)]
+    if len(low) == len(high) == len(doses):
+        series.append(
+            Series("band", shown.pen(names[0]), doses, (), f"band of {names[0]}", low, high)
+        )
+    if len(shares) == len(doses):
+        series += unsupported(
+            doses, [share >= 0.5 for share in shares], "unsupported for most units"
+        )
     charts = [Chart("population", "Mean response", Axis("dose"), Axis("mean outcome"), series)]
     caption = (
         f"The mean over the test units of {shown.example.world}, at seed {shown.example.seed}."
     )
     counts, edges = (shown.series(names[0], f"dose_{part}") for part in ("counts", "edges"))
     if counts and len(edges) == len(counts) + 1:
-        bars = [Series("bars", Pen("#555555"), edges, counts)]
+        bars = [Series("bars", SHADE, edges, counts)]
         charts.append(Chart("doses", "Doses in training", Axis("dose"), Axis("rows"), bars))
         caption += " Where few rows have a dose, the curve rests on the model."
     return Figure(caption, charts)

@@ -30,6 +30,10 @@ def errors(shown: Shown) -> Section:
     title = "Error against corruption" if found else "Every learner's result"
     if metric is None:
         return Section("errors", title, [])
+    if shown.example.kind == "check":
+        places = [shown.focus._replace(world=world) for world in design.worlds]
+        tables = [_every_measure(shown, at, folded=at != shown.focus) for at in places]
+        return Section("errors", "Every measure", sorted(tables, key=lambda table: table.folded))
     label, meaning, _ = term(metric)
     opening = f"The measure is {label}" + (f": {meaning}." if meaning else ".")
     opening += " Lower is better." if shown.is_error(metric) else ""
@@ -45,7 +49,9 @@ def errors(shown: Shown) -> Section:
     tables = _tables(shown, metric)
     if any(entry == Number(ABSENT) for table in tables for row in table.rows for entry in row):
         blocks.append(Text("A dash marks a learner with no value at some seed.", aside=True))
-    return Section("errors", title, [*blocks, *tables, _every_measure(shown)])
+    return Section(
+        "errors", title, [*blocks, *tables, _every_measure(shown, shown.focus, folded=True)]
+    )
 
 
 def ladders(design: Design) -> list[Ladder]:
@@ -194,12 +200,13 @@ def _tables(shown: Shown, metric: str) -> list[Table]:
     return sorted(tables, key=lambda table: table.folded)
 
 
-def _every_measure(shown: Shown) -> Table:
-    focus = shown.focus
+def _every_measure(shown: Shown, setting: Setting, folded: bool) -> Table:
     rows: list[list[Entry]] = []
     for metric in shown.metrics:
-        values = [shown.median(metric, focus, learner) for learner in shown.learners]
+        values = [shown.median(metric, setting, learner) for learner in shown.learners]
         if any(value is not None for value in values):
             rows.append([term(metric).label, *ranked(values, shown.is_error(metric))])
-    caption = f"Every measure in {focus.world}{under(*focus[1:])}"
-    return Table(caption, ["Measure", *shown.learners], rows, "measures", folded=True)
+    caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
+    return Table(
+        caption, ["Measure", *shown.learners], rows, slug("measures", setting.world), folded
+    )

@@ -23,7 +23,8 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
             return [_dataset(name, gate, result)]
         case CheckGate(), CheckResult() if result.best:
             return [_ratio(name, shown, gate, result)]
-        case CheckGate(), CheckResult() if len(gate.worlds) * len(shown.design.seeds) > 1:
+        # A check world's figures are rounding errors, which a table shows better.
+        case CheckGate(), CheckResult() if shown.example.kind != "check":
             return [_check(name, shown, gate, result)]
     return []
 
@@ -45,8 +46,9 @@ def _log_effect(
 ) -> Figure:
     charts = [_effects(name, seeds, gate, result)]
     caption = (
-        f"In {gate.world}, each dot is one seed's log of {gate.baseline}'s {term(gate.metric).label} over "
-        f"{gate.candidate}'s. Above zero, {gate.candidate} did better."
+        f"In {gate.world}, each dot is one seed's log of {gate.baseline}'s "
+        f"{term(gate.metric).label} over {gate.candidate}'s. "
+        f"Above zero, {gate.candidate} did better."
     )
     if gate.control:
         control = gate.settings()[1]

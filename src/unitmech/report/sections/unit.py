@@ -1,11 +1,10 @@
 """One test unit: what the learner saw, beside what the evaluator held."""
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
 
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
-from unitmech.report.charts import SHADE, TRUTH, Axis, Chart, Pen, Series
+from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, unsupported
 from unitmech.report.numbers import counted, extent, figure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import place
@@ -88,9 +87,7 @@ def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
     series = [Series("line", pen, x, answer.location, learner)]
     if answer.low and answer.high:
         series.append(Series("band", pen, x, (), "", answer.low, answer.high))
-    series += [
-        Series("span", SHADE, ends, label="outside the support") for ends in _gaps(example, x)
-    ]
+    series += unsupported(x, example.supported or (), "outside the support")
     if example.oracle:
         series.append(Series("line", TRUTH, x, example.oracle.location, "true response"))
     if positions(example) and example.query:
@@ -105,14 +102,6 @@ def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
     )
     upward = Axis("outcome", covers=(min(every), max(every)))
     return Chart(slug("unit", learner), learner, across, upward, series)
-
-
-def _gaps(example: Example, x: Sequence[float]) -> list[tuple[float, float]]:
-    """Each run of unsupported queries, reaching halfway to its neighbours."""
-    edges = [x[0], *((left + right) / 2 for left, right in pairwise(x)), x[-1]]
-    runs = groupby(enumerate(example.supported or ()), key=lambda pair: pair[1])
-    spans = [[index for index, _ in run] for inside, run in runs if not inside]
-    return [(edges[span[0]], edges[span[-1] + 1]) for span in spans]
 
 
 def _at_query(shown: Shown, index: int) -> Chart:
