@@ -131,8 +131,8 @@ def test_a_claim_with_several_gates_is_told_by_the_one_that_fails(tmp_path):
     study = Study.create(tmp_path, protocol(gates=[GATE, check | {"high": 0.9999}]))
     study.run("development")
     page = page_of(study)
-    assert "the mean curve error was 1.0000, where the gate asks for at most 0.9999" in page.verdict
-    assert rows_of(page, "gate-helps-2")[0][1:] == ["1.0000", "failed"]
+    assert "the mean curve error was 1.000, where the gate asks for at most 0.9999" in page.verdict
+    assert rows_of(page, "checks-helps")[0][1:] == ["1.000", "failed"]
 
 
 def test_corruptions_that_differ_by_one_setting_share_an_axis(tmp_path):

@@ -6,11 +6,10 @@ from math import expm1
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.ledger import Run
-from unitmech.report.numbers import beside, counted, exact, interval, joined, level, percent
-from unitmech.report.numbers import figure as number
+from unitmech.report.numbers import beside, counted, exact, figure, interval, joined, level, percent
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.shown import Shown
-from unitmech.report.terms import place, term, under
+from unitmech.report.terms import named, place, term, under
 
 _LARGEST_EXPONENT = 700
 # With only these conditions failed, the figures alone would read as a success.
@@ -36,8 +35,8 @@ def verdict(evidence: PaperEvidence, run: Run) -> str:
         return f"{opening} the gate {state}: {claim_finding(claims[0], run)}."
     if len(claims) == 1:
         state = statuses[0].replace("_", " ")
-        subject = "claim" if statuses[0] in ("confirmed", "not_confirmed") else "verdict"
-        return f"At the {tier} tier the {subject} is {state}: {claim_finding(claims[0], run)}."
+        noun = "claim" if statuses[0] in ("confirmed", "not_confirmed") else "verdict"
+        return f"At the {tier} tier the {noun} is {state}: {claim_finding(claims[0], run)}."
     if passed == len(claims):
         return (
             f"At the {tier} tier {'both' if passed == 2 else f'all {passed}'} claims are confirmed."
@@ -77,6 +76,11 @@ def saving(log_effect: float) -> float:
     return -expm1(min(-log_effect, _LARGEST_EXPONENT))
 
 
+def subject(gate: CheckGate) -> str:
+    worlds = named(gate.worlds[0]) if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
+    return f"{named(gate.candidate)} in {worlds}{under(gate.corruption, gate.level)}"
+
+
 def quantity(gate: CheckGate) -> str:
     words = {"max": "largest", "min": "smallest", "geometric_mean": "geometric mean"}
     outer, label = words.get(gate.aggregate, gate.aggregate), term(gate.metric).label
@@ -86,7 +90,7 @@ def quantity(gate: CheckGate) -> str:
     return f"{words.get(inner, inner)} {label}"
 
 
-def bounds(gate: CheckGate) -> str:
+def _bounds(gate: CheckGate) -> str:
     if gate.low is not None and gate.high is not None:
         return f"{exact(gate.low)} to {exact(gate.high)}"
     return (
@@ -99,38 +103,37 @@ def bounds(gate: CheckGate) -> str:
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
     reach = ""
     if result.ci_low is not None and result.ci_high is not None:
-        ends = f"{_less(result.ci_low)} to {_less(result.ci_high)}"
-        reach = f" ({level(1 - result.alpha)} interval: {ends})"
+        low = _less(result.ci_low).removesuffix(" less")
+        reach = f" ({level(1 - result.alpha)} interval: {low} to {_less(result.ci_high)})"
     failed = tuple(name for name, held in result.conditions.items() if not held)
     return (
-        f"in {place(gate.settings()[0])}, {gate.candidate} had {_less(result.mean or 0)} "
-        f"{term(gate.metric).label} than {gate.baseline}{reach}, and won in {result.wins} of "
-        f"{counted(result.n, 'seed')}{_HIDDEN_FAILURES.get(failed, '')}"
+        f"in {place(gate.settings()[0])}, {named(gate.candidate)} had {_less(result.mean or 0)} "
+        f"{term(gate.metric).label} than {named(gate.baseline)}{reach}, and won in "
+        f"{result.wins} of {counted(result.n, 'seed')}{_HIDDEN_FAILURES.get(failed, '')}"
     )
 
 
 def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
+    rivals = joined([*map(named, gate.baseline)])
     return (
-        f"{gate.candidate} beat {joined(gate.baseline)} on {result.wins} of "
+        f"{named(gate.candidate)} beat {rivals} on {result.wins} of "
         f"{counted(result.n, 'data set')}{under(gate.corruption, gate.level)}, with a median "
-        f"{gate.contrasts[0]} in {term(gate.metric).label} of {number(result.mean)} "
+        f"{gate.contrasts[0]} in {term(gate.metric).label} of {figure(result.mean)} "
         f"({level(1 - result.alpha)} interval: {interval(result.ci_low, result.ci_high)})"
     )
 
 
 def _check(gate: CheckGate, result: CheckResult) -> str:
-    worlds = gate.worlds[0] if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
-    ratio = f" times that of {result.best}" if result.best else ""
+    ratio = f" times that of {named(result.best)}" if result.best else ""
     return (
-        f"for {gate.candidate} in {worlds}{under(gate.corruption, gate.level)}, the "
-        f"{quantity(gate)} was {beside(result.mean, gate.low, gate.high)}{ratio}, where the gate "
-        f"asks for {bounds(gate)}"
+        f"for {subject(gate)}, the {quantity(gate)} was {beside(result.mean, gate.low, gate.high)}"
+        f"{ratio}, where the gate asks for {_bounds(gate)}"
     )
 
 
 def _less(log_effect: float) -> str:
     if log_effect < -1:
-        return f"{number(1 - saving(log_effect))} times as much"
+        return f"{figure(1 - saving(log_effect))} times as much"
     return f"{percent(abs(saving(log_effect)))} {'less' if log_effect >= 0 else 'more'}"
 
 
@@ -144,7 +147,7 @@ def _leader(shown: Shown) -> str:
         known = {name: error for name, error in errors.items() if error is not None}
         wins.update(name for name, error in known.items() if error == min(known.values()))
     most = max(wins.values(), default=0)
-    leaders = [name for name in wins if wins[name] == most] or ["no learner"]
+    leaders = [named(name) for name in wins if wins[name] == most] or ["no learner"]
     where = f" in {most} of {len(settings)} settings" if len(settings) > 1 else ""
     each = " each" if len(leaders) > 1 else ""
     return f"{joined(leaders)}{each} had the lowest median {term(metric).label}{where}"

@@ -65,5 +65,10 @@ def status_badge(status: str, diagnostic: bool = False) -> Badge:
     return Badge(status.replace("_", " "), _TONES.get(status, "warning"))
 
 
+def named(name: str) -> str:
+    """In a sentence, a name such as `updated` or `shared` would read as a word."""
+    return f"\N{LEFT SINGLE QUOTATION MARK}{name}\N{RIGHT SINGLE QUOTATION MARK}"
+
+
 def place(setting: Setting) -> str:
-    return f"the world {setting.world}{under(setting.corruption, setting.level)}"
+    return f"the world {named(setting.world)}{under(setting.corruption, setting.level)}"

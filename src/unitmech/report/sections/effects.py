@@ -1,5 +1,7 @@
 """Plots that suit one kind of result. Each is drawn where the example holds its series."""
 
+from collections.abc import Sequence
+
 from unitmech.report.blocks import Figure, Section, slug
 from unitmech.report.charts import (
     COLOURS,
@@ -23,7 +25,7 @@ def effects(shown: Shown) -> Section:
     return Section("effects", _TITLES.get(shown.example.kind, "The effects"), figures)
 
 
-def overlap_chart(treated: list[float], control: list[float]) -> Chart:
+def overlap_chart(treated: Sequence[float], control: Sequence[float]) -> Chart:
     edges = [index / len(treated) for index in range(len(treated) + 1)]
     series = [
         Series("bars", Pen(COLOURS[0]), edges, treated, "treated"),

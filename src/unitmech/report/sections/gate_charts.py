@@ -10,7 +10,7 @@ from unitmech.report.charts import COLOURS, GUIDE, Axis, Chart, Pen, Series, wid
 from unitmech.report.findings import quantity
 from unitmech.report.numbers import level
 from unitmech.report.shown import Shown
-from unitmech.report.terms import term
+from unitmech.report.terms import named, term
 
 _EFFECT, _SUMMARY, _LIMIT = Pen(COLOURS[0]), Pen("#111111", "D"), Pen(COLOURS[1], dashed=True)
 
@@ -46,9 +46,8 @@ def _log_effect(
 ) -> Figure:
     charts = [_effects(name, seeds, gate, result)]
     caption = (
-        f"In {gate.world}, each dot is one seed's log of {gate.baseline}'s "
-        f"{term(gate.metric).label} over {gate.candidate}'s. "
-        f"Above zero, {gate.candidate} did better."
+        f"A seed's log effect is the log of the baseline's {term(gate.metric).label} over the "
+        f"candidate's. Above zero, {named(gate.candidate)} did better."
     )
     if gate.control:
         control = gate.settings()[1]
@@ -109,10 +108,10 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
             Axis("data set", [*worlds, "median"]),
         )
         charts.append(Chart(f"{name}-{key}", f"The {key}", across, rows, series))
-    rival = gate.baseline[0] if len(gate.baseline) == 1 else "its hardest rival"
+    rival = "the baseline" if len(gate.baseline) == 1 else "its hardest rival"
     caption = (
-        f"The gap is {gate.candidate}'s error minus {rival}'s, as a median over seeds. "
-        f"Left of zero, {gate.candidate} did better."
+        f"The gap is the candidate's error minus {rival}'s, as a median over seeds. "
+        f"Left of zero, {named(gate.candidate)} did better."
     )
     if "degradation" in result.contrasts:
         caption += (
@@ -132,9 +131,7 @@ def _ratio(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Fig
     chart = Chart(
         name, f"{gate.candidate} and its rivals", across, Axis("learner", learners), series
     )
-    return Figure(
-        f"The bound is on {gate.candidate}, and is a multiple of the best rival's figure.", [chart]
-    )
+    return Figure("The candidate's bound is a multiple of the best rival's figure.", [chart])
 
 
 def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:

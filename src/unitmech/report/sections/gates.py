@@ -5,42 +5,33 @@ from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGa
 from unitmech.evidence.ledger import Run
 from unitmech.evidence.records import Power
 from unitmech.report.blocks import Badge, Block, Card, Entry, Number, Section, Table, Text, slug
-from unitmech.report.findings import bounds, finding, quantity
-from unitmech.report.numbers import beside, figure, interval, level, percent
+from unitmech.report.findings import claims_of, finding, quantity, subject
+from unitmech.report.numbers import beside, exact, figure, interval, level, percent
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.sections.gate_charts import gate_figure
-from unitmech.report.terms import status_badge
+from unitmech.report.terms import named, status_badge
 
 Conditions = dict[str, tuple[str, str]]
 """For each of a gate's conditions, what it asks and what was found."""
 
+_HEADER = ("Condition", "Found", "Result")
+_MARKS = {True: Badge("held", "good"), False: Badge("failed", "bad")}
+
 
 def gates(evidence: PaperEvidence, run: Run) -> Section:
-    shown, lock, cards = evidence.shown(run), run.record.lock, []
-    for index, (gate, result) in enumerate(shown.gates):
-        name = slug("gate", *gate_path(run, index))
-        blocks: list[Block] = [
-            Text(evidence.statement(gate.claim, run), aside=True),
-            Text(f"Found: {finding(gate, result)}."),
-        ]
-        if not result.reason:
-            blocks += [*gate_figure(name, shown, gate, result), _conditions(name, gate, result)]
-            blocks += _allowance(result)
-        if lock and gate.kind != "check":
-            blocks.append(Text(_power(lock.power[index]), aside=lock.power[index].power is None))
-        cards.append(Card(gate.claim, status_badge(result.verdict, result.diagnostic), blocks))
-    notes = []
-    if len({gate.claim for gate in shown.design.gates}) < len(cards):
+    design, notes = run.record.design, []
+    cards = [_card(evidence, run, claim) for claim in claims_of(run)]
+    if len(cards) < len(design.gates):
         notes.append("A claim with several gates needs all of them to hold.")
-    if shown.design.multiplicity == "bonferroni" and len(shown.design.tested_claims()) > 1:
+    if design.multiplicity == "bonferroni" and len(design.tested_claims()) > 1:
         notes.append(
-            f"{len(shown.design.tested_claims())} claims are tested, so each test is at the level "
-            f"{shown.design.alpha():.3g} (Bonferroni)."
+            f"{len(design.tested_claims())} claims are tested, so each test is at the level "
+            f"{design.alpha():.3g} (Bonferroni)."
         )
-    if cards and not lock:
+    if design.tested_claims() and not run.record.lock:
         notes.append("Power is estimated when the protocol is frozen.")
     opening = [Text(" ".join(notes))] if notes else []
-    return Section("gate", "The gates" if cards[1:] else "The gate", [*opening, *cards])
+    return Section("gate", "The gates" if design.gates[1:] else "The gate", [*opening, *cards])
 
 
 def gate_path(run: Run, index: int) -> list[str]:
@@ -50,7 +41,29 @@ def gate_path(run: Run, index: int) -> list[str]:
     return [claims[-1], str(place)] if place > 1 else claims[-1:]
 
 
-def _conditions(name: str, gate: Gate, result: GateResult) -> Table:
+def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
+    shown, lock = evidence.shown(run), run.record.lock
+    blocks: list[Block] = [Text(evidence.statement(claim, run), aside=True)]
+    checks: list[list[Entry]] = []
+    for index, (gate, result) in enumerate(shown.gates):
+        if gate.claim != claim:
+            continue
+        name = slug("gate", *gate_path(run, index))
+        if result.reason or gate.kind != "check":
+            blocks.append(Text(f"Found: {finding(gate, result)}."))
+        if not result.reason:
+            blocks += gate_figure(name, shown, gate, result)
+            if gate.kind == "check":
+                checks += _conditions(gate, result)
+            else:
+                blocks += [Table("", _HEADER, _conditions(gate, result), name), *_allowance(result)]
+        if lock and gate.kind != "check":
+            blocks.append(Text(_power(lock.power[index]), aside=lock.power[index].power is None))
+    blocks += [Table("", _HEADER, checks, slug("checks", claim))] if checks else []
+    return Card(claim, status_badge(evidence.status(claim, run), lock is None), blocks)
+
+
+def _conditions(gate: Gate, result: GateResult) -> list[list[Entry]]:
     match gate, result:
         case LogEffectGate(), LogEffectResult():
             words = _log_effect(gate, result)
@@ -58,12 +71,10 @@ def _conditions(name: str, gate: Gate, result: GateResult) -> Table:
             words = _dataset(result)
         case CheckGate(), CheckResult():
             words = _check(gate, result)
-    marks = {True: Badge("held", "good"), False: Badge("failed", "bad")}
-    rows: list[list[Entry]] = [
-        [words[key][0], Number(words[key][1]), marks[held]]
+    return [
+        [words[key][0], Number(words[key][1]), _MARKS[held]]
         for key, held in result.conditions.items()
     ]
-    return Table("", ["Condition", "Found", "Result"], rows, name)
 
 
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> Conditions:
@@ -76,7 +87,7 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> Conditions:
         "sign_test": _sign_test(result, "seeds"),
     }
     if gate.control:
-        control = gate.settings()[1]
+        control, upper = gate.settings()[1], result.control_upper
         place = (
             control.world
             if control.level == gate.level
@@ -84,7 +95,9 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> Conditions:
         )
         words["control"] = (
             f"In the control, {place}, the error saved is at most {level(gate.control.ceiling)}",
-            f"up to {percent(result.control_upper, 2)}",
+            f"upper bound {beside(upper and 100 * upper, 100 * gate.control.ceiling)}%"
+            if upper is not None
+            else "unbounded",
         )
     return words
 
@@ -100,14 +113,14 @@ def _dataset(result: DatasetResult) -> Conditions:
 
 
 def _check(gate: CheckGate, result: CheckResult) -> Conditions:
-    what = f"The {quantity(gate)}" + (
-        f", as a ratio to that of {result.best}," if result.best else ""
-    )
+    what = f"For {subject(gate)}, the {quantity(gate)} is"
+    ratio = f" times that of the best rival, {named(result.best)}" if result.best else ""
     found = beside(result.mean, gate.low, gate.high)
-    sides = {"low": {"high": None}, "high": {"low": None}}
+    sides = {"low": ("at least", gate.low), "high": ("at most", gate.high)}
     return {
-        side: (f"{what} is {bounds(gate.model_copy(update=other))}", found)
-        for side, other in sides.items()
+        side: (f"{what} {words} {exact(bound)}{ratio}", found)
+        for side, (words, bound) in sides.items()
+        if bound is not None
     }
 
 
