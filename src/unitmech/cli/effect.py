@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from unitmech.cli import table_options as options
+from unitmech.cli.page_option import Report
 
 
 def command(
@@ -40,6 +41,7 @@ def command(
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     missing: options.Missing = None,
+    report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Estimate a treatment's effect from your table: on average, and for each row."""
@@ -63,3 +65,8 @@ def command(
     else:
         warnings = [f"Warning: {warning}" for warning in analysis.warnings]
         print("", *lines, "", *warnings, f"Wrote each row's effect to {path}.", sep="\n")
+    if report:
+        from unitmech.report.html import write_alone
+        from unitmech.report.treatment import treatment_page
+
+        write_alone(treatment_page(analysis), report)

@@ -28,6 +28,7 @@ from unitmech.report.sections.calibration import calibration
 from unitmech.report.sections.errors import errors
 from unitmech.report.sections.unit import unit
 from unitmech.report.shown import Shown
+from unitmech.report.terms import named
 
 _READING = (
     "Errors are on clean test rows, in the target's units: means over the splits, with 95% "
@@ -69,7 +70,7 @@ def _verdict(rankings: Sequence[ArmRanking]) -> str:
     leads = defaultdict(list)
     for arm in ranked:
         leads[arm.methods[0].method].append(_LABELS[arm.corruption])
-    clauses = [f"{method} with {joined(labels)} labels" for method, labels in leads.items()]
+    clauses = [f"{named(method)} with {joined(labels)} labels" for method, labels in leads.items()]
     tied = [
         _LABELS[arm.corruption]
         for arm in ranked

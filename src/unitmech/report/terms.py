@@ -40,6 +40,10 @@ _TERMS = {
     "slope_size": Term("size of the effective slopes", is_error=False),
     "slope_spread": Term("spread of the effective slopes", is_error=False),
     "factual_form_gap": Term("gap to the law with no query", is_error=False),
+    "oracle_error": Term("curve error of the true posterior", is_error=False),
+    "oracle_prior_error": Term("curve error of the true evidence-only belief", is_error=False),
+    "oracle_gap": Term("curve error beyond the true posterior's"),
+    "oracle_distance": Term("distance from the true posterior's curve"),
     "band_coverage": Term("coverage of the population's band", is_error=False),
     "amse": Term("AMSE", "the mean squared error of the population's dose curve"),
 }
