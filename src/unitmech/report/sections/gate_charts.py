@@ -10,7 +10,7 @@ from unitmech.report.charts import COLOURS, GUIDE, Axis, Chart, Pen, Series, wid
 from unitmech.report.findings import quantity
 from unitmech.report.numbers import level
 from unitmech.report.shown import Shown
-from unitmech.report.terms import term
+from unitmech.report.terms import named, term
 
 _EFFECT, _SUMMARY, _LIMIT = Pen(COLOURS[0]), Pen("#111111", "D"), Pen(COLOURS[1], dashed=True)
 
@@ -23,28 +23,31 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
             return [_dataset(name, gate, result)]
         case CheckGate(), CheckResult() if result.best:
             return [_ratio(name, shown, gate, result)]
-        case CheckGate(), CheckResult() if len(gate.worlds) * len(shown.design.seeds) > 1:
+        # A check world's figures are rounding errors, which a table shows better.
+        case CheckGate(), CheckResult() if shown.example.kind != "check":
             return [_check(name, shown, gate, result)]
     return []
 
 
-def effects_chart(
+def _effects(
     name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
 ) -> Chart:
     summary = [Series("horizontal", Pen(COLOURS[0]), y=[result.mean or 0], label="mean")]
     if result.ci_low is not None and result.ci_high is not None:
         label = f"{level(1 - result.alpha)} interval of the mean"
         summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
-    return _by_seed(name, f"In {gate.world}", seeds, result.effects, summary, result)
+    return _by_seed(
+        name, f"{gate.candidate} against {gate.baseline}", seeds, result.effects, summary, result
+    )
 
 
 def _log_effect(
     name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
 ) -> Figure:
-    charts = [effects_chart(name, seeds, gate, result)]
+    charts = [_effects(name, seeds, gate, result)]
     caption = (
-        f"Each dot is one seed's log of {gate.baseline}'s {term(gate.metric).label} over "
-        f"{gate.candidate}'s. Above zero, {gate.candidate} did better."
+        f"A seed's log effect is the log of the baseline's {term(gate.metric).label} over the "
+        f"candidate's. Above zero, {named(gate.candidate)} did better."
     )
     if gate.control:
         control = gate.settings()[1]
@@ -105,10 +108,10 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
             Axis("data set", [*worlds, "median"]),
         )
         charts.append(Chart(f"{name}-{key}", f"The {key}", across, rows, series))
-    rival = gate.baseline[0] if len(gate.baseline) == 1 else "its hardest rival"
+    rival = "the baseline" if len(gate.baseline) == 1 else "its hardest rival"
     caption = (
-        f"The gap is {gate.candidate}'s error minus {rival}'s, as a median over seeds. "
-        f"Left of zero, {gate.candidate} did better."
+        f"The gap is the candidate's error minus {rival}'s, as a median over seeds. "
+        f"Left of zero, {named(gate.candidate)} did better."
     )
     if "degradation" in result.contrasts:
         caption += (
@@ -128,9 +131,7 @@ def _ratio(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Fig
     chart = Chart(
         name, f"{gate.candidate} and its rivals", across, Axis("learner", learners), series
     )
-    return Figure(
-        f"The bound is on {gate.candidate}, and is a multiple of the best rival's figure.", [chart]
-    )
+    return Figure("The candidate's bound is a multiple of the best rival's figure.", [chart])
 
 
 def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:
