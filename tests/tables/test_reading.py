@@ -10,6 +10,7 @@ import pytest
 
 from unitmech.errors import InputError
 from unitmech.tables import options, reading
+from unitmech.tables.encoding import Encoder
 from unitmech.tables.options import Reading
 from unitmech.tables.reading import read_table
 
@@ -155,15 +156,17 @@ def test_headers_and_cells(content, columns, first, read):
     "form", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y"]
 )
 def test_dates(form, read):
-    days = [datetime.datetime(2024, 2, 1), datetime.datetime(2023, 12, 25)]
+    days = [datetime.datetime(2024, 2, 1), datetime.datetime(1965, 12, 25)]
     content = "day;y\n" + "".join(f"{day.strftime(form)};1\n" for day in days)
     assert list(read(content).frame["day"]) == days
 
 
 def test_data_that_resembles_a_fault_is_kept(read):
     rows = [f"#{n},{'poor' if n < 3 else 'average'},{n * 90},{n % 3 + 1}" for n in range(2, 22)]
-    frame = read("\n".join(["tag,grade,y,rooms", *rows, "#12,average,999,4+"])).frame
-    assert len(frame) == 21
+    frame = read(
+        "\n".join(["tag,grade,y,rooms", *rows, "#0,average,5,4+", "#1,average,999,4+"])
+    ).frame
+    assert len(frame) == 22
     assert frame["y"].iloc[-1] == 999
     assert set(frame["rooms"]) == {"1", "2", "3", "4+"}
 
@@ -200,6 +203,7 @@ def test_the_notes_say_what_was_left_out(read):
         (PLAIN.replace("950", "9k"), "'price'.*line 3 has '9k'"),
         (PLAIN.replace("-20.25", "-20,25"), "line 3 has 4 cells"),
         ("x,y\n" + "".join(f"{n},1\n<0.5,2\n" for n in range(12)), "line 3 has '<0.5'"),
+        ("x,y\n" + "1,5\n2,6\n" * 20 + "l,7\n1,8\n", "line 42 has 'l'"),
         (PLAIN + "Lima,7", "line 8 has 2 cells"),
         (SPACED.replace("   NA", ""), "line 4 has 2 cells"),
         (PLAIN.replace("Lima,4", '"Lima,4'), "line 5 has an unpaired quote"),
@@ -234,3 +238,21 @@ def test_what_pandas_writes_comes_back(seed, read):
     separator, mark = ",;\t|"[seed % 4], ".,"[seed // 4 % 2]
     table = read(frame.to_csv(sep=separator, decimal=mark, index=False))
     pd.testing.assert_frame_equal(table.frame.reset_index(drop=True), frame, check_exact=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(seed, read):
+    rng = np.random.default_rng(seed)
+    texts = [text for text in SPELLINGS.values() if isinstance(text, str)]
+    pieces = [*"\n\t,;\"'#-.%$( e", "", "1e999", "31/02/2024", "2024-13-45", "9:99", "Total"]
+    for _ in range(60):
+        text = texts[rng.integers(len(texts))]
+        for _ in range(rng.integers(1, 6)):
+            place = rng.integers(len(text) + 1)
+            text = text[:place] + rng.choice(pieces) + text[place + rng.choice([0, 1, 9, 99]) :]
+        try:
+            frame = read(text).frame
+        except InputError:
+            continue
+        assert frame.columns.is_unique
+        assert np.isfinite(Encoder.fit(frame).transform(frame)).all()

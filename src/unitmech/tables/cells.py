@@ -19,7 +19,7 @@ from unitmech.tables.options import Reading
 
 _MOSTLY = 0.8
 _FEW_VALUES = 8
-"""With so few, as in 1, 2, 3 and "4+", nothing is lost by reading the column as text."""
+"""So few numbers and a recurring word, as in 1, 2, 3 and "4+", are a scale, and read as text."""
 
 
 def interpret(
@@ -39,8 +39,6 @@ def interpret(
         numbers = parse_numbers(values) if _worth_parsing(values) else None
         if numbers is None or not _holds_numbers(values, numbers, notes):
             columns[name] = _not_numbers(cells, values, options, name, notes)
-        elif not numbers.readable.all() and values.nunique() <= min(_FEW_VALUES, len(values) / 4):
-            columns[name] = _text(cells)
         elif numbers.mark is None and (numbers.point != numbers.comma)[numbers.readable].any():
             unsettled[name] = values, numbers
         else:
@@ -61,13 +59,19 @@ def _without(cells: pd.Series, codes: frozenset[str]) -> pd.Series:
 
 def _worth_parsing(values: pd.Series) -> bool:
     """A look at every 100th cell spares long columns of text the full parse."""
-    return len(values) > 0 and (len(values) < 5000 or parse_numbers(values[::100]).readable.any())
+    return 0 < len(values) < 5000 or (
+        len(values) > 0 and bool(parse_numbers(values[::100]).readable.any())
+    )
 
 
 def _holds_numbers(values: pd.Series, numbers: Numbers, notes: list[str]) -> bool:
     """Whether it is meant to: mostly numbers, or many different ones beside a few codes."""
     share, words = numbers.readable.mean(), values[~numbers.readable]
-    if share >= _MOSTLY or words.nunique() <= _FEW_VALUES < values[numbers.readable].nunique():
+    if words.empty:
+        return True
+    few = values[numbers.readable].nunique() <= _FEW_VALUES
+    scale = few and words.value_counts().min() > 1
+    if not scale and (share >= _MOSTLY or (not few and words.nunique() <= _FEW_VALUES)):
         return True
     if share > 0.25:
         notes.append(

@@ -14,6 +14,7 @@ _YEAR_LAST = "[0-9]{1,2}[-/.][0-9]{1,2}[-/.]([0-9]{4}|[0-9]{2})"
 _DAY = "[0-9]{1,2}(st|nd|rd|th)?"
 _NAMED = f"([a-z]+,? )?({_DAY}[- ]?{_MONTH}[- ]?|{_MONTH} ({_DAY},? )?)([0-9]{{4}}|[0-9]{{2}})"
 _DATE = f"(({_YEAR_FIRST})|({_YEAR_LAST})|({_NAMED})){_TIME}"
+_SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]?[A-Za-z]+\.?[- ]?|[A-Za-z]+ \d\d?,? )(\d\d)(?!\d)"
 
 
 def look_like_dates(cells: pd.Series) -> pd.Series:
@@ -33,12 +34,18 @@ def parse_dates(cells: pd.Series, order: str | None, name: str) -> pd.Series:
     distinct = pd.Index(cells.unique().astype(object))
     stamps = pd.to_datetime(distinct, format="ISO8601", utc=True, errors="coerce").to_series()
     stamps.index = distinct
+    distinct = distinct.str.replace(_SHORT_YEAR, _with_century, regex=True)
     year_last = distinct.str.match(f"{_YEAR_LAST}($|[ ,T])")
     other = stamps.isna().to_numpy() & ~year_last
     stamps[other] = pd.to_datetime(distinct[other], format="mixed", utc=True, errors="coerce")
     if year_last.any():
         stamps[year_last] = _year_last(distinct[year_last], order, name)
     return pd.Series(stamps.dt.tz_localize(None)[cells.astype(object)].to_numpy(), cells.index)
+
+
+def _with_century(match: re.Match[str]) -> str:
+    """1950 to 2049. The parser's own window moves with the day on which it runs."""
+    return f"{match[1]}{19 if int(match[2]) >= 50 else 20}{match[2]}"
 
 
 def _year_last(distinct: pd.Index, order: str | None, name: str) -> pd.DatetimeIndex:
