@@ -11,6 +11,9 @@ from typer.testing import CliRunner
 
 from unitmech.cli.main import app
 from unitmech.errors import UnavailableError
+from unitmech.evidence.protocol import resolve
+from unitmech.pipeline.schedule import plan_runs
+from unitmech.project import Project
 from unitmech.tables.catalogue import Dataset, catalogue
 from unitmech.tables.fetching import fetch
 from unitmech.tables.problem import read_dataset
@@ -97,3 +100,21 @@ def test_each_regression_entry_names_its_own_columns():
     tables = [dataset for dataset in catalogue().values() if dataset.target]
     assert len(tables) >= 12
     assert all({dataset.target, *dataset.drop} <= set(dataset.columns) for dataset in tables)
+
+
+def test_a_missing_data_set_stops_only_the_experiment_that_needs_it(declare, tmp_path, monkeypatch):
+    monkeypatch.setenv("UNITMECH_DATA", str(tmp_path / "data"))
+    declare("gone")
+    monkeypatch.setitem(catalogue(), "toy", catalogue()["toy"].model_copy(update={"target": "y"}))
+    designs = []
+    for name in ("toy", "diabetes"):
+        raw = {
+            "worlds": {"table": {"dataset": name}},
+            "learners": ["unit"],
+            "tiers": {"smoke": {"seeds": [0]}},
+        }
+        designs.append(resolve(raw, tmp_path, "paper", name, "smoke", name))
+    schedule = plan_runs(Project(tmp_path), designs, True)
+    assert [run.design.experiment for run in schedule.runs] == ["diabetes"]
+    (reason,) = schedule.skipped
+    assert "unitmech data toy" in reason

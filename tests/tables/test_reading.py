@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -256,3 +257,14 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(seed, read):
             continue
         assert frame.columns.is_unique
         assert np.isfinite(Encoder.fit(frame).transform(frame)).all()
+
+
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = ("".join(map(cell.format, line.split(","))) for line in PLAIN.splitlines())
+    rows = "".join(f"<table:table-row>{line}</table:table-row>" for line in lines)
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
+    assert_expected(read_table(tmp_path / "t.ods"))
