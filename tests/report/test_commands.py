@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from evidence.studies import call
-
 from report.sites import COLUMN, Parsed
+
 from unitmech.report.numbers import figure
 
 

@@ -47,7 +47,7 @@ def test_the_page_tells_the_run_of_record(study, effect, status):
     assert page.verdict.startswith(f"At the confirmatory tier the claim is {status}: in the world")
     assert f"{abs(saved):.1%} {'less' if saved > 0 else 'more'} curve error" in page.verdict
     assert f"won in {sum(value > 0 for value in effects)} of 10 seeds" in page.verdict
-    dots = next(c for c in page.charts() if c.name == "gate-helps").series[-1]
+    dots = next(c for c in page.charts() if c.name == "gate-helps").series[0]
     assert (list(dots.x), dots.y) == (design.seeds, pytest.approx(effects))
     assert read(rows_of(page, "table-main")[0][2]) == pytest.approx(median(ours), rel=5e-3)
     assert [row[0] for row in rows_of(page, "attempts")] == ["Development", "Attempt 1"]

@@ -1,7 +1,7 @@
 """A chart as data. `drawing` turns it into SVG and PDF."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -92,3 +92,9 @@ def unsupported(x: Sequence[float], supported: Sequence[bool], label: str) -> li
     runs = groupby(range(len(supported)), key=supported.__getitem__)
     spans = [list(run) for inside, run in runs if not inside]
     return [Series("span", SHADE, (edges[s[0]], edges[s[-1] + 1]), label=label) for s in spans]
+
+
+def on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
+    """The same charts, with one range on their y axes."""
+    every = [v for chart in charts for s in chart.series for v in (*s.y, *s.low, *s.high)]
+    return [replace(chart, y=replace(chart.y, covers=(min(every), max(every)))) for chart in charts]

@@ -40,7 +40,7 @@ def level(share: float) -> str:
 
 
 def interval(low: float | None, high: float | None) -> str:
-    return ABSENT if low is None or high is None else f"{figure(low)} to {figure(high)}"
+    return ABSENT if low is None or high is None else f"{beside(low, high)} to {beside(high, low)}"
 
 
 def extent(values: Iterable[float]) -> str:

@@ -32,7 +32,8 @@ def treatment_page(analysis: BinaryAnalysis) -> Page:
     average, event = analysis.average, f" being {named(analysis.event)}" if analysis.event else ""
     zero = ", which includes zero" if average.low <= 0 <= average.high else ""
     verdict = (
-        f"With {named(analysis.treated.label)} in place of {named(analysis.control.label)}, the "
+        f"When {named(analysis.treatment)} is {analysis.treated.label} and not "
+        f"{analysis.control.label}, the "
         f"{analysis.estimand} of {named(analysis.outcome)}{event} changes by an estimated "
         f"{figure(average.estimate)} (95% interval: {interval(average.low, average.high)}{zero})."
     )
@@ -41,9 +42,9 @@ def treatment_page(analysis: BinaryAnalysis) -> Page:
 
 
 def analysis_page(analysis: BinaryAnalysis, verdict: str, sections: Sequence[Section]) -> Page:
-    adjusted = f"Adjusted for: {', '.join(analysis.covariates) or 'nothing'}."
+
     closing = [
-        Section("table", "How the table was read", [Bullets("", [*analysis.notes, adjusted])]),
+        Section("table", "How the table was read", [Bullets("", analysis.notes)]),
         Section("scope", "What this does not show", [Bullets("", _LIMITS)]),
     ]
     return Page(
@@ -121,7 +122,9 @@ def _subgroups(analysis: BinaryAnalysis) -> Section:
     )
     table = Table("", ["Group", "Rows", "Predicted", "Effect", "95% interval"], rows)
     return Section(
-        "groups", "Who responds more", [Figure(caption, [chart]), table] if groups else []
+        "groups",
+        "Do effects differ between rows?",
+        [Figure(caption, [chart]), table] if groups else [],
     )
 
 

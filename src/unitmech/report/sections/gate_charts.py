@@ -6,13 +6,23 @@ from math import log1p
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.report.blocks import Figure
-from unitmech.report.charts import COLOURS, GUIDE, Axis, Chart, Pen, Series, wide_ranging
+from unitmech.report.charts import (
+    COLOURS,
+    GUIDE,
+    Axis,
+    Chart,
+    Pen,
+    Series,
+    on_one_scale,
+    wide_ranging,
+)
 from unitmech.report.findings import quantity
 from unitmech.report.numbers import level
 from unitmech.report.shown import Shown
 from unitmech.report.terms import named, term
 
 _EFFECT, _SUMMARY, _LIMIT = Pen(COLOURS[0]), Pen("#111111", "D"), Pen(COLOURS[1], dashed=True)
+_BOUND = Pen(COLOURS[1])
 
 
 def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list[Figure]:
@@ -29,59 +39,49 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
     return []
 
 
-def _effects(
-    name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
-) -> Chart:
-    summary = [Series("horizontal", Pen(COLOURS[0]), y=[result.mean or 0], label="mean")]
-    if result.ci_low is not None and result.ci_high is not None:
-        label = f"{level(1 - result.alpha)} interval of the mean"
-        summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
-    return _by_seed(
-        name, f"{gate.candidate} against {gate.baseline}", seeds, result.effects, summary, result
-    )
-
-
 def _log_effect(
     name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
 ) -> Figure:
-    charts = [_effects(name, seeds, gate, result)]
+    summary = [Series("horizontal", _EFFECT, y=[result.mean or 0], label="mean")]
+    if result.ci_low is not None and result.ci_high is not None:
+        label = f"{level(1 - result.alpha)} interval of the mean"
+        summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
+    title = f"{gate.candidate} against {gate.baseline}"
+    charts = [_by_seed(name, title, seeds, result.effects, summary)]
     caption = (
         f"A seed's log effect is the log of the baseline's {term(gate.metric).label} over the "
         f"candidate's. Above zero, {named(gate.candidate)} did better."
     )
     if gate.control:
-        control = gate.settings()[1]
+        shares = {
+            "ceiling": (gate.control.ceiling, _LIMIT),
+            "upper bound": (result.control_upper, _BOUND),
+        }
         limits = [
-            Series(
-                "horizontal", _LIMIT, y=[-log1p(-gate.control.ceiling)], label="control's ceiling"
-            )
+            Series("horizontal", pen, y=[-log1p(-share)], label=f"control's {what}")
+            for what, (share, pen) in shares.items()
+            if share is not None and share < 1
         ]
-        if result.control_upper is not None and result.control_upper < 1:
-            upper = [-log1p(-result.control_upper)]
-            limits.append(
-                Series("horizontal", Pen(COLOURS[1]), y=upper, label="control's upper bound")
-            )
-        place = control.world if control.level == gate.level else f"level {level(control.level)}"
-        title = f"In the control: {place}"
-        charts.append(
-            _by_seed(f"{name}-control", title, seeds, result.control_effects, limits, result)
-        )
+        title = f"In the control: {control_name(gate)}"
+        charts.append(_by_seed(f"{name}-control", title, seeds, result.control_effects, limits))
         caption += " In the control it should have nothing to gain."
-    return Figure(caption, charts)
+    return Figure(caption, on_one_scale(charts))
 
 
 def _by_seed(
-    name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series],
-    result: LogEffectResult,
-) -> Chart:  # fmt: skip
+    name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series]
+) -> Chart:
     series = [
+        Series("dots", _EFFECT, seeds, effects, "one seed"),
         Series("horizontal", GUIDE, y=[0], label="no effect"),
         *guides,
-        Series("dots", _EFFECT, seeds, effects, "one seed"),
     ]
-    every = [*result.effects, *result.control_effects, result.ci_low or 0, result.ci_high or 0]
-    upward = Axis("log effect", covers=(min(every), max(every)))
-    return Chart(name, title, Axis("seed", ticks=sorted(seeds)), upward, series)
+    return Chart(name, title, Axis("seed", ticks=sorted(seeds)), Axis("log effect"), series)
+
+
+def control_name(gate: LogEffectGate) -> str:
+    control = gate.settings()[1]
+    return control.world + f" at {level(control.level)}" * (control.level != gate.level)
 
 
 def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:

@@ -8,7 +8,7 @@ from unitmech.report.blocks import Badge, Block, Card, Entry, Number, Section, T
 from unitmech.report.findings import claims_of, finding, quantity, subject
 from unitmech.report.numbers import beside, exact, figure, interval, level, percent
 from unitmech.report.reading import PaperEvidence
-from unitmech.report.sections.gate_charts import gate_figure
+from unitmech.report.sections.gate_charts import control_name, gate_figure
 from unitmech.report.terms import named, status_badge
 
 Conditions = dict[str, tuple[str, str]]
@@ -78,26 +78,17 @@ def _conditions(gate: Gate, result: GateResult) -> list[list[Entry]]:
 
 
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> Conditions:
+    reach = interval(result.ci_low, result.ci_high)
     words = {
         "mean": ("The mean log effect is above zero", figure(result.mean)),
-        "interval": (
-            f"Its {level(1 - result.alpha)} interval lies above zero",
-            interval(result.ci_low, result.ci_high),
-        ),
+        "interval": (f"Its {level(1 - result.alpha)} interval lies above zero", reach),
         "sign_test": _sign_test(result, "seeds"),
     }
     if gate.control:
-        control, upper = gate.settings()[1], result.control_upper
-        place = (
-            control.world
-            if control.level == gate.level
-            else f"{control.world} at {level(control.level)}"
-        )
+        ceiling, upper = gate.control.ceiling, result.control_upper
         words["control"] = (
-            f"In the control, {place}, the error saved is at most {level(gate.control.ceiling)}",
-            f"upper bound {beside(upper and 100 * upper, 100 * gate.control.ceiling)}%"
-            if upper is not None
-            else "unbounded",
+            f"In the control, {control_name(gate)}, the error saved is at most {level(ceiling)}",
+            "unbounded" if upper is None else f"upper bound {beside(100 * upper, 100 * ceiling)}%",
         )
     return words
 

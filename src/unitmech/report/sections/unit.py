@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
-from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, unsupported
+from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
 from unitmech.report.numbers import counted, extent, figure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import place
@@ -72,7 +72,7 @@ def _figure(shown: Shown) -> Figure:
             f"Each panel is one learner's answer for this unit, at every {query_name(example)}. "
             "The line is the predicted location, and the band its central 80% interval."
         )
-        return Figure(caption, [_curve(shown, name, curves) for name in curves])
+        return Figure(caption, on_one_scale([_curve(shown, *each) for each in curves.items()]))
     caption = "Each learner's answer for this unit: the location, and the central 80% interval."
     if example.grid and curves:
         return Figure(caption, [_at_query(shown, n) for n in range(len(example.grid))])
@@ -81,8 +81,8 @@ def _figure(shown: Shown) -> Figure:
     return Figure(caption, [_intervals(shown, "unit", "The factual outcome", answers, [truth])])
 
 
-def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
-    example, answer, pen = shown.example, curves[learner], shown.pen(learner)
+def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
+    example, pen = shown.example, shown.pen(learner)
     x = positions(example) or [*range(len(answer.location))]
     series = [Series("line", pen, x, answer.location, learner)]
     if answer.low and answer.high:
@@ -94,14 +94,12 @@ def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
         series.append(
             Series("dots", TRUTH, example.query[:1], [example.outcome], "factual outcome")
         )
-    every = [
-        v for own in curves.values() for v in (*own.location, *(own.low or ()), *(own.high or ()))
-    ]
+
     across = Axis(
         query_name(example) + ("" if positions(example) else ", by its place in the grid")
     )
-    upward = Axis("outcome", covers=(min(every), max(every)))
-    return Chart(slug("unit", learner), learner, across, upward, series)
+
+    return Chart(slug("unit", learner), learner, across, Axis("outcome"), series)
 
 
 def _at_query(shown: Shown, index: int) -> Chart:
