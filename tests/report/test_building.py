@@ -30,7 +30,7 @@ def files(folder):
 
 
 def findings():
-    return json.loads(call("audit", "--no-results", "--json").stdout)["findings"]
+    return json.loads(call("audit", "--json").stdout)["findings"]
 
 
 def test_only_what_changed_is_written_and_the_result_is_that_of_a_fresh_build(study, site):

@@ -50,6 +50,7 @@ class Session:
             self.project = Project.open(Path(), settings)
             self.papers = _paper_targets(self.project)
         self.results = self.project.results
+        self.reported = str(self.results / "logs" / "report.done")
         self.accelerator = {"gpu": 1} if self.project.config.device == "cuda" else {}
         self.standalone = workflow.modifier.is_main_snakefile()
         """As a module, it leaves the default target and the terminal to its host."""
@@ -79,6 +80,15 @@ class Session:
 
     def command(self, stage: str) -> Callable[[Any], list[str]]:
         return lambda job: [*STAGE_COMMAND, stage, str(ticket_path(self.results, stage, job.key))]
+
+    def receipts(self, _: Any) -> list[Path]:
+        """The report's inputs. A marker that an earlier run left must not stand for this one's."""
+        Path(self.reported).unlink(missing_ok=True)
+        return [run.receipt for run in self._whole().runs]
+
+    def report(self, _: Any) -> list[str]:
+        """Smoke runs are in no ledger, so they call for no report."""
+        return [self.reported] * any(run.design.tier != "smoke" for run in self._whole().runs)
 
     def summary(self, _: Any) -> list[str]:
         notes = [f"--skipped={note}" for note in self._whole().skipped]

@@ -35,12 +35,12 @@ def audit(project: Project, target: str | None = None, depth: Depth = _USUAL) ->
         paper, experiment = find_experiment(project, target)
     notes = Notes(project.root)
     ledgers = audit_ledgers(project, paper, notes)
-    _check_report(project, paper, notes)
     runs = [
         r for ledger in ledgers for r in ledger.runs if experiment in (None, r.record.experiment)
     ]
     retraining = bool(depth.retrain or depth.cells)
     if depth.results:
+        _check_report(project, paper, notes)
         rescore(project, runs, retraining, notes)
     else:
         notes.skip("That metrics follow from the predictions in results/.")
