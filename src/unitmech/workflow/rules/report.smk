@@ -7,9 +7,11 @@ rule report:
     # The report knows what is up to date, so its output is only a marker that orders the jobs.
     output:
         temp(touch(session.reported)),
+    params:
+        python=session.python,
     log:
         "results/logs/report.log",
     conda:
         ENVIRONMENT
     shell:
-        "{session.python} -P -m unitmech report 2> {log:q}"
+        "{params.python} -P -m unitmech report 2> {log:q}"
