@@ -71,12 +71,20 @@ def _log_effect(
 def _by_seed(
     name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series]
 ) -> Chart:
+    counted = range(1, len(seeds) + 1)
+    # Seeds may be any numbers, and only a run of short ones makes an axis.
+    plain = max(seeds) - min(seeds) < len(seeds) and max(seeds) < 100_000
+    across = (
+        Axis("seed", ticks=sorted(seeds))
+        if plain
+        else Axis("seed, by its place in the protocol", ticks=counted)
+    )
     series = [
-        Series("dots", _EFFECT, seeds, effects, "one seed"),
+        Series("dots", _EFFECT, seeds if plain else counted, effects, "one seed"),
         Series("horizontal", GUIDE, y=[0], label="no effect"),
         *guides,
     ]
-    return Chart(name, title, Axis("seed", ticks=sorted(seeds)), Axis("log effect"), series)
+    return Chart(name, title, across, Axis("log effect"), series)
 
 
 def control_name(gate: LogEffectGate) -> str:

@@ -15,7 +15,7 @@ def latent(shown: Shown) -> Section:
         caption = f"The mixture of the test rows' latent laws {place}. The data do not identify it."
         figures.append(Figure(caption, densities))
     if names := shown.featured("slope_quartiles"):
-        caption = f"The median and the quartiles of each feature's effective slope, {place}."
+        caption = f"The quartiles of the first features' effective slopes, {place}."
         figures.append(Figure(caption, [_slopes(shown, names)]))
     return Section("latent", "What the latent law learned", figures)
 
@@ -27,6 +27,7 @@ def _density(shown: Shown, learner: str) -> Chart:
     series = [
         Series("line", pen(index + 2), x, y, f"coordinate {index + 1}")
         for index, (x, y) in enumerate(list(rows)[:_MOST_COORDINATES])
+        if len(x) == len(y)
     ]
     return Chart(slug("source", learner), learner, Axis("latent value"), Axis("density"), series)
 
@@ -34,7 +35,8 @@ def _density(shown: Shown, learner: str) -> Chart:
 def _slopes(shown: Shown, learners: list[str]) -> Chart:
     series, count = [Series("vertical", GUIDE, [0])], 0
     for index, learner in enumerate(learners):
-        if rows := shown.table(learner, "slope_quartiles")[:_MOST_FEATURES]:
+        rows = shown.table(learner, "slope_quartiles")[:_MOST_FEATURES]
+        if {len(row) for row in rows} == {3}:
             low, middle, high = zip(*rows, strict=True)
             y = [row + dodged(index, len(learners)) for row in range(len(rows))]
             series.append(Series("range", shown.pen(learner), middle, y, learner, low, high))

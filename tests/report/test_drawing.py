@@ -1,0 +1,46 @@
+import re
+
+import matplotlib
+import pytest
+
+from unitmech.report.charts import GUIDE, Axis, Chart, Series, pen, unsupported, wide_ranging
+from unitmech.report.drawing import inline, inline_and_pdf
+
+
+def chart(values):
+    x = range(len(values))
+    series = [Series("linked", pen(0), x, values, "_$a$"), Series("vertical", GUIDE, [0])]
+    return Chart("c", "T", Axis("across"), Axis("upward", log=wide_ranging(values)), series)
+
+
+def heights(svg):
+    """The y axis's ticks, as numbers."""
+    texts = re.findall(r">([^<>]+)</text>", svg)
+    ticks = texts[texts.index("across") + 1 : texts.index("upward")]
+    return [float(text.replace("\N{MINUS SIGN}", "-")) for text in ticks]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "values",
+    [[0.0], [5.0, 5.0], [1e-17, 3e-16], [0.2, 1.9], [1, 90], [1e-30, 1e30], [-1e200, 1e200],
+     [1.000001, 1.000002], [123456.0, 123457.0]],
+)  # fmt: skip
+def test_any_range_of_values_gets_distinct_rising_ticks(values):
+    ticks = heights(inline(chart(values)))
+    assert len(ticks) >= 2 and ticks == sorted(set(ticks))
+
+
+def test_a_users_own_matplotlib_settings_change_nothing():
+    plain = inline_and_pdf(chart([1, 2]))
+    with matplotlib.rc_context(
+        {"text.usetex": True, "lines.linewidth": 9, "figure.autolayout": True}
+    ):
+        assert inline_and_pdf(chart([1, 2])) == plain
+    assert b"/Type3" not in plain[1]
+    assert inline_and_pdf(chart([1, 2]), "development")[1] != plain[1]
+
+
+def test_shading_reaches_halfway_to_the_supported_points():
+    spans = unsupported([0, 1, 2, 3, 4], [False, True, True, False, False], "")
+    assert [span.x for span in spans] == [(0, 0.5), (2.5, 4)]
