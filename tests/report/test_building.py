@@ -30,7 +30,7 @@ def files(folder):
 
 
 def findings():
-    return json.loads(call("audit", "--no-results", "--json").stdout)["findings"]
+    return json.loads(call("audit", "--json").stdout)["findings"]
 
 
 def test_only_what_changed_is_written_and_the_result_is_that_of_a_fresh_build(study, site):
@@ -102,16 +102,13 @@ def test_the_readme_follows_the_ledgers(study):
     assert len(stale_readme(study.project)) == 2
     assert call("report", "--readme").exit_code == 0
     assert stale_readme(study.project) == []
-    assert "| p | `helps`, `other` |" in readme.read_text()
+    assert "| p | open | `helps`, `other` |" in readme.read_text()
 
     confirmed(study)
     assert call("report", "--readme", "--check").exit_code == 1
     assert len(stale_readme(study.project)) == 2
     refresh_readme(study.project)
-    assert (
-        "| Paper | Confirmed | Open |\n| --- | --- | --- |\n| p | `helps` | `other` |"
-        in readme.read_text()
-    )
+    assert "| p | confirmed | `helps` |\n|  | open | `other` |" in readme.read_text()
     assert readme.read_bytes().startswith(b"Before\r\n") and readme.read_text().endswith("After")
 
     figure.write_text(figure.read_text().replace("#0072b2", "#0072b3"))
