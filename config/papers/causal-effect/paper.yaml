@@ -7,7 +7,7 @@ boundary: Conditional effects where treatment is unconfounded and both arms are 
 five_questions:
   unit: The person or simulated token that receives one of the two arms.
   evidence: Pretreatment covariates only. They narrow the belief, and do not identify the unit.
-  abduction: A location and a scale for each latent coordinate, learned from the evidence.
+  abduction: A Gaussian belief about two coordinates, the unit's level and its effect.
   query: The treatment, 0 or 1.
   fixed: The belief, which answers both arms.
 assumptions:
@@ -20,18 +20,65 @@ assumptions:
     - Each arm has a positive probability at every value of the evidence.
   coupling:
     - None is assumed. A difference of locations needs only the two marginal laws.
+claims:
+  - id: ihdp_accuracy
+    experiments: [ihdp]
+    statement: >-
+      On IHDP replications 11 to 50, UnitEffect's mean out-of-sample root PEHE is at most 0.58.
+  - id: ihdp_beats_forest
+    experiments: [ihdp]
+    statement: >-
+      On those replications, UnitEffect has a lower root PEHE than EconML's causal forest.
+  - id: ihdp_intervals
+    experiments: [ihdp]
+    statement: >-
+      On those replications, UnitEffect's 95% intervals cover 90 to 98% of the true effects.
+  - id: acic_accuracy
+    experiments: [acic]
+    statement: >-
+      On ACIC 2016 instances 4 to 10, UnitEffect's mean root PEHE is at most half the causal
+      forest's.
+  - id: confounded_beats_forest
+    experiments: [simulated]
+    statement: >-
+      In the simulated confounded world, UnitEffect has a lower root PEHE than the causal forest.
+  - id: heavy_tails_beat_forest
+    experiments: [simulated]
+    statement: >-
+      Under Cauchy noise, UnitEffect estimates location effects better than the causal forest, which
+      assumes a mean.
+  - id: no_invented_effect
+    experiments: [simulated]
+    statement: >-
+      In a confounded world with no effect, the average effect's bias is within a tenth of the
+      noise's deviation, and at least 90% of units' intervals hold zero.
+  - id: poor_overlap_shows
+    experiments: [simulated]
+    statement: >-
+      Where overlap is poor, every fit reports it, and units' 95% intervals still cover at least
+      90%.
+  - id: average_covers
+    experiments: [coverage]
+    statement: >-
+      Over 1,000 simulated replications, 95% intervals for the average effect cover 92 to 98%.
 non_claims:
   - That factual fit is individual truth.
   - Universal dominance over other estimators.
   - That abduction repairs confounding or poor overlap.
 provenance:
   - {label: "IHDP-100, out-of-sample root PEHE: CausalPFN", value: 0.58,
-     source: &quoted "Published figure, as quoted by secondary sources"}
-  - {label: "IHDP-100, out-of-sample root PEHE: GRF", value: 3.67, source: *quoted}
-  - {label: "IHDP-1000, out-of-sample root PEHE: CFR-Wass", value: 0.76, source: *quoted}
-  - {label: "IHDP-1000, out-of-sample root PEHE: TARNet", value: 0.95, source: *quoted}
-  - {label: "IHDP-1000, out-of-sample root PEHE: BART", value: 2.3, source: *quoted}
+     source: &quoted "Published figure, as quoted by secondary sources",
+     experiment: ihdp, cells: &ours {model: unit_effect, metric: pehe}}
+  - {label: "IHDP-100, out-of-sample root PEHE: GRF", value: 3.67, source: *quoted,
+     experiment: ihdp, cells: &forest {model: causal_forest, metric: pehe}}
+  - {label: "IHDP-1000, out-of-sample root PEHE: CFR-Wass", value: 0.76, source: *quoted,
+     experiment: ihdp, cells: *ours}
+  - {label: "IHDP-1000, out-of-sample root PEHE: TARNet", value: 0.95, source: *quoted,
+     experiment: ihdp, cells: *ours}
+  - {label: "IHDP-1000, out-of-sample root PEHE: BART", value: 2.3, source: *quoted,
+     experiment: ihdp, cells: *ours}
   - {label: "ACIC 2016 (10 instances, 90/10), out-of-sample root PEHE: GRF", value: 1.32,
-     source: *quoted}
+     source: *quoted, experiment: acic, cells: *forest}
   - {label: "LaLonde, experimental effect on earnings", value: 1794,
-     source: "The randomised experiment, on the Dehejia-Wahba sample"}
+     source: "The randomised experiment, on the Dehejia-Wahba sample",
+     experiment: lalonde, cells: {model: unit_effect, metric: att_estimate, world: experiment}}

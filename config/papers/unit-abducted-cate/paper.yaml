@@ -20,6 +20,68 @@ assumptions:
     - Each arm has a positive probability for every donor.
   coupling:
     - None is assumed. The estimand is an average effect.
+claims:
+  - id: ihdp_beliefs_beat_leaves
+    experiments: [b1_ihdp]
+    statement: >-
+      On IHDP replications 11 to 50, learned beliefs give a lower root PEHE than a causal forest's
+      weights on the same scores.
+  - id: ihdp_no_worse_than_forest
+    experiments: [b1_ihdp]
+    statement: >-
+      On those replications, DiscoCATE's mean root PEHE is no higher than the causal forest's.
+  - id: acic_beliefs_beat_leaves
+    experiments: [b1_acic]
+    statement: >-
+      On ACIC 2016 instances 4 to 10, learned beliefs give a lower root PEHE than a causal forest's
+      weights on the same scores.
+  - id: acic_no_worse_than_forest
+    experiments: [b1_acic]
+    statement: >-
+      On those instances, DiscoCATE's mean root PEHE is no higher than the causal forest's.
+  - id: weights_fixed
+    experiments: [b2]
+    statement: >-
+      A unit's donor weights are identical at both arms, under beliefs and under a causal forest,
+      and DiscoCATE's reproduce its effects.
+  - id: audit_catches_recomputing
+    experiments: [b2]
+    statement: >-
+      The audit flags, in every run, a learner that recomputes its weights for each query.
+  - id: same_estimand
+    experiments: [b3]
+    statement: >-
+      Scored against the same conditional effect, DiscoCATE has a lower root PEHE than the causal
+      forest in the simulated confounded world.
+  - id: calibration
+    experiments: [b3]
+    statement: >-
+      There, DiscoCATE's intervals hold the focal unit's conditional effect at least as often as the
+      forest's, though they are not built for it.
+  - id: same_token_curve
+    experiments: [b3]
+    statement: >-
+      There, DiscoCATE's answers at both arms lie nearer to each unit's hidden curve than the
+      forest's.
+  - id: sensitivity
+    experiments: [b3]
+    statement: >-
+      Under each of corrupted evidence, poor overlap and support shift, DiscoCATE's mean root PEHE
+      is no higher than the forest's.
+  - id: own_estimand_covers
+    experiments: [coverage]
+    statement: >-
+      Over 1,000 replications of one simulated world, 95% intervals cover the soft-population effect
+      92 to 98% of the time.
+  - id: average_covers
+    experiments: [coverage]
+    statement: >-
+      Over those replications, 95% intervals for the average effect cover 92 to 98%.
+  - id: doubly_robust
+    experiments: [coverage]
+    statement: >-
+      With either nuisance model wrong, the bias for the soft-population effect is within 0.05, a
+      twentieth of the average effect.
 non_claims:
   - That beliefs, latent types or the focal conditional effect are recovered.
   - Stability or inference under learned beliefs.
@@ -28,3 +90,10 @@ theorems:
   - id: fixed_map_identification
     statement: For a fixed belief map and bandwidth, the soft-population effect is identified.
     kind: active_method
+    numerical_check: unit-abducted-cate/coverage
+provenance:
+  - {label: "IHDP-100, out-of-sample root PEHE: GRF", value: 3.67,
+     source: &quoted "Published figure, as quoted by secondary sources",
+     experiment: b1_ihdp, cells: &forest {model: causal_forest, metric: pehe}}
+  - {label: "ACIC 2016 (10 instances, 90/10), out-of-sample root PEHE: GRF", value: 1.32,
+     source: *quoted, experiment: b1_acic, cells: *forest}

@@ -1,0 +1,27 @@
+title: How near are unit effects to the truth on IHDP?
+previously_seen: true
+deviations:
+  - Replications 11 to 50 are scored, where published figures average 100 or 1,000.
+  - The replications share their covariates and treatments with the ten used in development.
+  - The index reader's link contains the exponential and linear forms that simulate IHDP's outcomes.
+worlds:
+  ihdp: {about: "Real covariates and simulated outcomes. The seed is the replication."}
+learners:
+  unit_effect: {about: UnitEffect at its defaults.}
+  causal_forest: {about: "EconML's CausalForestDML, with random forests for both nuisances."}
+  t_learner: {about: "EconML's T-learner, with gradient boosting for each arm."}
+metrics: [effect]
+gates:
+  - {claim: ihdp_accuracy, kind: check, metric: pehe, candidate: unit_effect, high: 0.58}
+  - {claim: ihdp_beats_forest, kind: log_effect, metric: pehe, candidate: unit_effect,
+     baseline: causal_forest, world: ihdp}
+  - {claim: ihdp_intervals, kind: check, metric: effect_coverage, candidate: unit_effect,
+     low: 0.9, high: 0.98}
+tiers:
+  smoke:
+    seeds: [9001]
+    worlds: [stand_in]
+    learners: [unit_effect]
+    overrides: {worlds: {stand_in: {use: treatment, units: 200, test_units: 20}}}
+  development: {seeds: {first: 1, count: 10}}
+  confirmatory: {seeds: {first: 11, count: 40}}
