@@ -5,7 +5,9 @@ papers:
     role: delivery lane (RQ23/P23)
     maturity: package preflight
     boundary: Conditional effects where treatment is unconfounded and both arms are possible.
-    runs: []
+    runs:
+    - ihdp-development-c6b6a1238769
+    - coverage-development-5bde8cad381e
   causal-regression:
     role: provenance (RQ25)
     maturity: not promoted
@@ -66,7 +68,9 @@ papers:
     role: independent
     maturity: theory draft
     boundary: Intervals are for the soft-population effect, and not for the focal unit's own effect.
-    runs: []
+    runs:
+    - b2-development-a110348e7ec0
+    - coverage-development-96600e8c2192
   unit-mechanism-learning:
     role: independent
     maturity: working paper
