@@ -8,6 +8,9 @@ papers:
     runs:
     - ihdp-development-c6b6a1238769
     - coverage-development-5bde8cad381e
+    - acic-development-36f2d5cb252b
+    - simulated-development-5571a552be84
+    - lalonde-development-2586c6578706
   causal-regression:
     role: provenance (RQ25)
     maturity: not promoted
@@ -71,6 +74,9 @@ papers:
     runs:
     - b2-development-a110348e7ec0
     - coverage-development-96600e8c2192
+    - b1_ihdp-development-3bfe372d4792
+    - b1_acic-development-6dd939f0d235
+    - b3-development-65d40f04678b
   unit-mechanism-learning:
     role: independent
     maturity: working paper

@@ -11,9 +11,9 @@ from unitmech.estimators.inputs import as_vector
 from unitmech.rows import Array
 
 _BASELINES = {
-    "0", "baseline", "comparison", "control", "controls", "ctl", "ctrl", "f", "false", "holdout",
-    "n", "no", "non", "none", "not", "off", "placebo", "reference", "sham", "standard",
-    "unexposed", "untreated", "usual", "without",
+    "0", "baseline", "comparison", "control", "controls", "ctl", "ctrl", "false", "holdout", "no",
+    "non", "none", "not", "off", "placebo", "reference", "sham", "standard", "unexposed",
+    "untreated", "usual", "without",
 }  # fmt: skip
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unitmech.errors import InputError
 from unitmech.laws import Law, Mixture, Point, StudentT, gaussian
 from unitmech.learners.fitted.effects.scores import Estimate
 from unitmech.rows import Array
@@ -45,6 +46,8 @@ class EffectBelief:
 
     def respond(self, treatment: Array | float) -> Law:
         """The outcome's law under an arm, 0 or 1: one for all units, or one each."""
+        if not np.isin(treatment, (0, 1)).all():
+            raise InputError("a belief answers the arms 0 or 1: the control, or the treated.")
         mechanism, (level, effect) = self.mechanism, self.location.T
         arm = np.broadcast_to(treatment, level.shape).astype(int)
         if mechanism.binary:

@@ -1,0 +1,81 @@
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from treatments.samples import rmse, study
+from unitmech.cli.main import main
+
+
+@pytest.fixture
+def effect(tmp_path, monkeypatch, capsys):
+    X, t, y, truth = study(300)
+    frame = pd.DataFrame(X, columns=["age", "dose, mg", "risk", "noise"]).assign(
+        patient_id=[f"=A{row}" for row in range(300)],
+        family_id=10**12 + np.arange(300) // 2,
+        arm=np.where(t, "drug", "placebo"),
+        site=np.arange(300) % 3,
+        gain=y,
+    )
+    frame.loc[4, "gain"] = np.nan
+    monkeypatch.chdir(tmp_path)
+    frame.to_csv("trial.csv", index=False)
+
+    def run(*more, treatment="arm"):
+        words = ["effect", "trial.csv", "--treatment", treatment, "--outcome", "gain", *more]
+        monkeypatch.setattr(sys, "argv", ["unitmech", *words])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    run.truth = truth
+    return run
+
+
+def test_it_reports_the_average_and_writes_each_rows_effect(effect):
+    code, out, _ = effect("--json")
+    found = json.loads(out)
+    assert code == 0
+    assert found["covariates"] == ["age", "dose, mg", "risk", "noise", "site"]
+    assert found["treated"]["label"] == "drug"
+    assert found["average"]["low"] < effect.truth.mean() < found["average"]["high"]
+    age = next(row for row in found["balance"] if row["covariate"] == "age")
+    assert abs(age["after"]) < age["before"] / 2
+    first, *_, last = (group["effect"] for group in found["subgroups"])
+    assert first["high"] < last["low"]
+    rows = pd.read_csv("trial.effects.csv")
+    assert len(rows) == 299 and 6 not in rows.line.tolist()
+    assert rmse(rows.effect, effect.truth[rows.line - 2]) < 0.25
+    assert (rows.patient_id[0], rows.family_id[2]) == ("'=A0", 10**12 + 1)
+
+
+def test_options_choose_the_covariates_and_the_treated_arm(effect):
+    options = ["--covariates", "Age,risk", "--covariates", "dose, mg", "--treated", "placebo"]
+    code, out, _ = effect(*options, "--output", "out/rows.csv")
+    assert code == 0
+    assert "Adjusting for 'age', 'risk', 'dose, mg'." in out
+    assert "'placebo'" in out.split("against")[0]
+    assert pd.read_csv("out/rows.csv").effect.mean() == pytest.approx(-1, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("treatment", "options", "message"),
+    [
+        ("arm", ["--output", "./trial.csv"], "is the table itself"),
+        ("site", [], "has 3 values"),
+        ("age", ["--binary"], "a binary treatment has two"),
+        ("amr", [], "Did you mean 'arm'"),
+        ("gain", [], "two roles"),
+        ("arm", ["--treated", "pill"], "'placebo' or 'drug'"),
+        ("arm", ["--propensity", "age"], "strictly between"),
+    ],
+)
+def test_a_wrong_call_gets_one_message_and_writes_nothing(
+    effect, tmp_path, treatment, options, message
+):
+    before = (tmp_path / "trial.csv").read_bytes()
+    code, _, error = effect(*options, treatment=treatment)
+    assert code == 2 and message in error
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]

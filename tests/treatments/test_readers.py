@@ -1,0 +1,138 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.linear_model import BayesianRidge
+
+from unitmech.learners.fitted.effects import tails
+from unitmech.learners.fitted.effects.factors import by_column
+from unitmech.learners.fitted.effects.index import IndexReader, fit_index
+from unitmech.learners.fitted.effects.posterior import Moments, regress, solve
+from unitmech.learners.fitted.effects.propensity import fit_propensities
+from unitmech.learners.fitted.effects.sample import Sample
+from unitmech.learners.fitted.effects.scores import Scores
+from unitmech.learners.fitted.effects.search import Dictionary
+from unitmech.learners.fitted.effects.stacking import _simplex
+from unitmech.learners.fitted.effects.stepwise import Stepwise
+
+
+def sample(X, t, y):
+    return Sample(X, t.astype(float), y, np.arange(len(X)) % 4, 0)
+
+
+def test_the_posterior_is_the_textbook_one():
+    rng = np.random.default_rng(0)
+    X, y, precision = rng.normal(size=(30, 4)), rng.normal(size=30), rng.uniform(1, 5, 4)
+    fit = solve(Moments.of(X[:9], y[:9]) + Moments.of(X[9:], y[9:]), precision, 0.7)
+    covariance = np.linalg.inv(X.T @ X / 0.7 + np.diag(precision))
+    np.testing.assert_allclose(fit.root @ fit.root.T, covariance, atol=1e-9)
+    np.testing.assert_allclose(fit.mean, covariance @ X.T @ y / 0.7, atol=1e-9)
+
+
+def test_one_group_agrees_with_scikit_learns_bayesian_ridge():
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(80, 20))
+    y = X @ rng.normal(0, 0.2, 20) + rng.normal(size=80)
+    peer = BayesianRidge(fit_intercept=False, tol=1e-9).fit(X, y)
+    fit = regress(Moments.of(X, y), np.zeros(20, int))
+    np.testing.assert_allclose(fit.mean, peer.coef_, atol=2e-3)
+    assert fit.noise == pytest.approx(1 / peer.alpha_, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_sequence_of_sweeps_leaves_the_least_squares_residual(seed):
+    rng = np.random.default_rng(seed)
+    design, y = rng.normal(size=(8, 60)).astype("f4"), rng.normal(size=60).astype("f4")
+    fit = Stepwise(design, y - y.mean())
+    for place in rng.integers(8, size=25):
+        fit.toggle(place)
+    chosen = np.column_stack([np.ones(60), design[fit.inside].T])
+    np.testing.assert_allclose(
+        fit.residual(), y - chosen @ np.linalg.lstsq(chosen, y)[0], atol=1e-3
+    )
+
+
+def test_the_search_finds_an_interaction_with_no_main_effect_and_little_in_noise():
+    rng = np.random.default_rng(2)
+    X, noise = rng.normal(size=(800, 10)), rng.normal(size=800)
+    values = by_column(X)
+    dictionary = Dictionary(values, armed=False)
+    found = dictionary.search(values, X[:, 3] * X[:, 7] + 2 * (X[:, 1] > 0) + noise / 2, 8)
+    columns = {tuple(sorted(dictionary.factors.column[list(term)])) for term in found}
+    assert {(3, 7), (1,)} <= columns
+    assert len(dictionary.search(values, noise, 8)) <= 3
+
+
+@pytest.mark.parametrize("bends", [(0, 0), (0.7, -0.4)])
+def test_the_index_design_is_the_jacobian_of_its_location(bends):
+    rng = np.random.default_rng(3)
+    X, t, weights = rng.normal(size=(20, 3)), np.arange(20.0) % 2, rng.normal(size=11)
+    weights[3:5] = bends
+    reader = IndexReader(np.arange(3), weights, np.empty(0))
+
+    def at(step):
+        return replace(reader, weights=weights + step).location(X, t)
+
+    numeric = np.column_stack([(at(step) - at(-step)) / 2e-6 for step in 1e-6 * np.eye(11)])
+    np.testing.assert_allclose(reader.design(X, t), numeric, atol=1e-5)
+
+
+def test_the_index_reader_learns_a_different_link_in_each_arm():
+    rng = np.random.default_rng(4)
+    X, t = rng.normal(size=(600, 12)), rng.integers(2, size=600)
+    index = 0.5 * X[:, 0] - 0.4 * X[:, 5]
+    arms = np.column_stack([np.exp(index), 1 - np.exp(-index)])
+    reader = fit_index(sample(X, t, arms[np.arange(600), t] + 0.2 * rng.normal(size=600)))[0]
+    assert np.sqrt(np.mean((reader.arms(X)[..., 0] - arms) ** 2)) < 0.06
+
+
+def test_propensities_hold_up_where_the_arms_nearly_separate():
+    rng = np.random.default_rng(5)
+    X = np.column_stack([rng.lognormal(size=3000), rng.normal(size=(3000, 3))])
+    chance = expit(-6 * X[:, 0] + 2 * X[:, 1])
+    t = rng.random(3000) < chance
+    _, estimated = fit_propensities(sample((X - X.mean(0)) / X.std(0), t, np.zeros(3000)))
+    assert np.mean(abs(estimated - chance)) < 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stacking_weights_solve_the_constrained_problem(seed):
+    rng = np.random.default_rng(seed)
+    errors, anchor = rng.normal(size=(4, 6)), rng.dirichlet(np.ones(4))
+    peer = minimize(
+        lambda w: np.sum((w @ errors) ** 2) + 0.5 * np.sum((w - anchor) ** 2),
+        anchor,
+        bounds=[(0, 1)] * 4,
+        constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
+        tol=1e-12,
+    )
+    np.testing.assert_allclose(_simplex(errors, anchor, 0.5), peer.x, atol=1e-4)
+
+
+@pytest.mark.parametrize("right", ["outcome", "propensity"])
+def test_scores_need_only_one_right_nuisance(right):
+    rng = np.random.default_rng(6)
+    x = rng.normal(size=100_000)
+    chance, arms = expit(x), np.column_stack([x, 2 * x + 1])
+    t = (rng.random(len(x)) < chance).astype(float)
+    y = np.where(t, arms[:, 1], arms[:, 0]) + rng.normal(size=len(x))
+    nuisances = (arms, np.full(len(x), 0.5)) if right == "outcome" else (0 * arms, chance)
+    scores = Scores(t, y, *nuisances)
+    assert scores.average().value == pytest.approx(1, abs=0.05)
+    assert scores.among_treated().value == pytest.approx(1 + x[t == 1].mean(), abs=0.05)
+
+
+def test_only_two_sided_tails_count_as_heavy():
+    rng = np.random.default_rng(7)
+    t = np.arange(2000) % 2
+
+    def heavy(y):
+        return tails.heavy_on_both_sides(y, np.zeros(2000), t)
+
+    assert heavy(rng.standard_cauchy(2000))
+    assert not heavy(rng.normal(size=2000))
+    assert not heavy(rng.lognormal(0, 2, 2000))
+    assert not heavy((rng.random(2000) < 0.1) * rng.exponential(size=2000))
+    assert tails.student(2 * rng.standard_t(3, 50_000)) == pytest.approx((2, 3), rel=0.1)
