@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+LEAST_DENSITY = 0.1
+"""A dose is supported where its density is at least this share of an even spread's."""
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -1,0 +1,23 @@
+"""The unit model for a dose: a belief about each unit's curve, in a spline basis."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import Field, PositiveInt
+
+from unitmech.errors import CellError
+from unitmech.learners.base import Predictor
+from unitmech.learners.dosed import DoseLearner, Fit
+
+
+class DoseUnit(DoseLearner):
+    steps: PositiveInt = 120
+    """Of training each member's prior. Tables past 768 rows get more."""
+    landmarks: int = Field(1536, ge=32, le=8192)
+    """Up to this many rows the posterior is exact. Past it, it rests on a sample of this size."""
+    support: bool = True
+    """Whether to estimate the dose's density too. It changes no curve."""
+
+    def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
+        from unitmech.learners.fitted.dose_fitting import fit_curves
+
+        return fit_curves(self, fits, device)

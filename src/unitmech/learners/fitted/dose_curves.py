@@ -1,0 +1,134 @@
+"""A fitted dose model: abduct each unit's curve once, then answer any dose."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from unitmech.laws import Law, StudentT
+from unitmech.learners.base import Effort, Prediction, Predictor
+from unitmech.learners.fitted.dose_noise import Noise
+from unitmech.learners.fitted.dose_posterior import CurveAbduction
+from unitmech.learners.fitted.dose_scales import DoseBasis, EvidenceScale
+from unitmech.learners.fitted.dose_support import Support
+from unitmech.learners.scaling import Scaling
+from unitmech.rows import Array, Rows
+
+
+class Band(NamedTuple):
+    estimate: Array
+    low: Array
+    high: Array
+
+
+@dataclass(frozen=True)
+class Population:
+    """The mean and covariance of the spline coefficients of the population's curve."""
+
+    mean: Array
+    covariance: Array
+
+    def band(self, contrast: Array, alpha: float) -> Band:
+        """Pointwise, for rows of a basis or differences of them."""
+        estimate = contrast @ self.mean
+        variance = np.einsum("...i,ij,...j->...", contrast, self.covariance, contrast)
+        reach = special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0))
+        return Band(estimate, estimate - reach, estimate + reach)
+
+
+@dataclass(frozen=True)
+class DoseMechanism:
+    """Takes coordinates and doses to outcomes. It never sees evidence."""
+
+    basis: DoseBasis
+    outcome: Scaling
+    noise: Noise
+
+
+@dataclass(frozen=True)
+class CurveBelief:
+    """Read-only beliefs about some units. It holds no evidence, so it cannot abduct again.
+
+    `coordinates` is (units, splines), in the outcome's units. Doses are (1, doses) for a grid that
+    all units share, or (units, doses), and answers are (units, doses).
+    """
+
+    mechanism: DoseMechanism
+    coordinates: Array
+    log_scale: Array
+
+    def __post_init__(self) -> None:
+        self.coordinates.setflags(write=False)
+        self.log_scale.setflags(write=False)
+
+    def mean(self, doses: Array) -> Array:
+        return self._combine(self.mechanism.basis(doses))
+
+    def slope(self, doses: Array) -> Array:
+        return self._combine(self.mechanism.basis.slope(doses))
+
+    def respond(self, doses: Array) -> Law:
+        mechanism, mean = self.mechanism, self.mean(doses)
+        place, level = mechanism.basis.place(doses), mechanism.outcome(mean)
+        scale = mechanism.noise.scale(self.log_scale[:, None], place, level)
+        return StudentT(mean, scale * mechanism.outcome.spread, mechanism.noise.freedom)
+
+    def _combine(self, basis: Array) -> Array:
+        if len(basis) == 1:
+            return self.coordinates @ basis[0].T
+        return np.einsum("us,uds->ud", self.coordinates, basis)
+
+
+@dataclass(frozen=True)
+class Members:
+    """Abductions of differing form, and the share of each in a belief."""
+
+    abductions: tuple[CurveAbduction, ...]
+    shares: Array
+
+    def each(self, evidence: Array) -> Array:
+        return np.stack([abduction(evidence) for abduction in self.abductions], axis=-1)
+
+    def __call__(self, evidence: Array) -> Array:
+        return self.each(evidence) @ self.shares
+
+
+@dataclass(frozen=True)
+class DoseCurves(Predictor):
+    """`population` is of the population that the training rows were drawn from."""
+
+    evidence: EvidenceScale
+    members: Members
+    mechanism: DoseMechanism
+    population: Population
+    support: Support | None
+    epochs: int
+
+    @property
+    def effort(self) -> Effort:
+        size = sum(abduction.model.size for abduction in self.members.abductions)
+        return Effort(self.epochs, self.epochs, size)
+
+    def abduct(self, evidence: Array) -> CurveBelief:
+        scaled, outcome = self.evidence(evidence), self.mechanism.outcome
+        coordinates = outcome.centre + outcome.spread * self.members(scaled)
+        return CurveBelief(self.mechanism, coordinates, self.mechanism.noise.of_units(scaled))
+
+    def supported(self, evidence: Array, doses: Array) -> Array:
+        """No dose is supported for a unit that is far from every training row."""
+        if self.support is None:
+            raise ValueError("this model was fitted with `support: false`.")
+        flags = self.support.flags(self.support.density(self.evidence(evidence)), doses)
+        return flags & self.evidence.familiar(evidence)[:, None]
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        belief = self.abduct(rows.evidence)
+        factual = belief.respond(rows.query)[:, 0]
+        if grid is None:
+            return Prediction(factual)
+        band = self.population.band(self.mechanism.basis(grid[:, 0]), alpha=0.05)
+        extras = {"population_band": np.stack(band)}
+        if self.support is not None:
+            extras["supported"] = self.supported(rows.evidence, grid.T)
+        return Prediction(factual, belief.respond(grid.T), extras)

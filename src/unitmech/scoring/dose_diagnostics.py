@@ -1,0 +1,63 @@
+"""The population curve's band and the support flags, for learners that give them."""
+
+import numpy as np
+from pydantic import JsonValue
+
+from unitmech.rows import Array
+from unitmech.scoring.base import Case, Metric
+
+
+class DoseDiagnostics(Metric):
+    """The band is judged on the doses that at least half of the test units support.
+
+    `support_agreement` is the share of flags that match the exact density's. Of the answers that
+    lie outside the support, `unsupported_marked` is the share flagged so; of those inside it,
+    `supported_kept` is the share that is not.
+    """
+
+    columns = (
+        *("band_coverage", "band_width", "flagged_share"),
+        *("support_agreement", "unsupported_marked", "supported_kept"),
+    )
+
+    def measure(self, case: Case) -> dict[str, float]:
+        extras, exact = case.prediction.extras, case.truth.supported
+        flags, scores = extras.get("supported"), {}
+        if flags is not None:
+            scores["flagged_share"] = 1 - flags.mean()
+        if flags is not None and exact is not None:
+            regions = {"unsupported_marked": ~exact, "supported_kept": exact}
+            scores["support_agreement"] = np.mean(flags == exact)
+            scores |= {name: np.mean((flags == exact)[at]) for name, at in regions.items() if at.any()}
+        support = flags if exact is None else exact
+        if "population_band" in extras and support is not None:
+            scores |= _band_scores(case, support.mean(0) >= 0.5)
+        return scores
+
+    def illustrate(self, case: Case) -> dict[str, JsonValue]:
+        prediction, truth = case.prediction, case.truth
+        if prediction.grid is None:
+            return {}
+        counts, edges = np.histogram(case.public.train.query[:, 0], bins=20)
+        series = {"dose_counts": counts, "dose_edges": edges}
+        if (band := prediction.extras.get("population_band")) is None:
+            series["population_estimate"] = prediction.grid.location.mean(0)
+        else:
+            names = ("population_estimate", "population_low", "population_high")
+            series |= dict(zip(names, band, strict=True))
+        if "population" in truth.extras:
+            series["population_true"] = truth.extras["population"]
+        flags = prediction.extras.get("supported") if truth.supported is None else truth.supported
+        if flags is not None:
+            series["supported_share"] = flags.mean(0)
+        return {name: [float(f"{v:.5g}") for v in values] for name, values in series.items()}
+
+
+def _band_scores(case: Case, judged: Array) -> dict[str, float]:
+    if not judged.any():
+        return {}
+    _, low, high = case.prediction.extras["population_band"][:, judged]
+    scores = {"band_width": np.mean(high - low)}
+    if (true := case.truth.extras.get("population")) is not None:
+        scores["band_coverage"] = np.mean((low <= true[judged]) & (true[judged] <= high))
+    return scores
