@@ -12,7 +12,7 @@ from unitmech.learners.dosed import DoseLearner, Fit
 class DoseUnit(DoseLearner):
     steps: PositiveInt = 120
     """Of training each member's prior. Tables past 768 rows get more."""
-    landmarks: int = Field(1536, ge=32, le=8192)
+    landmarks: int = Field(1024, ge=32, le=8192)
     """Up to this many rows the posterior is exact. Past it, it rests on a sample of this size."""
     support: bool = True
     """Whether to estimate the dose's density too. It changes no curve."""

@@ -28,7 +28,9 @@ class DoseDiagnostics(Metric):
         if flags is not None and exact is not None:
             regions = {"unsupported_marked": ~exact, "supported_kept": exact}
             scores["support_agreement"] = np.mean(flags == exact)
-            scores |= {name: np.mean((flags == exact)[at]) for name, at in regions.items() if at.any()}
+            scores |= {
+                name: np.mean((flags == exact)[at]) for name, at in regions.items() if at.any()
+            }
         support = flags if exact is None else exact
         if "population_band" in extras and support is not None:
             scores |= _band_scores(case, support.mean(0) >= 0.5)

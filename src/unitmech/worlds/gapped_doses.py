@@ -1,6 +1,6 @@
 """Confounded doses with an exact density, a window for each unit, and a gap that none enters."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -27,7 +27,7 @@ class GappedDoses(DoseWorld):
     gap: float = Field(0.1, ge=0, le=0.5)
 
     def trial(self, seed: int, folders: Folders) -> Trial:
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng([seed, get_args(Shape).index(self.shape)])
         evidence = rng.standard_normal((self.units + self.test_units, _FEATURES))
         doses = self.doses(evidence, rng)
         outcome = self.mean(evidence, doses)[:, 0] + self.noise * rng.standard_normal(len(doses))

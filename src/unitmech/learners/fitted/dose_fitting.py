@@ -14,8 +14,7 @@ from unitmech.learners.fitted.dose_curves import DoseCurves, DoseMechanism, Memb
 from unitmech.learners.fitted.dose_noise import Noise, drivers, wild_excess
 from unitmech.learners.fitted.dose_posterior import Posterior, condition
 from unitmech.learners.fitted.dose_scales import DoseBasis, EvidenceScale
-from unitmech.learners.fitted.dose_support import DoseCells, Support, plan_density
-from unitmech.learners.fitted.folds import train_folds
+from unitmech.learners.fitted.dose_support import Support, fit_supports
 from unitmech.learners.scaling import Scaling
 from unitmech.models.curve_prior import CurvePrior
 from unitmech.rows import Array
@@ -30,6 +29,9 @@ if TYPE_CHECKING:
 # The members: how many learned dose shapes each has, and how many additive terms.
 _FORMS = ((2, 1), (1, 0), (1, 2))
 _PRIOR_ROWS = 6144
+_FOLDS = 8
+# An outcome this many deviations past the others is taken for a slip, whatever the tail's skew.
+_ABSURD = 100
 _FEW_ROWS = 768
 # A step holds several (batch, batch) matrices a member, which the trainer cannot see coming.
 _STACK = 16
@@ -74,17 +76,31 @@ class _Problem:
             "noise_ratio": self.noise_ratio[:rows],
         }
 
+    @property
+    def folds(self) -> Array:
+        """Of the rows that train the priors. Member k's prior never sees fold k."""
+        return np.arange(min(len(self.doses), _PRIOR_ROWS)) % _FOLDS
+
     def members(self) -> list[Member]:
-        rows = np.arange(min(len(self.doses), _PRIOR_ROWS))
-        sizes, columns = (self.evidence.shape[1], self.basis.size, len(rows)), self.columns(len(rows))
+        folds, none = self.folds, np.arange(0)
+        sizes, columns = (
+            (self.evidence.shape[1], self.basis.size, len(folds)),
+            self.columns(len(folds)),
+        )
         return [
-            Member(CurvePrior(*sizes, *form), columns, rows, rows[:0], derive_seed(self.seed, k))
+            Member(
+                CurvePrior(*sizes, *form),
+                columns,
+                np.flatnonzero(folds != k),
+                none,
+                derive_seed(self.seed, k),
+            )
             for k, form in enumerate(_FORMS)
         ]
 
     def budget(self, steps: int) -> Budget:
-        rows = min(len(self.doses), _PRIOR_ROWS)
-        batch, steps = (128, steps) if rows <= _FEW_ROWS else (256, 2 * steps)
+        rows = np.count_nonzero(self.folds)
+        batch, steps = (128, steps) if len(self.doses) <= _FEW_ROWS else (256, 2 * steps)
         epochs = -(-steps // len(batch_bounds(rows, batch)))
         return Budget(
             epochs=epochs, batch_size=batch, learning_rate=0.15, weight_decay=0, schedule="cosine"
@@ -98,6 +114,7 @@ class _Solution:
         self.problem, self.posteriors = problem, posteriors
         held_out = np.column_stack([each.residual for each in posteriors])
         shares = _stacking_shares(held_out / np.sqrt(problem.noise_ratio[: len(held_out), None]))
+        self.optimism = _optimism(held_out, problem.folds)
         self.members = Members(tuple(each.abduction for each in posteriors), shares)
         self.each = self.members.each(problem.evidence)
         columns = problem.columns()
@@ -119,11 +136,13 @@ class _Solution:
         noise = self.noise(self.residual * kept)
         place = problem.basis.place(problem.doses)
         scale = noise.scale(noise.of_units(problem.evidence), place, self.level)
-        excess = wild_excess(self.residual, scale / kept) * problem.scaling.spread
+        absurd = np.abs(problem.excess) > _ABSURD * problem.scaling.spread
+        wild = wild_excess(self.residual * ~absurd, scale / kept)
+        excess = np.where(absurd, self.residual, wild) * problem.scaling.spread
         if not (noise.varies or excess.any() or problem.excess.any()):
             return None
         # The floor keeps a few quiet rows from taking all of the weight.
-        ratio = scale**2 / np.mean(scale**2) + 0.05
+        ratio = scale**2 / np.mean(scale**2) + 0.15
         return replace(problem, excess=excess, noise_ratio=ratio / ratio.mean())
 
     def population(self) -> Population:
@@ -132,7 +151,7 @@ class _Solution:
         apart = means - (means @ shares)[:, None]
         posterior = np.stack([each.covariance for each in self.posteriors], -1) @ shares
         sampling = np.cov(units.T) / len(units)
-        covariance = posterior + (apart * shares) @ apart.T + sampling
+        covariance = self.optimism**2 * posterior + (apart * shares) @ apart.T + sampling
         centre, spread = problem.scaling.centre, problem.scaling.spread
         trimmed = problem.excess.mean() ** 2
         return Population(centre + spread * units.mean(0), spread**2 * covariance + trimmed)
@@ -146,7 +165,8 @@ def fit_curves(
         solutions = _solve(learner, dict(enumerate(problems)), device)
         revised = {k: s.revised() for k, s in solutions.items() if isinstance(s, _Solution)}
         solutions |= _solve(learner, {k: p for k, p in revised.items() if p is not None}, device)
-        supports = _supports(problems, device) if learner.support else [None] * len(problems)
+        designs = [(problem.evidence, problem.doses, problem.seed) for problem in problems]
+        supports = fit_supports(designs, device) if learner.support else [None] * len(problems)
         for k, support in enumerate(supports):
             yield _assemble(learner, solutions[k], support)
 
@@ -171,15 +191,6 @@ def _solve(
     return solutions
 
 
-def _supports(problems: list[_Problem], device: str) -> list[Support | CellError]:
-    cells = [DoseCells.fit(problem.doses) for problem in problems]
-    plans = [plan_density(p.evidence, p.doses, c, p.seed) for p, c in zip(problems, cells, strict=True)]
-    return [
-        result if isinstance(result, CellError) else Support(own, result)
-        for own, result in zip(cells, train_folds(plans, device), strict=True)
-    ]
-
-
 def _assemble(
     learner: "DoseUnit", solution: _Solution | CellError, support: Support | CellError | None
 ) -> DoseCurves | CellError:
@@ -188,7 +199,9 @@ def _assemble(
     if isinstance(support, CellError):
         return support
     problem = solution.problem
-    mechanism = DoseMechanism(problem.basis, problem.scaling, solution.noise(solution.residual))
+    mechanism = DoseMechanism(
+        problem.basis, problem.scaling, solution.noise(solution.optimism * solution.residual)
+    )
     epochs = problem.budget(learner.steps).epochs
     return DoseCurves(
         problem.scale, solution.members, mechanism, solution.population(), support, epochs
@@ -203,3 +216,15 @@ def _stacking_shares(residuals: Array) -> Array:
     design = np.vstack([residuals / unit, toward_equal, summing])
     shares, _ = optimize.nnls(design, np.r_[np.zeros(len(design) - 1), 1e4])
     return np.asarray(shares / shares.sum())
+
+
+def _optimism(residuals: Array, folds: Array) -> float:
+    """How much larger a row's error is under the prior that never saw it than under the others.
+
+    Leaving a row out of the posterior does not leave it out of the prior's training.
+    """
+    unseen = folds[:, None] == np.arange(residuals.shape[1])
+    sizes, rows = np.abs(residuals), unseen.any(1)
+    if residuals.shape[1] < len(_FORMS) or not sizes[rows].all():
+        return 1.0
+    return max(1.0, float(sizes[unseen].mean() / sizes[rows][~unseen[rows]].mean()))

@@ -120,7 +120,10 @@ class _Features:
         for term, mark in zip(self.prior.terms, self.marks, strict=True):
             nearness = term.similarity(mark, mark)[0].mean(0)
             covariance = term.covariance[0].expand_as(total)
-            cross, total = cross + covariance @ basis * nearness, total + covariance * nearness.mean()
+            cross, total = (
+                cross + covariance @ basis * nearness,
+                total + covariance * nearness.mean(),
+            )
         features = _solve(self.root, cross.T)
         return torch.cat([features, self.unlearned]), total - features.T @ features
 

@@ -1,18 +1,23 @@
 """Which doses each unit could have been given, from an estimate of the dose's density."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds
+from unitmech.errors import CellError
+from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, train_folds
 from unitmech.models.dose_density import DoseDensity
 from unitmech.rows import LEAST_DENSITY, Array
+from unitmech.training.batches import batch_bounds
 from unitmech.training.budget import Budget
 from unitmech.training.inference import CHUNK, infer
 
 _CELLS = 48
 _MOST_ROWS = 20_000
-_BATCH = 256
+_FOLDS = 3
+# An estimate smears mass across an edge of the support, so it must clear a higher bar.
+_MARGIN = 2
 
 
 @dataclass(frozen=True)
@@ -41,28 +46,6 @@ class DoseCells:
         return (stretch >= 0) & (doses <= self.stretches[stretch, 1])
 
 
-def plan_density(
-    evidence: Array, doses: Array, cells: DoseCells, seed: int
-) -> FoldPlan[DoseDensity]:
-    """Rows come in random order, with standardised evidence."""
-    evidence, doses = evidence[:_MOST_ROWS], doses[:_MOST_ROWS]
-    rows = len(doses) * 3 // 4
-    epochs = max(12, 300 // -(-rows // _BATCH))
-    budget = Budget(
-        epochs=epochs,
-        patience=epochs,
-        batch_size=_BATCH,
-        learning_rate=0.03,
-        weight_decay=0,
-        schedule="cosine",
-    )
-    columns = {"evidence": evidence, "cell": cells(doses)}
-    model = DoseDensity(evidence.shape[1], _CELLS, rows)
-    counts = np.bincount(columns["cell"], minlength=_CELLS)[:, None]
-    start = {"log_widths": np.log(counts + 0.3) / 2}
-    return FoldPlan(model, columns, deal_folds(doses, 4, seed), seed, budget, start)
-
-
 @dataclass(frozen=True)
 class Support:
     cells: DoseCells
@@ -80,5 +63,53 @@ class Support:
 
     def flags(self, density: Array, doses: Array) -> Array:
         """`doses` is (1, doses) for a grid, or (units, doses)."""
-        dense = np.take_along_axis(density >= LEAST_DENSITY, self.cells(doses), axis=1)
+        dense = np.take_along_axis(density >= _MARGIN * LEAST_DENSITY, self.cells(doses), axis=1)
         return np.asarray(dense & self.cells.seen(doses))
+
+
+def fit_supports(
+    designs: Sequence[tuple[Array, Array, int]], device: str
+) -> list[Support | CellError]:
+    """A design is standardised evidence and doses, in random order, and a seed.
+
+    Each keeps one bump or two, whichever has the lower loss out of fold.
+    """
+    cells = [DoseCells.fit(doses) for _, doses, _ in designs]
+    plans = [
+        _plan(*design, own, bumps)
+        for design, own in zip(designs, cells, strict=True)
+        for bumps in (1, 2)
+    ]
+    results = train_folds(plans, device)
+    supports: list[Support | CellError] = []
+    for own, *pair in zip(cells, results[::2], results[1::2], strict=True):
+        best = min(pair, key=_loss)
+        supports.append(best if isinstance(best, CellError) else Support(own, best))
+    return supports
+
+
+def _loss(result: Ensemble[DoseDensity] | CellError) -> float:
+    if isinstance(result, CellError):
+        return np.inf
+    return sum(member.validation_loss for member in result.members)
+
+
+def _plan(
+    evidence: Array, doses: Array, seed: int, cells: DoseCells, bumps: int
+) -> FoldPlan[DoseDensity]:
+    evidence, doses = evidence[:_MOST_ROWS], doses[:_MOST_ROWS]
+    rows = len(doses) * (_FOLDS - 1) // _FOLDS
+    batch, steps = (128, 240) if rows < 800 else (256, 400)
+    epochs = -(-steps // len(batch_bounds(rows, batch)))
+    budget = Budget(
+        epochs=epochs,
+        patience=epochs,
+        batch_size=batch,
+        learning_rate=0.03,
+        weight_decay=0,
+        schedule="cosine",
+    )
+    columns = {"evidence": evidence, "cell": cells(doses)}
+    start = {"log_widths": np.log(np.bincount(columns["cell"], minlength=_CELLS) + 0.3)[:, None]}
+    model = DoseDensity(evidence.shape[1], _CELLS, rows, bumps)
+    return FoldPlan(model, columns, deal_folds(doses, _FOLDS, seed), seed, budget, start)
