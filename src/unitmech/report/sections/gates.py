@@ -1,0 +1,156 @@
+"""Each gate: its figures, its conditions and its power."""
+
+from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
+from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.ledger import Run
+from unitmech.evidence.records import Power
+from unitmech.report.blocks import Badge, Block, Card, Entry, Number, Section, Table, Text, slug
+from unitmech.report.findings import claims_of, finding, quantity, subject
+from unitmech.report.numbers import beside, exact, figure, interval, level, percent
+from unitmech.report.reading import PaperEvidence
+from unitmech.report.sections.gate_charts import gate_figure
+from unitmech.report.terms import named, status_badge
+
+Conditions = dict[str, tuple[str, str]]
+"""For each of a gate's conditions, what it asks and what was found."""
+
+_HEADER = ("Condition", "Found", "Result")
+_MARKS = {True: Badge("held", "good"), False: Badge("failed", "bad")}
+
+
+def gates(evidence: PaperEvidence, run: Run) -> Section:
+    design, notes = run.record.design, []
+    cards = [_card(evidence, run, claim) for claim in claims_of(run)]
+    if len(cards) < len(design.gates):
+        notes.append("A claim with several gates needs all of them to hold.")
+    if design.multiplicity == "bonferroni" and len(design.tested_claims()) > 1:
+        notes.append(
+            f"{len(design.tested_claims())} claims are tested, so each test is at the level "
+            f"{design.alpha():.3g} (Bonferroni)."
+        )
+    if design.tested_claims() and not run.record.lock:
+        notes.append("Power is estimated when the protocol is frozen.")
+    opening = [Text(" ".join(notes))] if notes else []
+    return Section("gate", "The gates" if design.gates[1:] else "The gate", [*opening, *cards])
+
+
+def gate_path(run: Run, index: int) -> list[str]:
+    """A gate goes by its claim. The claim's later gates are numbered from 2."""
+    claims = [gate.claim for gate in run.record.gates[: index + 1]]
+    place = claims.count(claims[-1])
+    return [claims[-1], str(place)] if place > 1 else claims[-1:]
+
+
+def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
+    shown, lock = evidence.shown(run), run.record.lock
+    blocks: list[Block] = [Text(evidence.statement(claim, run), aside=True)]
+    checks: list[list[Entry]] = []
+    for index, (gate, result) in enumerate(shown.gates):
+        if gate.claim != claim:
+            continue
+        name = slug("gate", *gate_path(run, index))
+        if result.reason or gate.kind != "check":
+            blocks.append(Text(f"Found: {finding(gate, result)}."))
+        if not result.reason:
+            blocks += gate_figure(name, shown, gate, result)
+            if gate.kind == "check":
+                checks += _conditions(gate, result)
+            else:
+                blocks += [Table("", _HEADER, _conditions(gate, result), name), *_allowance(result)]
+        if lock and gate.kind != "check":
+            blocks.append(Text(_power(lock.power[index]), aside=lock.power[index].power is None))
+    blocks += [Table("", _HEADER, checks, slug("checks", claim))] if checks else []
+    return Card(claim, status_badge(evidence.status(claim, run), lock is None), blocks)
+
+
+def _conditions(gate: Gate, result: GateResult) -> list[list[Entry]]:
+    match gate, result:
+        case LogEffectGate(), LogEffectResult():
+            words = _log_effect(gate, result)
+        case DatasetGate(), DatasetResult():
+            words = _dataset(result)
+        case CheckGate(), CheckResult():
+            words = _check(gate, result)
+    return [
+        [words[key][0], Number(words[key][1]), _MARKS[held]]
+        for key, held in result.conditions.items()
+    ]
+
+
+def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> Conditions:
+    words = {
+        "mean": ("The mean log effect is above zero", figure(result.mean)),
+        "interval": (
+            f"Its {level(1 - result.alpha)} interval lies above zero",
+            interval(result.ci_low, result.ci_high),
+        ),
+        "sign_test": _sign_test(result, "seeds"),
+    }
+    if gate.control:
+        control, upper = gate.settings()[1], result.control_upper
+        place = (
+            control.world
+            if control.level == gate.level
+            else f"{control.world} at {level(control.level)}"
+        )
+        words["control"] = (
+            f"In the control, {place}, the error saved is at most {level(gate.control.ceiling)}",
+            f"upper bound {beside(upper and 100 * upper, 100 * gate.control.ceiling)}%"
+            if upper is not None
+            else "unbounded",
+        )
+    return words
+
+
+def _dataset(result: DatasetResult) -> Conditions:
+    return {"sign_test": _sign_test(result, "data sets")} | {
+        f"{name}_interval": (
+            f"The {level(1 - result.alpha)} interval of the median {name} lies below zero",
+            interval(contrast.ci_low, contrast.ci_high),
+        )
+        for name, contrast in result.contrasts.items()
+    }
+
+
+def _check(gate: CheckGate, result: CheckResult) -> Conditions:
+    what = f"For {subject(gate)}, the {quantity(gate)} is"
+    ratio = f" times that of the best rival, {named(result.best)}" if result.best else ""
+    found = beside(result.mean, gate.low, gate.high)
+    sides = {"low": ("at least", gate.low), "high": ("at most", gate.high)}
+    return {
+        side: (f"{what} {words} {exact(bound)}{ratio}", found)
+        for side, (words, bound) in sides.items()
+        if bound is not None
+    }
+
+
+def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> tuple[str, str]:
+    return (
+        f"The sign test over {units} gives p \N{LESS-THAN OR EQUAL TO} {result.alpha:.3g}",
+        f"{result.wins} of {result.n - result.ties}, p = {beside(result.sign_p, result.alpha)}",
+    )
+
+
+def _allowance(result: GateResult) -> list[Text]:
+    """A gate that fails has not shown that there is no effect."""
+    if result.verdict != "not_confirmed" or result.kind == "check" or result.ci_low is None:
+        return []
+    if result.kind == "dataset":
+        most, words = -result.ci_low, f"an advantage of up to {figure(-result.ci_low)}"
+    else:
+        most = result.largest_effect or 0
+        words = f"up to {percent(most)} less error"
+    if most <= 0:
+        return [Text("The interval allows no advantage at all.")]
+    return [Text(f"This does not rule an advantage out: the interval still allows {words}.")]
+
+
+def _power(power: Power) -> str:
+    if power.power is None:
+        return f"Power was not estimated. {power.note}"
+    needed = f"{power.seeds_needed} seeds give 80% power." if power.seeds_needed else ""
+    return (
+        f"Power: {percent(power.power, 0)}, were the true effect the development run's "
+        f"{figure(power.effect)}, with its spread of {figure(power.spread)}. With no true effect "
+        f"the gate confirms {percent(power.false_rate)} of the time. {needed}{power.note}"
+    )

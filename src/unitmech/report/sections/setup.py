@@ -1,0 +1,144 @@
+"""What was run: the steps, the corruptions, the worlds and the learners."""
+
+from collections import Counter
+from collections.abc import Mapping
+from statistics import median
+
+from unitmech.component import Use
+from unitmech.evidence.measurements import WorldSummary
+from unitmech.evidence.outcome import count_complete
+from unitmech.report.blocks import Block, Entry, Facts, Number, Section, Steps, Table, Text
+from unitmech.report.descriptions import describe, listed_settings
+from unitmech.report.numbers import counted, extent, figure, joined, level
+from unitmech.report.shown import Shown
+
+_FIREWALLS = {
+    "kernel": "The kernel barred the training jobs from reading the sealed files.",
+    "process": "Training ran in processes of its own, which were handed no sealed file.",
+}
+
+
+def steps(shown: Shown) -> Section:
+    design, found, worlds = shown.design, shown.found, list(shown.found.worlds.values())
+    drawn = f"{counted(len(design.worlds), 'world')} at {counted(len(design.seeds), 'seed')}."
+    if worlds:
+        rows = [
+            extent(getattr(w, part) for w in worlds) for part in ("train", "validation", "test")
+        ]
+        drawn += " A draw has {} training, {} validation and {} test rows.".format(*rows)
+    sealed = "The test outcomes are set aside for the evaluator."
+    if shown.example.oracle and worlds:
+        sealed = (
+            f"The true responses of the test units, at {extent(w.queries for w in worlds)} "
+            "queries each, are set aside for the evaluator."
+        )
+    corrupted = "Nothing is changed in this run."
+    if any(share for _, share in design.arms()):
+        changed = max((arm.changed for world in worlds for arm in world.arms), default=0)
+        corrupted = (
+            f"{counted(len(design.arms()), 'arm')}, which change up to {changed:,} training and "
+            "validation outcomes. Test rows are never touched."
+        )
+    planned, complete = len(design.cells()), count_complete(design, found.cells)
+    trained = f"{counted(len(design.learners), 'learner')} on every draw and arm"
+    items = [
+        ("Generate", drawn),
+        ("Seal", sealed),
+        ("Corrupt", corrupted),
+        ("Train", f"{trained}: {counted(planned, 'cell')}. {_FIREWALLS[found.firewall]}"),
+        ("Evaluate", f"{counted(len(shown.metrics), 'measure')} a cell. {complete:,} of "
+                     f"{planned:,} cells are complete."),
+    ]  # fmt: skip
+    if design.gates:
+        items.append(("Judge", f"The cells go through {counted(len(design.gates), 'gate')}."))
+    faults = [Text(f"A check failed: {fault}.") for fault in found.faults]
+    return Section("steps", "The steps", [Steps(items), *faults, *_failures(shown)])
+
+
+def corruptions(shown: Shown) -> Section:
+    design, worlds = shown.design, list(shown.found.worlds.values())
+    rows: list[list[Entry]] = []
+    for name, share in design.arms():
+        arms = (arm for world in worlds for arm in world.arms)
+        changed = extent(a.changed for a in arms if (a.corruption, a.level) == (name, share))
+        rows.append([name, Number(level(share)), Number(changed)])
+    corrupting = dict.fromkeys(name for name, share in design.arms() if share)
+    meanings = [(name, describe("corruption", name, design.corruptions)) for name in corrupting]
+    labelled = extent(world.train + world.validation for world in worlds)
+    caption = f"Of {labelled} training and validation rows, at the first seed"
+    table = Table(caption, ["Corruption", "Level", "Rows changed"], rows, "corruptions")
+    nothing = Text("Nothing. Every outcome is as it was drawn.")
+    blocks: list[Block] = [Facts("", meanings), table] if corrupting else [nothing]
+    return Section("corruption", "What the corruption changed", blocks)
+
+
+def worlds(shown: Shown) -> Section:
+    uses, summaries = shown.design.worlds, shown.found.worlds
+    rows: list[list[Entry]] = []
+    for name, use in uses.items():
+        cited = " ".join(source.citation for source in shown.sources.get(name, ())).strip()
+        about = use.about or cited or describe("world", name, uses)
+        rows.append([name, about, *_sizes(summaries.get(name))])
+    asks = all(use.about.endswith("?") for use in uses.values())
+    header = ["World", "What it asks" if asks else "What it is", "Rows", "Features"]
+    blocks: list[Block] = [Table("", header, rows, "worlds").trimmed()]
+    if disclosed := sorted({item for world in summaries.values() for item in world.disclosed}):
+        blocks.append(Text(f"As a declared exception, learners were handed: {joined(disclosed)}."))
+    folded = [*_facts(summaries), _every_setting("World", uses)]
+    return Section("worlds", "The worlds", [*blocks, *folded])
+
+
+def learners(shown: Shown) -> Section:
+    design, rows = shown.design, []
+    roles = {name: "baseline" for gate in design.gates for name in gate.rivals()}
+    roles |= {gate.candidate: "candidate" for gate in design.gates}
+    for name in shown.learners:
+        cells = [result for result in shown.found.cells if result.cell.model == name]
+        sizes = extent(cell.parameters for cell in cells if cell.parameters is not None)
+        best = [cell.best_epoch for cell in cells if cell.best_epoch is not None]
+        about = describe("learner", name, design.learners)
+        row: list[Entry] = [name, about, roles.get(name, ""), sizes and Number(sizes)]
+        rows.append([*row, Number(f"{median(best):,.0f}") if best else ""])
+    header = ["Learner", "What it is", "Role", "Parameters", "Median best epoch"]
+    matched = [
+        Text(f"The sizes of {one} and {other} are matched to within 1%.", aside=True)
+        for one, other in design.matched_size
+    ]
+    table = Table("", header, rows, "learners").trimmed()
+    return Section(
+        "learners", "The learners", [table, *matched, _every_setting("Learner", design.learners)]
+    )
+
+
+def _failures(shown: Shown) -> list[Table]:
+    causes = Counter((c.cell.model, c.note) for c in shown.found.cells if c.status != "ok")
+    rows: list[list[Entry]] = [[*key, Number(figure(count))] for key, count in causes.items()]
+    return [Table("Cells that failed", ["Learner", "Cause", "Cells"], rows)] if rows else []
+
+
+def _sizes(world: WorldSummary | None) -> list[Entry]:
+    if world is None:
+        return ["", ""]
+    return [
+        Number(figure(world.train + world.validation + world.test)),
+        Number(figure(world.features)),
+    ]
+
+
+def _facts(worlds: Mapping[str, WorldSummary]) -> list[Table]:
+    facts = list(dict.fromkeys(name for world in worlds.values() for name in world.facts))
+    rows: list[list[Entry]] = [
+        [name, *(Number(figure(world.facts.get(fact))) for fact in facts)]
+        for name, world in worlds.items()
+    ]
+    caption = "Facts about the draws, as means over seeds"
+    return [Table(caption, ["World", *facts], rows, folded=True)] if facts else []
+
+
+def _every_setting(kind: str, uses: Mapping[str, Use]) -> Table:
+    rows: list[list[Entry]] = [
+        [name, use.use, listed_settings(use.settings), listed_settings(getattr(use, "tune", {}))]
+        for name, use in uses.items()
+    ]
+    header = [kind, "Uses", "Settings", "Tuned over"]
+    return Table("Every setting", header, rows, folded=True).trimmed()
