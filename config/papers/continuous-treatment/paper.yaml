@@ -7,7 +7,7 @@ boundary: Marginal laws at supported doses. The real News and TCGA matrices are 
 five_questions:
   unit: The person or simulated token that receives one dose.
   evidence: Pretreatment covariates only.
-  abduction: A location and a scale for each latent coordinate, learned from the evidence.
+  abduction: A Gaussian posterior over the unit's spline coefficients, under a learned prior; its mean is kept.
   query: The dose, through a smooth basis.
   fixed: The belief, which answers every dose.
 assumptions:
@@ -20,6 +20,28 @@ assumptions:
   coupling:
     - None is assumed. Each dose has its own marginal law.
 claims:
+  - id: ihdp_unit_curves
+    statement: On GIKS's 50 IHDP splits, the root MISE of the unit model's curves is at most 0.80.
+  - id: ihdp_population_curve
+    statement: On GIKS's 50 IHDP splits, the unit model's AMSE is at most half of our VCNet's.
+  - id: vcnet_is_strong
+    statement: On those splits, our VCNet's root MISE is at most 15% above the published 2.263.
+  - id: reweighted_population_curve
+    statement: On IHDP with VCNet's weighting, the unit model's AMSE is at most half of our VCNet's.
+  - id: simu1_population_curve
+    statement: On Simu1, the unit model's AMSE is at most half of our VCNet's.
+  - id: simu1_unit_curves
+    statement: On Simu1, the unit model's curves have a lower root MISE than our VCNet's.
+  - id: band_covers
+    statement: >-
+      Over 500 simulated replications, the pointwise 95% band covers the true population curve 92
+      to 98% of the time, averaged over supported doses.
+  - id: support_flags_agree
+    statement: In a simulator with support gaps, at least 90% of flags agree with the exact density.
+  - id: accurate_inside_support
+    statement: >-
+      Over six simulated designs, the unit model's root MISE inside the support is at most 0.8 of
+      the best baseline's.
   - id: real_news
     statement: On the real News word counts, the unit model's curves have less error than VCNet's.
   - id: real_tcga
@@ -28,8 +50,11 @@ non_claims:
   - The joint process across doses.
   - Anything outside the support.
 provenance:
-  - {label: "IHDP, root MISE of unit curves: GIKS", value: 1.891,
-     source: &giks "GIKS's published figures: its own draw, 64 doses, 50 splits"}
-  - {label: "IHDP, root MISE of unit curves: VCNet", value: 2.263, source: *giks}
+  - {label: "IHDP, root MISE of unit curves: GIKS, beside our unit model", value: 1.891,
+     source: &giks "GIKS's published figures: its own draw, 64 doses, 50 splits",
+     experiment: ihdp, cells: {model: dose_unit, metric: root_mise}}
+  - {label: "IHDP, root MISE of unit curves: VCNet", value: 2.263, source: *giks,
+     experiment: ihdp, cells: {model: vcnet, metric: root_mise}}
   - {label: "IHDP, root MISE of unit curves: TransTEE", value: 2.266, source: *giks}
-  - {label: "IHDP, root MISE of unit curves: DRNet", value: 2.731, source: *giks}
+  - {label: "IHDP, root MISE of unit curves: DRNet", value: 2.731, source: *giks,
+     experiment: ihdp, cells: {model: drnet, metric: root_mise}}

@@ -1,4 +1,4 @@
-"""SCIGAN's simulator (Bica, Jordon and van der Schaar, 2020): three treatments, each with a dose."""
+"""SCIGAN's simulator (Bica and others, 2020): three treatments, each with a dose."""
 
 import numpy as np
 

@@ -99,7 +99,7 @@ class _Problem:
         ]
 
     def budget(self, steps: int) -> Budget:
-        rows = np.count_nonzero(self.folds)
+        rows = int(np.count_nonzero(self.folds))
         batch, steps = (128, steps) if len(self.doses) <= _FEW_ROWS else (256, 2 * steps)
         epochs = -(-steps // len(batch_bounds(rows, batch)))
         return Budget(

@@ -63,7 +63,7 @@ class Posterior:
 def condition(
     model: CurvePrior, weights: dict[str, Array], columns: dict[str, Array], landmarks: int
 ) -> Posterior:
-    """Rows come in random order. The first are the landmarks; the first `model.rows` are checked."""
+    """Rows come in random order: the first are landmarks, and the first `model.rows` checked."""
     with isolated():
         prior, outcome = _prior(model, weights), torch.tensor(columns["outcome"])
         noise = model.noise(_tensors(weights))[0, 0] * torch.tensor(columns["noise_ratio"])
