@@ -1,5 +1,6 @@
 """A fitted dose model: abduct each unit's curve once, then answer any dose."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,10 +64,10 @@ class CurveBelief:
         self.log_scale.setflags(write=False)
 
     def mean(self, doses: Array) -> Array:
-        return self._combine(self.mechanism.basis(doses))
+        return self._combine(self.mechanism.basis, doses)
 
     def slope(self, doses: Array) -> Array:
-        return self._combine(self.mechanism.basis.slope(doses))
+        return self._combine(self.mechanism.basis.slope, doses)
 
     def respond(self, doses: Array) -> Law:
         mechanism, mean = self.mechanism, self.mean(doses)
@@ -74,10 +75,10 @@ class CurveBelief:
         scale = mechanism.noise.scale(self.log_scale[:, None], place, level)
         return StudentT(mean, scale * mechanism.outcome.spread, mechanism.noise.freedom)
 
-    def _combine(self, basis: Array) -> Array:
-        if len(basis) == 1:
-            return self.coordinates @ basis[0].T
-        return np.einsum("us,uds->ud", self.coordinates, basis)
+    def _combine(self, basis: Callable[[Array], Array], doses: Array) -> Array:
+        if len(doses) == 1:
+            return np.asarray(self.coordinates @ basis(doses[0]).T)
+        return np.column_stack([np.einsum("us,us->u", self.coordinates, basis(d)) for d in doses.T])
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,10 @@ class Members:
 
 @dataclass(frozen=True)
 class DoseCurves(Predictor):
-    """`population` is of the population that the training rows were drawn from."""
+    """`population` is of the population that the training rows were drawn from.
+
+    `trimmed` counts the wild outcomes that were pulled in.
+    """
 
     evidence: EvidenceScale
     members: Members
@@ -104,6 +108,7 @@ class DoseCurves(Predictor):
     population: Population
     support: Support | None
     epochs: int
+    trimmed: int
 
     @property
     def effort(self) -> Effort:
@@ -115,12 +120,9 @@ class DoseCurves(Predictor):
         coordinates = outcome.centre + outcome.spread * self.members(scaled)
         return CurveBelief(self.mechanism, coordinates, self.mechanism.noise.of_units(scaled))
 
-    def supported(self, evidence: Array, doses: Array) -> Array:
-        """No dose is supported for a unit that is far from every training row."""
-        if self.support is None:
-            raise ValueError("this model was fitted with `support: false`.")
-        flags = self.support.flags(self.support.density(self.evidence(evidence)), doses)
-        return flags & self.evidence.familiar(evidence)[:, None]
+    def density(self, support: Support, evidence: Array) -> Array:
+        """In each cell of doses. It is zero for a unit that is far from every training row."""
+        return support.density(self.evidence(evidence)) * self.evidence.familiar(evidence)[:, None]
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         belief = self.abduct(rows.evidence)
@@ -130,5 +132,6 @@ class DoseCurves(Predictor):
         band = self.population.band(self.mechanism.basis(grid[:, 0]), alpha=0.05)
         extras = {"population_band": np.stack(band)}
         if self.support is not None:
-            extras["supported"] = self.supported(rows.evidence, grid.T)
+            density = self.density(self.support, rows.evidence)
+            extras["supported"] = self.support.flags(density, grid.T)
         return Prediction(factual, belief.respond(grid.T), extras)

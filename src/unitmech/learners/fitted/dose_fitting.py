@@ -202,9 +202,9 @@ def _assemble(
     mechanism = DoseMechanism(
         problem.basis, problem.scaling, solution.noise(solution.optimism * solution.residual)
     )
-    epochs = problem.budget(learner.steps).epochs
+    counts = problem.budget(learner.steps).epochs, int(np.count_nonzero(problem.excess))
     return DoseCurves(
-        problem.scale, solution.members, mechanism, solution.population(), support, epochs
+        problem.scale, solution.members, mechanism, solution.population(), support, *counts
     )
 
 

@@ -1,0 +1,182 @@
+"""DoseResponse: each unit's curve of the outcome against a continuous treatment."""
+
+import warnings
+from typing import Any, NamedTuple, Self, cast
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
+
+from unitmech.errors import InputError
+from unitmech.estimators.arms import as_outcome
+from unitmech.estimators.base import Estimator
+from unitmech.estimators.dose_belief import DoseBelief, as_doses
+from unitmech.estimators.inputs import RandomState, as_seed
+from unitmech.estimators.treatment import EffectWarning
+from unitmech.laws import Law
+from unitmech.learners.base import Task
+from unitmech.learners.dose_unit import DoseUnit
+from unitmech.learners.fitted.dose_curves import DoseCurves
+from unitmech.learners.fitted.dose_support import Support
+from unitmech.rows import Array, Rows
+from unitmech.schema import validate
+
+MIN_ROWS = 20
+MAX_ROWS = 1_000_000
+MAX_FEATURES = 5_000
+_SAMPLE = 2_000
+
+
+class PopulationEstimate(NamedTuple):
+    """`supported` is the share of training units for which the doses asked are supported."""
+
+    estimate: Array
+    low: Array
+    high: Array
+    supported: Array
+
+
+class DoseResponse(Estimator):
+    """Abducts a belief about each unit's curve once, and answers any dose from it.
+
+    Doses and outcomes are in the user's own units. A causal reading needs `X` to be fixed before
+    the dose and to hold every confounder. After `fit`, `dose_range_` holds the least and greatest
+    dose, and `cautions_` the sentences of any EffectWarning.
+
+    Parameters
+    ----------
+    steps
+        Of training each of three priors over curves. Past 768 rows, twice as many are taken.
+    landmarks
+        Up to this many rows the posterior is exact. Past it, it rests on a sample of this size.
+    """
+
+    def __init__(
+        self, *, steps: int = 120, landmarks: int = 1024, random_state: RandomState = None
+    ) -> None:
+        self.steps, self.landmarks, self.random_state = steps, landmarks, random_state
+
+    def fit(self, Y: Any, T: Any, *, X: Any = None, W: Any = None) -> Self:
+        """`T` is each row's dose. With no `X`, doses must have been randomised."""
+        if W is not None:
+            raise InputError("W is not taken: a belief rests on every covariate. Join W to X.")
+        learner = validate(DoseUnit, {"steps": self.steps, "landmarks": self.landmarks})
+        doses, seed = _checked_doses(T), as_seed(self.random_state)
+        outcome, event = as_outcome(Y, "Y", len(doses))
+        # A fit that is then refused must not leave the old model behind a new encoder.
+        self.__dict__.pop("model_", None)
+        evidence = self._fit_encoder(np.zeros((len(doses), 1)) if X is None else X)
+        _check_evidence(evidence, len(doses))
+        rows = Rows(evidence, doses[:, None], outcome)
+        # The products are small, and NumPy's and SciPy's thread pools would fight over the cores.
+        with threadpool_limits(1):
+            self.model_ = cast(DoseCurves, learner.fit(Task(rows, rows.take(slice(0)), seed)))
+        sample = np.random.default_rng(seed).permutation(len(doses))[:_SAMPLE]
+        self.sample_density_ = self.model_.density(self._support, evidence[sample])
+        self.dose_range_, self.event_ = (float(doses.min()), float(doses.max())), event
+        self.cautions_ = self._cautions(doses[sample])
+        for caution in self.cautions_:
+            warnings.warn(caution, EffectWarning, stacklevel=2)
+        return self
+
+    def abduct(self, X: Any) -> DoseBelief:
+        """One abduction a row. Keep the belief to ask it several things."""
+        check_is_fitted(self)
+        evidence = self._encode(np.zeros((1, 1)) if X is None else X)
+        density = self.model_.density(self._support, evidence)
+        return DoseBelief(self.model_.abduct(evidence), self._support, density)
+
+    def curves(self, X: Any, doses: Any) -> Array:
+        """Mean outcomes, shaped (units, doses). `doses` is a list, or has a row for each unit."""
+        return self.abduct(X).curves(doses)
+
+    def predict_dist(self, X: Any, doses: Any) -> Law:
+        """The law of the outcome at each dose, shaped (units, doses)."""
+        return self.abduct(X).respond(doses)
+
+    def predict(self, X: Any, T: Any) -> Array:
+        """Each row's mean outcome at `T`: one dose, or one a row."""
+        return self.abduct(X).predict(T)
+
+    def effect(self, X: Any = None, *, T0: Any = 0, T1: Any = 1) -> Array:
+        """Each row's mean outcome at `T1`, less that at `T0`. The defaults are EconML's."""
+        return self.abduct(X).effect(T0=T0, T1=T1)
+
+    def marginal_effect(self, T: Any, X: Any = None) -> Array:
+        """Each row's exact slope at `T`, in outcome per unit of dose."""
+        return self.abduct(X).marginal_effect(T)
+
+    def support(self, X: Any, doses: Any) -> Array:
+        """Whether training rows like each unit were given such doses, shaped (units, doses)."""
+        return self.abduct(X).support(doses)
+
+    def population_curve(self, doses: Any, *, alpha: float = 0.05) -> PopulationEstimate:
+        """The mean outcome if the population behind the training rows all had each dose.
+
+        The band is pointwise.
+        """
+        check_is_fitted(self)
+        grid = as_doses(doses, "doses")
+        return self._population(self.model_.mechanism.basis(grid), [grid], alpha)
+
+    def population_effect(self, *, T0: Any, T1: Any, alpha: float = 0.05) -> PopulationEstimate:
+        """The population's curve at `T1`, less that at `T0`. Either may be a list of doses."""
+        check_is_fitted(self)
+        start, end = as_doses(T0, "T0"), as_doses(T1, "T1")
+        if len(start) != len(end) and 1 not in (len(start), len(end)):
+            raise InputError(f"T0 has {len(start)} doses and T1 {len(end)}. Give them in pairs.")
+        basis = self.model_.mechanism.basis
+        return self._population(basis(end) - basis(start), [start, end], alpha)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    @property
+    def _support(self) -> Support:
+        return cast(Support, self.model_.support)
+
+    def _population(self, contrast: Array, asked: list[Array], alpha: float) -> PopulationEstimate:
+        if not 0 < alpha < 1:
+            raise InputError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha}.")
+        flags = [self._support.flags(self.sample_density_, doses[None]) for doses in asked]
+        share = (flags[0] & flags[-1]).mean(0)
+        return PopulationEstimate(*self.model_.population.band(contrast, alpha), share)
+
+    def _cautions(self, doses: Array) -> list[str]:
+        cautions = []
+        if (share := self.population_curve(doses).supported.mean()) < 0.5:
+            cautions.append(
+                f"The covariates nearly fix the dose: a typical dose is supported for {share:.0%} "
+                "of units. Elsewhere the curves rest on the model, and not on like units."
+            )
+        if self.model_.trimmed:
+            cautions.append(
+                f"{self.model_.trimmed:,} outcome(s) lay far from their fitted curve and were "
+                "pulled in. If they are real, the curves leave out their extremes."
+            )
+        return cautions
+
+
+def _checked_doses(T: Any) -> Array:
+    doses = as_doses(T, "T")
+    if not MIN_ROWS <= len(doses) <= MAX_ROWS:
+        raise InputError(
+            f"there are {len(doses):,} rows, and a dose response takes from {MIN_ROWS} to "
+            f"{MAX_ROWS:,}. Give more rows, or a sample of them."
+        )
+    if (levels := len(np.unique(doses))) < 3:
+        raise InputError(
+            f"the dose takes {levels} value(s), and a curve needs at least 3. "
+            "For two arms, estimate a binary treatment's effect."
+        )
+    return doses
+
+
+def _check_evidence(evidence: Array, rows: int) -> None:
+    if len(evidence) != rows:
+        raise InputError(f"T has {rows:,} values for {len(evidence):,} rows of X. Give one a row.")
+    if evidence.shape[1] > MAX_FEATURES:
+        raise InputError(
+            f"X encodes to {evidence.shape[1]:,} features, over the limit of {MAX_FEATURES:,}. "
+            "Drop some columns."
+        )
