@@ -1,5 +1,7 @@
 title: How does weight change follow a change in smoking, in NHEFS?
+previously_seen: true
 deviations:
+  - The whole table was fitted once before the freeze, to try `unitmech effect`.
   - The design is observational and has no oracle, so only factual predictions are scored.
   - The baselines have the settings that were chosen on Simu1.
   - VCNet and DRNet are trained with Adam, and VCNet's splines are B-splines of the same span.
@@ -24,7 +26,7 @@ learners:
     about: DRNet, with a head for each of five strata of the dose.
     head: stratified
     penalty: 0.009
-    budget: {epochs: 150, batch_size: 512, learning_rate: 0.04, weight_decay: 0, schedule: cosine}
+    budget: {learning_rate: 0.04}
   propensity_score:
     about: The generalised propensity score method.
     degree: 2

@@ -40,7 +40,7 @@ learners:
     about: DRNet, with a head for each of five strata of the dose.
     head: stratified
     penalty: 0.009
-    budget: {epochs: 150, batch_size: 512, learning_rate: 0.04, weight_decay: 0, schedule: cosine}
+    budget: {learning_rate: 0.04}
   propensity_score:
     about: The generalised propensity score method.
     degree: 5

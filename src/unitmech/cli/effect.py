@@ -3,12 +3,22 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from unitmech.cli import table_options as options
 from unitmech.cli.page_option import Report
+from unitmech.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from unitmech.treatments.binary import BinaryAnalysis
+    from unitmech.treatments.continuous import DoseAnalysis
+    from unitmech.treatments.question import Question
+
+    Result = tuple[BinaryAnalysis | DoseAnalysis, pd.DataFrame, list[str]]
 
 
 def command(
@@ -36,6 +46,10 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="CSV of per-row effects. Default: NAME.effects.csv."),
     ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.svg", help="Image of a dose's curve. Default: beside the CSV."),
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Deals the folds.")] = 0,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
@@ -54,19 +68,60 @@ def command(
     question = pose(read_table(table, options.reading(drop, sheet, decimal, dates, missing)), roles)
     print(*question.notes, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    from unitmech.treatments import binary, binary_text
-
-    analysis, rows = binary.analyse(question, treated, seed)
-    lines = binary_text.describe(analysis)
+    if question.looks_continuous if continuous is None else continuous:
+        if treated is not None or propensity is not None:
+            raise InputError(
+                "--treated and --propensity are for a binary treatment, and this one is a dose."
+            )
+        image = _image_path(table, path, plot)
+        analysis, rows, lines = _dose(question, seed, image, report)
+        written = {"output": str(path), "plot": str(image)}
+    else:
+        if plot is not None:
+            raise InputError("--plot draws a dose's curve. For a binary treatment, use --report.")
+        analysis, rows, lines = _binary(question, treated, seed, report)
+        written = {"output": str(path)}
 
     write_rows(path, question, rows)
     if as_json:
-        print(json.dumps(analysis.model_dump(mode="json") | {"output": str(path)}, indent=2))
+        print(json.dumps(analysis.model_dump(mode="json") | written, indent=2))
     else:
         warnings = [f"Warning: {warning}" for warning in analysis.warnings]
         print("", *lines, "", *warnings, f"Wrote each row's effect to {path}.", sep="\n")
+        if "plot" in written:
+            print(f"Drew the curve in {written['plot']}.")
+
+
+def _binary(question: "Question", treated: str | None, seed: int, report: Path | None) -> "Result":
+    from unitmech.treatments import binary, binary_text
+
+    analysis, rows = binary.analyse(question, treated, seed)
     if report:
         from unitmech.report.html import write_alone
         from unitmech.report.treatment import treatment_page
 
         write_alone(treatment_page(analysis), report)
+    return analysis, rows, binary_text.describe(analysis)
+
+
+def _dose(question: "Question", seed: int, image: Path, report: Path | None) -> "Result":
+    from unitmech.files import write_text
+    from unitmech.report.dose import dose_charts, dose_page
+    from unitmech.report.drawing import side_by_side
+    from unitmech.report.html import write_alone
+    from unitmech.treatments import continuous, continuous_text
+
+    analysis, rows = continuous.analyse(question, seed)
+    write_text(image, side_by_side(dose_charts(analysis)))
+    if report:
+        write_alone(dose_page(analysis), report)
+    return analysis, rows, continuous_text.describe(analysis)
+
+
+def _image_path(table: Path, output: Path, plot: Path | None) -> Path:
+    image = plot or output.with_suffix(".svg")
+    if image.suffix.lower() != ".svg" or image.is_dir():
+        raise InputError(f"the curve cannot be drawn in {image}. Give --plot a file named *.svg.")
+    if image.resolve() in (table.resolve(), output.resolve()):
+        raise InputError(f"{image} is the table or the output. Give --plot another name.")
+    return image

@@ -1,6 +1,6 @@
 """The page and the image of `unitmech effect`, for a continuous treatment."""
 
-from unitmech.report.blocks import Entry, Figure, Number, Page, Section, Table
+from unitmech.report.blocks import Block, Entry, Figure, Number, Page, Section, Table
 from unitmech.report.charts import SHADE, Axis, Chart, Series, pen, unsupported
 from unitmech.report.numbers import figure, interval, percent
 from unitmech.report.terms import named
@@ -30,8 +30,11 @@ def dose_page(analysis: DoseAnalysis) -> Page:
         "What the rows would average if all had the same dose. The band holds for one dose at a "
         "time. Where few rows could have had a dose, the curve rests on the model."
     )
-    blocks = [Figure(caption, dose_charts(analysis)), Table("The curve", header, rows, folded=True)]
-    return analysis_page(analysis, verdict, [Section("curve", "The dose response", blocks)])  # type: ignore[arg-type]
+    blocks: list[Block] = [
+        Figure(caption, dose_charts(analysis)),
+        Table("The curve", header, rows, folded=True),
+    ]
+    return analysis_page(analysis, verdict, [Section("curve", "The dose response", blocks)])
 
 
 def dose_charts(analysis: DoseAnalysis) -> list[Chart]:

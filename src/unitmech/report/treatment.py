@@ -19,6 +19,7 @@ from unitmech.report.numbers import counted, figure, interval, percent
 from unitmech.report.sections.effects import overlap_chart
 from unitmech.report.terms import named
 from unitmech.treatments.binary import BinaryAnalysis, Effect
+from unitmech.treatments.continuous import DoseAnalysis
 
 _MOST_COVARIATES = 15
 _LIMITS = [
@@ -41,8 +42,9 @@ def treatment_page(analysis: BinaryAnalysis) -> Page:
     return analysis_page(analysis, verdict, sections)
 
 
-def analysis_page(analysis: BinaryAnalysis, verdict: str, sections: Sequence[Section]) -> Page:
-
+def analysis_page(
+    analysis: BinaryAnalysis | DoseAnalysis, verdict: str, sections: Sequence[Section]
+) -> Page:
     closing = [
         Section("table", "How the table was read", [Bullets("", analysis.notes)]),
         Section("scope", "What this does not show", [Bullets("", _LIMITS)]),

@@ -12,11 +12,11 @@ def describe(analysis: BinaryAnalysis) -> list[str]:
         f"Effect of {analysis.treatment!r} = {treated.label!r} ({treated.rows:,} rows) against "
         f"{control.label!r} ({control.rows:,} rows) on the {analysis.estimand} of "
         f"{analysis.outcome!r}{event}, with 95% intervals:",
-        _line("Average effect", analysis.average),
-        _line("Among the treated", analysis.among_treated),
-        _line("Where the arms overlap", analysis.where_arms_overlap),
+        effect_line("Average effect", analysis.average),
+        effect_line("Among the treated", analysis.among_treated),
+        effect_line("Where the arms overlap", analysis.where_arms_overlap),
         f"  {'Unadjusted gap in means':28}"
-        f"{_number(treated.mean_outcome - control.mean_outcome, analysis.average):>12}",
+        f"{rounded(treated.mean_outcome - control.mean_outcome, analysis.average):>12}",
         "",
         f"Overlap: the arms share {analysis.overlap:.0%} of their covariates' distribution, and "
         f"{analysis.unsupported_rows:,} rows lack one arm.",
@@ -30,18 +30,18 @@ def describe(analysis: BinaryAnalysis) -> list[str]:
     if analysis.subgroups:
         lines += ["", "Rows with overlap, grouped by the effect predicted for them out of fold:"]
         lines += [
-            _line(f"Predicted {_number(group.predicted, group.effect)}", group.effect)
+            effect_line(f"Predicted {rounded(group.predicted, group.effect)}", group.effect)
             for group in analysis.subgroups
         ]
     return lines
 
 
-def _line(title: str, effect: Effect) -> str:
-    value, low, high = (_number(v, effect) for v in (effect.estimate, effect.low, effect.high))
+def effect_line(title: str, effect: Effect) -> str:
+    value, low, high = (rounded(v, effect) for v in (effect.estimate, effect.low, effect.high))
     return f"  {title:28}{value:>12}   [{low}, {high}]"
 
 
-def _number(value: float, effect: Effect) -> str:
+def rounded(value: float, effect: Effect) -> str:
     """To three digits of the interval's width."""
     width = effect.high - effect.low
     decimals = min(12, max(0, 2 - math.floor(math.log10(width)))) if width > 0 else 3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unitmech.treatments.binary_text import line, number
-from unitmech.treatments.continuous import CurvePoint, DoseAnalysis
+from unitmech.treatments.binary_text import effect_line, rounded
+from unitmech.treatments.continuous import Contrast, CurvePoint, DoseAnalysis
 
 _WIDTH, _HEIGHT = 61, 15
 _LISTED = 7
@@ -20,14 +20,10 @@ def describe(analysis: DoseAnalysis) -> list[str]:
         *plot(curve),
         "",
         "With pointwise 95% intervals, and the share of rows for which the dose is supported:",
-        *(
-            f"{line(f'At {_dose(point.dose, curve)}', point):68}{point.supported:>5.0%}"
-            for point in map(curve.__getitem__, listed)
-        ),
+        *(_row(f"At {_dose(curve[i].dose, curve)}", curve[i]) for i in listed),
         "",
         "Average effect of moving every row from the doses' lower quartile to their upper:",
-        f"{line(f'{contrast.start:,.10g} to {contrast.end:,.10g}', contrast):68}"
-        f"{contrast.supported:>5.0%}",
+        _row(f"{_dose(contrast.start, curve)} to {_dose(contrast.end, curve)}", contrast),
     ]
 
 
@@ -45,7 +41,7 @@ def plot(curve: list[CurvePoint]) -> list[str]:
     cells = np.where((top <= rows) & (rows <= bottom), ".", " ")
     cells[middle, np.arange(_WIDTH)] = np.where(supported >= 0.5, "*", "?")
     widest = max(curve, key=lambda point: point.high - point.low)
-    labels = [number(y, widest) if row % 7 == 0 else "" for row, y in enumerate(levels)]
+    labels = [rounded(y, widest) if row % 7 == 0 else "" for row, y in enumerate(levels)]
     margin = max(map(len, labels)) + 2
     first, centre, last = (_dose(across[i], curve) for i in (0, _WIDTH // 2, -1))
     return [
@@ -60,3 +56,7 @@ def _dose(dose: float, curve: list[CurvePoint]) -> str:
     """To four digits of the doses' range."""
     decimals = 3 - int(np.floor(np.log10(curve[-1].dose - curve[0].dose)))
     return f"{round(dose, decimals) + 0.0:,.12g}"
+
+
+def _row(title: str, estimate: CurvePoint | Contrast) -> str:
+    return f"{effect_line(title, estimate):68}{estimate.supported:>5.0%}"

@@ -8,8 +8,8 @@ from scipy.interpolate import BSpline
 from unitmech.learners.scaling import Scaling
 from unitmech.rows import Array
 
-# Beyond the doses seen, a curve levels off over about this share of their range.
-_REACH = 0.1
+# Beyond the doses seen, a curve levels off over about this many of the nearest knot intervals.
+_REACH = 2
 
 
 def spread_edges(doses: Array, count: int) -> Array:
@@ -36,14 +36,13 @@ class DoseBasis:
 
     def __call__(self, doses: Array) -> Array:
         """Shaped (*doses.shape, splines)."""
-        inside, beyond = self._split(doses)
-        values = self._splines(inside)
-        out = beyond != 0
-        values[out] += _REACH * np.tanh(beyond[out])[:, None] * self._splines(inside[out], 1)
+        inside, beyond, reach = self._split(doses)
+        values, out = self._splines(inside), beyond != 0
+        values[out] += (reach * np.tanh(beyond))[out, None] * self._splines(inside[out], 1)
         return values
 
     def slope(self, doses: Array) -> Array:
-        inside, beyond = self._split(doses)
+        inside, beyond, _ = self._split(doses)
         fading = (1 - np.tanh(beyond) ** 2) / np.ptp(self.edges)
         return self._splines(inside, 1) * fading[..., None]
 
@@ -51,10 +50,12 @@ class DoseBasis:
         """From -1 at the first edge to 1 at the last, even in the edges."""
         return np.interp(doses, self.edges, np.linspace(-1, 1, len(self.edges)))
 
-    def _split(self, doses: Array) -> tuple[Array, Array]:
-        along = (doses - self.edges[0]) / np.ptp(self.edges)
-        inside = along.clip(0, 1)
-        return inside, (along - inside) / _REACH
+    def _split(self, doses: Array) -> tuple[Array, Array, Array]:
+        """The nearest place in [0, 1], how many reaches the dose lies past it, and the reach."""
+        span, steps = np.ptp(self.edges), np.diff(self.edges)
+        along = (doses - self.edges[0]) / span
+        inside, reach = along.clip(0, 1), _REACH * np.where(along < 0, steps[0], steps[-1]) / span
+        return inside, (along - inside) / reach, reach
 
     def _splines(self, along: Array, derivative: int = 0) -> Array:
         inner, steps = (self.edges - self.edges[0]) / np.ptp(self.edges), np.arange(1, 4)

@@ -1,0 +1,173 @@
+"""DoseResponse, as a user calls it. Doses run from 100 to 300, and outcomes are in the thousands."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+from unitmech import DoseResponse
+from unitmech.errors import InputError
+from unitmech.estimators.dose_belief import SupportWarning
+from unitmech.estimators.treatment import EffectWarning
+from unitmech.learners.base import Task
+from unitmech.learners.dose_unit import DoseUnit
+from unitmech.learners.fitted.dose_curves import Members
+from unitmech.rows import LEAST_DENSITY, Rows
+from unitmech.worlds.gapped_doses import GappedDoses
+
+pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.dose_belief.SupportWarning")
+
+WORLD = GappedDoses(shape="wave")
+ALONG = np.linspace(0.02, 0.98, 40)
+GRID = 100 + 200 * ALONG
+
+
+def mean(X, doses):
+    return 5000 + 1000 * WORLD.mean(X, (doses - 100) / 200)
+
+
+def sample(rows, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 8))
+    doses = 100 + 200 * WORLD.doses(X, rng)
+    return rng.normal(mean(X, doses)[:, 0], 300), doses[:, 0], X
+
+
+NEW_Y, NEW_T, NEW = sample(1500, 1)
+
+
+@pytest.fixture(scope="module")
+def model():
+    y, t, X = sample(600, 0)
+    return DoseResponse(random_state=0).fit(y, t, X=X)
+
+
+def test_curves_are_close_to_the_truth_where_supported(model):
+    errors = (model.curves(NEW, GRID) - mean(NEW, GRID))[model.support(NEW, GRID)]
+    assert np.sqrt(np.mean(errors**2)) < 0.2 * mean(NEW, GRID).std()
+
+
+def test_flags_agree_with_the_exact_density(model):
+    flags, exact = model.support(NEW, GRID), WORLD.density(NEW, ALONG) >= LEAST_DENSITY
+    assert np.mean(flags == exact) > 0.88 > exact.mean() + 0.1
+    assert not model.support(NEW, [50, 227, 350]).any()
+    assert not model.support(NEW[:5] + 100, GRID).any()
+
+
+def test_laws_cover_new_outcomes(model):
+    low, high = model.predict_dist(NEW, NEW_T[:, None])[:, 0].interval(0.9)
+    assert 0.86 < np.mean((low < NEW_Y) & (high > NEW_Y)) < 0.94
+
+
+def test_the_band_holds_the_population_curve_and_is_narrow(model):
+    band, true = model.population_curve(GRID, alpha=0.01), mean(sample(20_000, 2)[2], GRID).mean(0)
+    assert np.mean((band.low < true) & (true < band.high)) > 0.9
+    assert np.median(band.high - band.low) < 0.25 * np.ptp(true)
+    np.testing.assert_allclose(band.estimate, model.curves(sample(600, 0)[2], GRID).mean(0))
+    contrast = model.population_effect(T0=GRID[10], T1=GRID[[10, 20]], alpha=0.01)
+    assert contrast.low[0] == contrast.high[0] == 0
+    assert contrast.low[1] < true[20] - true[10] < contrast.high[1]
+
+
+@pytest.mark.parametrize("dose", [60.0, 133.0, 250.0, 310.0, NEW_T[:50]])
+def test_slopes_agree_with_finite_differences(model, dose):
+    difference = model.effect(NEW[:50], T0=dose - 1e-4, T1=dose + 1e-4) / 2e-4
+    np.testing.assert_allclose(model.marginal_effect(dose, NEW[:50]), difference, atol=1e-4)
+
+
+def test_every_way_of_asking_gives_the_same_curve(model):
+    X, doses = NEW[:7], NEW_T[:7]
+    curves = model.curves(X, doses)
+    np.testing.assert_allclose(model.curves(X, np.tile(doses, (7, 1))), curves)
+    np.testing.assert_allclose(model.predict(X, doses[:, None]), np.diag(curves))
+    np.testing.assert_allclose(model.predict_dist(X, doses.tolist()).mean(), curves)
+    np.testing.assert_allclose(
+        model.effect(X, T0=doses[0], T1=doses), np.diag(curves) - curves[:, 0]
+    )
+    np.testing.assert_allclose(model.curves(X[3:4], doses), curves[3:4])
+
+
+def test_each_unit_is_abducted_once_whatever_is_asked(model, monkeypatch):
+    counts, abduct = [], Members.__call__
+    monkeypatch.setattr(
+        Members, "__call__", lambda self, X: counts.append(len(X)) or abduct(self, X)
+    )
+    belief = model.abduct(NEW[:9])
+    belief.curves(GRID), belief.respond(GRID), belief.marginal_effect(150), belief.support(GRID)
+    model.curves(NEW[:4], GRID)
+    assert counts == [9, 4]
+
+
+def test_an_answer_outside_the_support_is_announced(model):
+    with pytest.warns(SupportWarning, match="3 of 6 doses"):
+        model.curves(np.zeros((3, 8)), [180, 400])
+
+
+def test_a_saved_model_answers_alike(model, tmp_path):
+    model.save(tmp_path / "model")
+    loaded = DoseResponse.load(tmp_path / "model")
+    np.testing.assert_array_equal(loaded.curves(NEW[:5], GRID), model.curves(NEW[:5], GRID))
+    np.testing.assert_array_equal(loaded.population_curve(GRID), model.population_curve(GRID))
+    with pytest.raises(NotFittedError):
+        clone(model).curves(NEW, GRID)
+
+
+def test_a_frame_with_text_and_gaps_is_encoded_and_a_slip_is_trimmed():
+    rng = np.random.default_rng(3)
+    site, t = rng.choice(["north", "south"], 150), rng.random(150)
+    X = pd.DataFrame({"site": site, "age": np.where(t < 0.1, np.nan, rng.random(150))})
+    y = (
+        np.where(site == "north", 2, -1) * t
+        + 0.1 * rng.normal(size=150)
+        + 1e6 * (np.arange(150) < 2)
+    )
+    with pytest.warns(EffectWarning, match="pulled in"):
+        fitted = DoseResponse(steps=50, random_state=0).fit(y, t, X=X)
+    new = pd.DataFrame({"age": [0.5, np.nan], "site": ["north", "south"]})
+    np.testing.assert_allclose(fitted.effect(new, T0=0.2, T1=0.7), [1, -0.5], atol=0.15)
+
+
+def test_noisy_rows_get_wider_laws():
+    rng = np.random.default_rng(4)
+    X, t = rng.normal(size=(250, 2)), rng.random((250, 1))
+    rows = Rows(X, t, X[:, 0] + 0.1 * np.exp(2 * t[:, 0]) * rng.normal(size=250))
+    fitted = DoseUnit(steps=30, support=False).fit(Task(rows, rows.take(slice(0)), 0))
+    quiet, loud = fitted.abduct(X).respond(np.array([[0.1, 0.9]])).scale.mean(0)
+    assert loud / quiet == pytest.approx(np.exp(1.6), rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"T": NEW_T.round(-4)}, "at least 3"),
+        ({"T": np.r_[np.nan, NEW_T[1:]]}, "NaN"),
+        ({"T": ["low"] * 1500}, "must hold numbers"),
+        ({"T": NEW_T[:5], "Y": NEW_Y[:5]}, "5 rows"),
+        ({"Y": NEW_Y[:-1]}, "1499 values"),
+        ({"Y": 0 * NEW_Y}, "varies"),
+        ({"X": NEW[:-1]}, "1,499 rows of X"),
+        ({"W": NEW}, "Join W to X"),
+    ],
+)
+def test_bad_rows_are_refused(change, message):
+    with pytest.raises(InputError, match=message):
+        DoseResponse().fit(**{"Y": NEW_Y, "T": NEW_T, "X": NEW} | change)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda model: model.curves(NEW, []), "list of doses"),
+        (lambda model: model.curves(NEW, np.ones((3, 2))), "a row for each"),
+        (lambda model: model.curves(NEW, [np.inf]), "infinity"),
+        (lambda model: model.curves(NEW[:, :3], GRID), "3 features"),
+        (lambda model: model.curves(NEW, np.ones(400_000)), "over the limit"),
+        (lambda model: model.effect(NEW, T0=GRID, T1=200), "40 values"),
+        (lambda model: model.population_curve(GRID, alpha=95), "alpha"),
+        (lambda model: model.population_effect(T0=GRID, T1=GRID[:2]), "in pairs"),
+    ],
+)
+def test_bad_questions_are_refused(model, ask, message):
+    with pytest.raises(InputError, match=message):
+        ask(model)
