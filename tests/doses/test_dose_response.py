@@ -1,4 +1,4 @@
-"""DoseResponse, as a user calls it. Doses run from 100 to 300, and outcomes are in the thousands."""
+"""DoseResponse, as a user calls it, with doses from 100 to 300 and outcomes in the thousands."""
 
 import numpy as np
 import pandas as pd
