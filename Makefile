@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run setup test lint bench
+.PHONY: run setup test test-slow test-slurm lint bench
 
 run: setup
 	$(BIN)/snakemake
@@ -11,6 +11,15 @@ setup: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadfile
+
+test-slow: .venv/.installed-dev
+	$(BIN)/python -m pytest -m slow
+
+# The Slurm plugin slows Snakemake wherever Slurm's clients are, so it stays out of .venv.
+test-slurm: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --upgrade --no-deps \
+		--target .venv/slurm snakemake-executor-plugin-slurm snakemake-executor-plugin-slurm-jobstep
+	PYTHONPATH="$$PWD/.venv/slurm" tests/study/one-node-slurm.sh $(BIN)/python -m pytest -m slurm
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
