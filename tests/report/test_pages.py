@@ -44,7 +44,7 @@ def test_the_page_tells_the_run_of_record(study, effect, status):
     ours = [error(c) for c in design.cells() if c[:4] == ("main", "shuffle", 0.4, "ours")]
     effects = [-math.log(value) for value in ours]
     saved = 1 - math.exp(-fmean(effects))
-    assert page.verdict.startswith(f"At the confirmatory tier the claim is {status}: ours had ")
+    assert page.verdict.startswith(f"At the confirmatory tier the claim is {status}: in the world")
     assert f"{abs(saved):.1%} {'less' if saved > 0 else 'more'} curve error" in page.verdict
     assert f"won in {sum(value > 0 for value in effects)} of 10 seeds" in page.verdict
     dots = next(c for c in page.charts() if c.name == "gate-helps").series[-1]
@@ -131,8 +131,8 @@ def test_a_claim_with_several_gates_is_told_by_the_one_that_fails(tmp_path):
     study = Study.create(tmp_path, protocol(gates=[GATE, check | {"high": 0.9999}]))
     study.run("development")
     page = page_of(study)
-    assert "the mean curve error was 1.0000, where the gate asks for at most 0.9999" in page.verdict
-    assert rows_of(page, "gate-helps-2")[0][1:] == ["1.0000", "failed"]
+    assert "the mean curve error was 1.000, where the gate asks for at most 0.9999" in page.verdict
+    assert rows_of(page, "checks-helps")[0][1:] == ["1.000", "failed"]
 
 
 def test_corruptions_that_differ_by_one_setting_share_an_axis(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from typing import Literal
 
 Mark = Literal[
@@ -12,7 +13,6 @@ Mark = Literal[
 # Okabe and Ito's palette, less its yellow, which is too pale for a line.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _MARKERS = "os^DvPXp"
-_LOG_RATIO = 6
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ class Chart:
     """A chart of few rows is low, unless it must match its neighbour."""
 
 
-def wide_ranging(values: Sequence[float]) -> bool:
+def wide_ranging(values: Sequence[float], ratio: float = 8) -> bool:
     """Whether a log scale shows them better."""
-    return bool(values) and min(values) > 0 and max(values) > _LOG_RATIO * min(values)
+    return bool(values) and min(values) > 0 and max(values) > ratio * min(values)
 
 
 def dodged(index: int, count: int) -> float:
@@ -84,3 +84,11 @@ def dodged(index: int, count: int) -> float:
 def keyed(charts: Sequence[Chart]) -> list[Series]:
     """One series for each label: the legend."""
     return list({s.label: s for chart in charts for s in chart.series if s.label}.values())
+
+
+def unsupported(x: Sequence[float], supported: Sequence[bool], label: str) -> list[Series]:
+    """Shades each run of unsupported points, reaching halfway to its neighbours."""
+    edges = [x[0], *((left + right) / 2 for left, right in pairwise(x)), x[-1]]
+    runs = groupby(range(len(supported)), key=supported.__getitem__)
+    spans = [list(run) for inside, run in runs if not inside]
+    return [Series("span", SHADE, (edges[s[0]], edges[s[-1] + 1]), label=label) for s in spans]
