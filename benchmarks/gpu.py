@@ -13,7 +13,7 @@ from unitmech.pipeline.local import run_design
 from unitmech.project import Project
 
 # Each is a device, the cores that run jobs, and the cells in a job.
-SETTINGS = ["cpu,16,44", "cpu,2,350", "cuda,2,350", "cuda,7,100"]
+SETTINGS = ["cpu,2,350", "cpu,16,44", "cuda,2,350", "cuda,7,100"]
 
 
 def run(device, cores, cells_per_job):

@@ -38,7 +38,7 @@ def package_digests(uses: Iterable[Use], root: Path) -> dict[str, str]:
     return {f"import {name}": found for name in names if (found := _installed(name))}
 
 
-def check_lockable(use: Use, kind: Kind, root: Path) -> None:
+def check_lockable(use: Use, kind: Kind | None, root: Path) -> None:
     """Refuse code that a lock would miss, and a learner's file that holds anything sealed."""
     beside = [root, (root / use.use).parent]
     for name in sorted(_packages(use, root)):

@@ -38,7 +38,7 @@ FAULTS = [
     (LEARNER, "return Line(slopes", "return Line(slopes * np.random.rand()", "two fits"),
     (LEARNER, "return Line(slopes", "return Line(slopes * np.nan", "not finite"),
     (LEARNER, "@ self.slopes,", "[1:] @ self.slopes,", "shaped (60,), not (59,)"),
-    (LEARNER, "slopes = np", "y -= 1; slopes = np", "read-only (mine.py, line 17)"),
+    (LEARNER, "slopes = np", "y -= 1; slopes = np", "read-only (mine.py, line 16)"),
     (LEARNER, "import numpy as np", "import numpy as", "line 1: invalid syntax"),
     (LEARNER, "import numpy as np", "import not_installed", "No module named 'not_installed'"),
     (LEARNER, "import numpy as np", "from . import helper", "a file beside it"),

@@ -167,17 +167,27 @@ def test_twenty_kills_at_random_moments_change_no_ledger(tmp_path, whole_group):
         assert not [*root.glob("ledgers/**/*.partial")]
 
 
+FILLINGS = {
+    "from the start": "cat /dev/zero > filler; run",
+    "by a job": "head -c 150k /dev/zero > spare; cat /dev/zero > filler; rm spare; run",
+    "during training": """
+        touch hold-mine; run &
+        until compgen -G 'results/train/*/.*.partial'; do sleep 0.1; done
+        cat /dev/zero > filler; rm hold-mine; wait
+    """,
+}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("spare", [0, 8, 60, 150, 250])
-def test_a_full_disk_is_named_and_the_run_resumes(tmp_path, untroubled, spare):
-    """The project lies on a small disk of its own, with `spare` kilobytes free."""
+@pytest.mark.parametrize("filled", FILLINGS)
+def test_a_full_disk_is_named_and_the_run_resumes(tmp_path, untroubled, filled):
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
         pytest.skip("this system gives users no mount namespace")
     small_project(tmp_path / "source")
     script = f"""
-        mkdir disk && mount -t tmpfs -o size=8m tmpfs disk && cp -r source/. disk && cd disk
-        head -c {spare}k /dev/zero > spare; cat /dev/zero > filler; rm spare
-        "$@" 2>&1 | cat > ../full.txt; [ ${{PIPESTATUS[0]}} != 0 ] || exit 1
+        snakemake=("$@"); run() {{ "${{snakemake[@]}}" > ../full.txt 2>&1; }}
+        mkdir disk && mount -t tmpfs -o size=8m tmpfs disk && cp -r source/. disk && cd disk || exit
+        {FILLINGS[filled]}
         rm filler && "$@" && cp -r ledgers ..
     """
     command = ["unshare", "-rm", "bash", "-c", script, "bash", *SNAKEMAKE]

@@ -26,6 +26,7 @@ SEEDS = 2**32 - 1, 2**32 - 2
 
 def fault_of(subject: Subject) -> str | None:
     try:
+        check_lockable(subject.use, None, subject.project.root)
         for kind in subject.kinds():
             check_lockable(subject.use, kind, subject.project.root)
             with blamed(f"the {kind}"):

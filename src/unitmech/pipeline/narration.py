@@ -3,7 +3,10 @@
 Its own log file, and `--verbose`, still have every line.
 """
 
+import errno
 import logging
+import os
+import shutil
 import sys
 import time
 from collections.abc import Collection
@@ -14,7 +17,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake.settings.enums import Quietness
 
-from unitmech.stages.failure import STOPPED, cause_in
+from unitmech.stages.failure import FULL_DISK, STOPPED, cause_in
 
 PROGRESS_SECONDS = 15
 _ROUTINE_EVENTS = {"job_started", "job_finished", "resources_info", "run_info"}
@@ -44,6 +47,8 @@ class Narrator:
         self._failures: dict[int, Failure] = {}
         self._last_progress = time.monotonic()
         logger.addFilter(self._note)
+        # On a full disk, each line that misses Snakemake's log file would print a traceback.
+        logging.raiseExceptions = False
         settings = workflow.output_settings
         if Quietness.RULES in (settings.quiet or ()) and not settings.verbose:
             for handler in logger.handlers:
@@ -64,7 +69,7 @@ class Narrator:
             log = next(map(Path, job["log"]), None)
             said = log.read_text(errors="replace") if log and log.is_file() else ""
             # A cluster's executor tells of a job that it cancelled or that ran out of time.
-            cause = cause_in(said) or job.get("rule_msg") or f"it {STOPPED}"
+            cause = cause_in(said) or job.get("rule_msg") or _silent_cause()
             outputs = [*map(Path, job["output"])]
             self._failures[job["jobid"]] = Failure(job["rule_name"], outputs, log, cause)
             print(f"A job of the rule {job['rule_name']} failed. See {log}.", file=sys.stderr)
@@ -77,6 +82,15 @@ class Narrator:
             if now - self._last_progress < PROGRESS_SECONDS or fields["done"] == fields["total"]:
                 return False
             self._last_progress = now
+        if fields.get("event") == "error" and os.strerror(errno.ENOSPC) in str(record.msg):
+            # Snakemake could not write a file of its own, and would blame permissions.
+            print(f"error: {FULL_DISK}", file=sys.stderr)
+            return False
         if fields.get("event") in _ROUTINE_EVENTS:
             return bool(self._workflow.dryrun)
         return not str(record.msg).startswith(_ROUTINE_LINES)
+
+
+def _silent_cause() -> str:
+    """On a full disk a job cannot write its log."""
+    return FULL_DISK if shutil.disk_usage("results").free < 1_000_000 else f"it {STOPPED}"

@@ -3,7 +3,8 @@
 import errno
 import re
 
-STOPPED = "was stopped and left no message, as when memory or disk space runs out."
+STOPPED = "was stopped and left no message, as when memory runs out."
+FULL_DISK = "the disk is full. Free some space and run again: finished jobs are kept."
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -12,10 +13,7 @@ def in_words(error: BaseException) -> str:
     link: BaseException | None = error
     while link is not None:
         if isinstance(link, OSError) and link.errno in _NO_ROOM:
-            return (
-                f"the disk is full ({link.strerror}). "
-                "Free some space and run again: finished jobs are kept."
-            )
+            return f"{FULL_DISK} ({link.strerror})"
         link = link.__cause__ or link.__context__
     return str(error)
 
