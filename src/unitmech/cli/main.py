@@ -2,10 +2,11 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
+from unitmech import __version__
 from unitmech.errors import InputError
 
 COMMANDS = (
@@ -18,18 +19,28 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"max_content_width": 100, "help_option_names": ["-h", "--help"]},
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"unitmech {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _about() -> None:
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Evidence for Unit Mechanism Learning, from a declared experiment to a checkable verdict."""
 
 
 for _name in COMMANDS:
-    if find_spec(f"unitmech.cli.{_name}"):
-        _module = import_module(f"unitmech.cli.{_name}")
-        app.command(_name, **getattr(_module, "OPTIONS", {}))(_module.command)
+    _module = import_module(f"unitmech.cli.{_name}")
+    app.command(_name, **getattr(_module, "OPTIONS", {}))(_module.command)
 
 
 def main() -> None:

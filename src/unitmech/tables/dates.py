@@ -32,8 +32,11 @@ def parse_hours(cells: pd.Series) -> pd.Series | None:
 def parse_dates(cells: pd.Series, order: str | None, name: str) -> pd.Series:
     """NaT where a cell is no date. Times with a zone become UTC."""
     distinct = pd.Index(cells.unique().astype(object))
-    stamps = pd.to_datetime(distinct, format="ISO8601", utc=True, errors="coerce").to_series()
-    stamps.index = distinct
+    stamps = pd.Series(pd.NaT, distinct, "datetime64[ns, UTC]")
+    zoned = distinct.str.contains(r":\d\d(?:\.\d+)? ?[-+zZ]")
+    # In one call, pandas would give a time with no zone the offset of the one before it.
+    for part in (zoned, ~zoned):
+        stamps[part] = pd.to_datetime(distinct[part], format="ISO8601", utc=True, errors="coerce")
     distinct = distinct.str.replace(_SHORT_YEAR, _with_century, regex=True)
     year_last = distinct.str.match(f"{_YEAR_LAST}($|[ ,T])")
     other = stamps.isna().to_numpy() & ~year_last
