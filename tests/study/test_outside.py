@@ -131,3 +131,11 @@ def test_a_job_refuses_a_plugin_that_was_edited_while_it_waited(tmp_path):
     (tmp_path / "world.py").write_text(source.replace("...", "noise: float = 9"))
     with pytest.raises(InputError, match=r"world\.py was edited after this run began"):
         run_jobs([generate])
+
+
+def test_a_learner_that_opens_a_file_of_the_project_is_told_of_the_firewall(tmp_path):
+    (tmp_path / "weights.txt").touch()
+    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'weights.txt')!r})\n{LEARNER}")
+    project, design = make_project(tmp_path, learners={"mine": {"use": "mine.py", "name": "mine"}})
+    with pytest.raises(InputError, match=r"weights\.txt.*Inside the firewall"):
+        run_jobs(plan_jobs(design, project, project.results))

@@ -24,7 +24,7 @@ _ROUTINE_EVENTS = {"job_started", "job_finished", "resources_info", "run_info"}
 _ROUTINE_LINES = (
     "Assuming unrestricted", "Building DAG", "Using shell", "Conda environments: ignored",
     "Select jobs", "Waiting for more resources", "Removing temporary output", "Complete log",
-    "Elapsed time", "Shutting down",
+    "Elapsed time", "Touching output file", "Shutting down",
     # These only echo a job's failure, whose cause ends the run's output.
     "RuleException:\nCalledProcessError", "Removing output files of failed job",
     "Job failed, going on", "Exiting because a job", "WorkflowError:\nAt least one job did not",

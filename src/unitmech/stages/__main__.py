@@ -25,11 +25,12 @@ def main(stage: str, path: str) -> None:
         if given.suffix == ".json" and checksums.condition(given) == "damaged":
             raise DamagedError(given)
     if isinstance(ticket, tickets.TrainTicket):
-        from unitmech.stages.firewall import raise_firewall
+        from unitmech.stages.firewall import explaining_denials, raise_firewall
 
         # Before numpy and torch load: a thread or a handle from earlier would escape it.
         level = raise_firewall(ticket)
-        import_module("unitmech.stages.train").run(ticket, level)
+        with explaining_denials():
+            import_module("unitmech.stages.train").run(ticket, level)
     else:
         import_module(f"unitmech.stages.{stage}").run(ticket)
     write_text(ticket.cost, f"{sum(os.times()[:4]):.2f}\n")
@@ -52,3 +53,5 @@ if __name__ == "__main__":
         if error.__cause__:
             traceback.print_exception(error.__cause__)
         sys.exit(f"error: {in_words(error)}")
+    except KeyboardInterrupt:
+        sys.exit("error: it was interrupted. Run again: finished jobs are kept.")

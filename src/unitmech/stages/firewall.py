@@ -4,11 +4,13 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 from unitmech.errors import InputError
 from unitmech.stages import landlock
+from unitmech.stages.failure import causes
 from unitmech.stages.tickets import TrainTicket
 
 _LEARNING_PACKAGES = {
@@ -54,6 +56,19 @@ def raise_firewall(ticket: TrainTicket) -> Literal["kernel", "process"]:
         _guard_open(closed, {path for path, rights in rules if rights != landlock.LIST})
     _test_canary(ticket.canary)
     return "kernel" if in_kernel else "process"
+
+
+@contextmanager
+def explaining_denials() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not any(getattr(link, "errno", None) == errno.EACCES for link in causes(error)):
+            raise
+        raise InputError(
+            f"{error}. Inside the firewall a learner reads only its own file and installed "
+            "packages, and writes only to its temporary folder."
+        ) from error
 
 
 def _given(ticket: TrainTicket) -> list[Path]:
