@@ -6,7 +6,7 @@ from importlib import invalidate_caches
 import numpy as np
 import pytest
 from pipeline.projects import make_project
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesRegressor, StackingRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
@@ -41,6 +41,11 @@ STEPS = [
             "sklearn.ensemble.ExtraTreesRegressor",
             {"n_estimators": 5},
             ExtraTreesRegressor(5, random_state=7),
+        ),
+        (
+            "sklearn.ensemble.StackingRegressor",
+            {"estimators": STEPS[1:]},
+            StackingRegressor([("svr", SVR(C=3))]),
         ),
         ("sklearn.pipeline.Pipeline", {"steps": STEPS}, make_pipeline(StandardScaler(), SVR(C=3))),
     ],

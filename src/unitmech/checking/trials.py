@@ -37,11 +37,11 @@ def fault_of(subject: Subject) -> str | None:
 
 
 def _world(subject: Subject, world: Any) -> None:
-    first, other, again = (_draw(subject, world, SEEDS[i]) for i in (0, 1, 0))
-    _same(*map(_contents, (first, again)), "one seed gave two draws. Draw only from `seed`.")
-    if fingerprint(_contents(first)) == fingerprint(_contents(other)):
+    first, other, again = (_contents(_draw(subject, world, SEEDS[i])) for i in (0, 1, 0))
+    _same(first, again, "one seed gave two draws. Draw only from `seed`.")
+    if fingerprint(first) == fingerprint(other):
         raise InputError("two seeds gave one draw, so seeds would not be independent. Use `seed`.")
-    if world.has_oracle != (first.truth.grid is not None):
+    if world.has_oracle != (first["truth"]["grid"] is not None):
         raise InputError("`has_oracle` must be true exactly when its truth has a `grid`.")
 
 

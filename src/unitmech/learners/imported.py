@@ -21,9 +21,10 @@ def by_import_path(path: str, settings: dict[str, JsonValue]) -> Learner:
     found = _find(path)
     if _is_network(found):
         return by_class({found.__name__: found}, settings)
-    regressor = _construct(found, settings, 0)
-    if not (hasattr(regressor, "fit") and hasattr(regressor, "predict")):
+    # The class is asked, since a stack of regressors hides its `predict` until it is fitted.
+    if not (hasattr(found, "fit") and hasattr(found, "predict")):
         raise InputError(f"{path} is no regressor: it needs `fit` and `predict`.")
+    regressor = _construct(found, settings, 0)
     if hasattr(regressor, "__sklearn_tags__"):
         from sklearn.base import is_classifier
 
