@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-
 from treatments.samples import rmse, study
+
 from unitmech.cli.main import main
 
 

@@ -3,8 +3,8 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import integrate, stats
-
 from treatments.samples import rmse, study
+
 from unitmech import DiscoCATE
 from unitmech.errors import InputError
 from unitmech.learners.fitted.effects.inversion import Basis, Inversion

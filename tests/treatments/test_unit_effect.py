@@ -6,8 +6,8 @@ import pytest
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-
 from treatments.samples import confounded, rmse, study
+
 from unitmech import DiscoCATE, UnitEffect
 from unitmech.errors import InputError
 from unitmech.estimators.arms import as_labels, find_arms

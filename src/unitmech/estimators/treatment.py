@@ -101,7 +101,7 @@ class TreatmentEstimator(Estimator, ABC):
 
     def _fit_encoder(self, X: Any) -> Array:
         # A fit that is then refused must not leave the old model behind a new encoder.
-        vars(self).pop("model_", None)
+        self.__dict__.pop("model_", None)
         return super()._fit_encoder(X)
 
     def _contrast(self, X: Any, T0: Any, T1: Any) -> Estimate:

@@ -9,7 +9,7 @@ from unitmech.scoring.effect import interval_scores
 class DonorScores(Metric):
     """Reads `donor_weights` (first test units, 2, donors), as used at each arm, and `donor_scores`.
 
-    The `soft_` columns are against the learner's own estimand: its weighted mean of the donors' true
+    The `soft_` columns are against the learner's own estimand: its weighted mean of donors' true
     effects. `weight_drift` is the largest total variation between a unit's weights at the two arms.
     `weight_mismatch`, in outcome deviations, shows weights that are not the ones that were used.
     """

@@ -104,7 +104,7 @@ def _stacks(learner: "EffectLearner", studies: list[_Study], device: str) -> lis
     networks = fit_networks(samples, learner.budget, device) if wanted else [[]] * len(samples)
     stacks = []
     for study, network in zip(studies, networks, strict=True):
-        kinds = [kind for kind in learner.readers if kind in _CLOSED_FORM]
+        kinds: list[str] = [kind for kind in learner.readers if kind in _CLOSED_FORM]
         readers = {kind: _CLOSED_FORM[kind](study.sample) for kind in kinds}
         readers |= {"network": network} if network else {}
         stacks.append(Stack.fit(readers, study.sample, study.overlap.bounded))
