@@ -11,6 +11,7 @@ papers:
     - acic-development-36f2d5cb252b
     - simulated-development-5571a552be84
     - lalonde-development-2586c6578706
+    - ihdp-development-8e562865d145
   causal-regression:
     role: provenance (RQ25)
     maturity: not promoted
