@@ -12,6 +12,11 @@ papers:
     - simulated-development-5571a552be84
     - lalonde-development-2586c6578706
     - ihdp-development-8e562865d145
+    - ihdp-confirmatory-1452073ed6c2
+    - acic-confirmatory-219e563be32d
+    - coverage-confirmatory-8a120bdc7f9a
+    - simulated-confirmatory-f1172837d7dd
+    - lalonde-confirmatory-e7954bc1aa81
   causal-regression:
     role: provenance (RQ25)
     maturity: not promoted
@@ -78,6 +83,11 @@ papers:
     - b1_ihdp-development-3bfe372d4792
     - b1_acic-development-6dd939f0d235
     - b3-development-65d40f04678b
+    - b1_ihdp-confirmatory-ac11616914dd
+    - b1_acic-confirmatory-5410707cca8c
+    - coverage-confirmatory-0999bfe1073b
+    - b2-confirmatory-becf04355fec
+    - b3-confirmatory-2f45d18f676a
   unit-mechanism-learning:
     role: independent
     maturity: working paper
