@@ -33,7 +33,7 @@ class Kernel:
         steps = min(16, max(2, ADDITIVE_WIDTH // columns))
         shared = ("sharpness", "linearity", "additive", "trend", "amplitude", "noise")
         return dict.fromkeys(shared, (1, 0.0)) | {
-            "noise_slope": (1, 1.0),
+            "noise_shape": (2, 1.0),
             "sharpnesses": (columns, 0.5),
             "linearities": (columns, 0.5),
             "additives": (columns, 0.5),
@@ -60,8 +60,9 @@ class Kernel:
     def noise(self, level: Tensor) -> Tensor:
         """The outcome's variance about the surface. It may grow or shrink with the level."""
         at, standard = self.named(), (level - level.mean()) / (level.std(correction=0) + 1e-9)
-        tilt = at["noise_slope"] * 2 * torch.tanh(standard / 2)
-        return (2 * at["noise"] + tilt - 1.5).exp() + LEAST_NOISE
+        (slope, bend), standard = at["noise_shape"], 2 * torch.tanh(standard / 2)
+        shape = slope * standard + bend * (standard**2 - 0.7)
+        return (2 * at["noise"] + shape - 1.5).exp() + LEAST_NOISE
 
     @torch.no_grad()
     def matern(self, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:

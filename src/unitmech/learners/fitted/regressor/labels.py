@@ -19,7 +19,7 @@ START = np.array([0.15, 0.02])
 CEILING = np.array([0.45, 0.3])
 DOUBT = 2.0
 """Rows taken off each source's count, so that a few odd rows are put down to the law's tails."""
-GROSS_SCALE = 5.0
+GROSS_SCALE = 3.5
 PROBES = 48
 BANDWIDTH = 0.25
 NEVER = -1e4
@@ -48,7 +48,8 @@ class Labels:
     outcome: Array
     weight: Array
     floor: float
-    trusted: bool = False
+    suspected: tuple[bool, bool] = (True, True)
+    """Whether each source of bad labels is allowed for."""
 
     @classmethod
     def of(cls, outcome: Array, weight: Array) -> "Labels":
@@ -66,18 +67,18 @@ class Labels:
         The marginal law is the one that the predictions imply. An estimate from the outcomes alone
         would fit their ties and modes better than a one-peaked law can, and claim sound rows.
         """
-        if self.trusted:
-            return np.full((len(location), 2), NEVER)
         order = np.argsort(location, kind="stable")
         probes = order[np.linspace(0, len(order) - 1, PROBES).round().astype(int)]
         width = np.hypot(scale[probes], max(BANDWIDTH, self.floor))
         gaps = (self.outcome[:, None] - location[probes]) / width
         marginal = (np.exp(-0.5 * gaps**2) / width).mean(1) / np.sqrt(2 * np.pi)
+        # An error is gross only if it lands far out, so that law is hollow.
+        hollow = (self.outcome / GROSS_SCALE) ** 2 + 1e-30
         gross = np.logaddexp(
-            gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95),
+            gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95 * hollow),
             cauchy(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.05),
         )
-        return np.column_stack([np.log(marginal + 1e-30), gross])
+        return np.where(self.suspected, np.column_stack([np.log(marginal + 1e-30), gross]), NEVER)
 
     def judge(
         self, location: Array, scale: Array, shares: Array, rounds: int, freedom: float = FREEDOM
