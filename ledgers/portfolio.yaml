@@ -23,6 +23,7 @@ papers:
     boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
     runs:
     - e01-development-f38c0d0f63f6
+    - e01-confirmatory-ccc186eec7f1
   response-function-review:
     role: review
     maturity: narrative review
@@ -44,6 +45,7 @@ papers:
     - severity-development-19692a364fc4
     - loss_only-development-06ecd89c1425
     - anchored-development-19d18fa05077
+    - diabetes-development-40a12988825d
   unit-abducted-cate:
     role: independent
     maturity: theory draft
