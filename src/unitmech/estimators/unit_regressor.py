@@ -31,6 +31,7 @@ class UnitRegressor(RegressorMixin, Estimator):
     Parameters
     ----------
     abduction : the family of each member's belief about a unit.
+    trust_labels : take every training label as correct.
     members : how many models. Each holds out one fold of the rows.
     coordinates : the size of each member's belief.
     hidden : the widths of the encoder's layers. None follows the number of rows.
@@ -48,6 +49,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         self,
         *,
         abduction: Literal["point", "gaussian", "cauchy"] = "gaussian",
+        trust_labels: bool = False,
         members: int = 5,
         coordinates: int = 4,
         hidden: tuple[int, ...] | None = None,
@@ -56,6 +58,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         random_state: inputs.RandomState = None,
     ) -> None:
         self.abduction = abduction
+        self.trust_labels = trust_labels
         self.members = members
         self.coordinates = coordinates
         self.hidden = hidden

@@ -20,6 +20,7 @@ class UnitRegressorLearner(StackedLearner):
     columns: ClassVar[tuple[str, ...]] = ("bad_label_share",)
 
     abduction: Literal["point", "gaussian", "cauchy"] = "gaussian"
+    trust_labels: bool = False
     members: int = Field(5, ge=2, le=100)
     coordinates: int = Field(4, ge=1, le=256)
     hidden: tuple[PositiveInt, ...] | None = None

@@ -1,6 +1,6 @@
 """The blend of the two opinions, and the law about it, both from held-out predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -37,6 +37,9 @@ class Calibration:
     def scale(self, own: Array, gap: Array) -> Array:
         return np.hypot(self.factor * own**self.power, self.gap_factor * gap)
 
+    def stretched(self, by: float) -> "Calibration":
+        return replace(self, factor=by * self.factor, gap_factor=by * self.gap_factor)
+
 
 def calibrate(
     labels: Labels, location: Array, own: Array, gap: Array, shares: Array
@@ -51,8 +54,7 @@ def calibrate(
     weight = labels.weight * verdicts.sound + 1e-30
     reach = np.quantile(abs(residual) / scale, level, weights=weight, method="inverted_cdf")
     stretch = max(reach / StudentT(0, 1, calibration.freedom).interval(COVERAGE)[1], 1e-3)
-    factor, gap_factor = stretch * calibration.factor, stretch * calibration.gap_factor
-    return Calibration(factor, calibration.power, gap_factor, calibration.freedom), verdicts
+    return calibration.stretched(stretch), verdicts
 
 
 def _maximise(

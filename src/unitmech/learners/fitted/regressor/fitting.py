@@ -15,6 +15,7 @@ from unitmech.learners.fitted.regressor.labels import FREEDOM, Labels, standardi
 from unitmech.learners.fitted.regressor.sample import Sample
 from unitmech.learners.fitted.regressor.smoothing import HeldOut, smooth
 from unitmech.learners.fitted.regressor.surface import Surface
+from unitmech.learners.fitted.regressor.suspicion import condemns_signal, smooth_warily
 from unitmech.learners.scaling import Scaling
 from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
@@ -63,10 +64,13 @@ def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Pre
     both = np.hstack([rows.evidence, rows.query])
     features = Features.fit(both)(both) if separate else columns["evidence"]
 
-    surface, held = smooth(features, labels, seed)
-    if labels.condemns_signal(held.trust):
+    trusting = learner.trust_labels
+    if not trusting:
+        labels, surface, held = smooth_warily(features, labels, seed)
+        trusting = condemns_signal(labels, held)
+    if trusting:
         outcome = Scaling.by_moments(rows.y)
-        labels = replace(Labels.of(outcome(rows.y), sample.weight), trusted=True)
+        labels = replace(Labels.of(outcome(rows.y), sample.weight), suspected=(False, False))
         surface, held = smooth(features, labels, seed)
 
     columns |= {
@@ -78,7 +82,7 @@ def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Pre
     }
     width = rows.evidence.shape[1]
     plan = FoldPlan(
-        _model(learner, len(rows), width, len(query.centre), labels.trusted),
+        _model(learner, len(rows), width, len(query.centre), trusting),
         columns,
         deal_folds(labels.outcome, learner.members, seed),
         seed,
@@ -117,11 +121,13 @@ def _finish(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
     inputs = {name: plan.columns[name] for name in ("evidence", "query")}
     outputs = infer(ensemble.model.outputs, ensemble.weights, inputs)
     location, scale = (out_of_fold(part, plan.fold)[:, 0].astype(float) for part in outputs)
-    gap, share = np.zeros(len(location)), 0.0
+    gap, share, optimism = np.zeros(len(location)), 0.0, 0.0
     if prepared.surface is not None:
         gap = held.location - location
         share = surface_share(location, held.location, labels.outcome, labels.weight * held.trust)
+        optimism = share * prepared.surface.kernel.optimism(len(location))
     calibration, verdicts = calibrate(labels, location + share * gap, scale, abs(gap), held.shares)
+    calibration = calibration.stretched(1 + optimism)
 
     outcome = prepared.outcome
     if not np.ptp(sample.rows.y):

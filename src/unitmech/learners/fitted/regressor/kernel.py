@@ -40,6 +40,21 @@ class Kernel:
             "heights": (columns * steps, 1.0),
         }
 
+    @classmethod
+    def prior(cls, columns: int) -> Tensor:
+        """The precision of each entry of `settings`."""
+        parts = cls.layout(columns).values()
+        return torch.cat([torch.full((n,), value, dtype=torch.float32) for n, value in parts])
+
+    def optimism(self, rows: int) -> float:
+        """By what part its leave-one-out errors fall short, since the settings saw every row.
+
+        The prior's penalty counts the settings that the data moved. The constants come from the
+        development tables.
+        """
+        moved = float(self.prior(self.columns) @ self.settings.square())
+        return min(0.5, (30 + min(moved, 60)) / rows)
+
     def named(self) -> dict[str, Tensor]:
         layout = self.layout(self.columns)
         return dict(zip(layout, self.settings.split([n for n, _ in layout.values()]), strict=True))

@@ -93,12 +93,3 @@ class Labels:
             counts = (self.weight @ posterior[:, 1:] - DOUBT).clip(0.1)
             shares = np.minimum(counts / self.weight.sum(), CEILING)
         return Verdicts(posterior[:, 0], shares)
-
-    def condemns_signal(self, sound: Array) -> bool:
-        """Whether one value is very common and most other labels were judged bad.
-
-        That is what a mostly-zero target looks like, and its other values are the whole point.
-        """
-        values, counts = np.unique(self.outcome, return_counts=True)
-        others = self.outcome != values[counts.argmax()]
-        return bool(0 < others.mean() < 2 / 3 and sound[others].mean() < 0.5)

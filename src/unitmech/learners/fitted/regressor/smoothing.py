@@ -67,8 +67,7 @@ def smooth(features: Array, labels: Labels, seed: int) -> tuple[Surface, HeldOut
 def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
     """Adam on the marginal likelihood and the prior, judging the labels anew at each step."""
     rows, columns = len(features), features.shape[1] // 2
-    layout = Kernel.layout(columns).values()
-    prior = torch.cat([torch.full((n,), precision, dtype=torch.float32) for n, precision in layout])
+    prior = Kernel.prior(columns)
     settings, first, second = (torch.zeros_like(prior) for _ in range(3))
     kernel, counter = Kernel(columns, settings.requires_grad_()), prior.new_zeros(())
     held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)
