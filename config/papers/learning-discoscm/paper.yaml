@@ -28,6 +28,16 @@ claims:
       In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
       curve error than a direct Cauchy network of the same size, and its advantage is at most 10%
       in a world without heterogeneity.
+  - id: aware_likelihood_helps
+    statement: >-
+      In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
+      curve error under the linkage-aware likelihood than under the plain one, and its advantage is
+      at most 10% when no outcome is shuffled.
+  - id: aware_unit_beats_aware_direct
+    statement: >-
+      In the matched world with 40% of outcomes shuffled, and with both under the linkage-aware
+      likelihood, the Cauchy unit model has less hidden curve error than a direct Cauchy network of
+      the same size, and its advantage is at most 10% in a world without heterogeneity.
   - id: update_helps
     statement: >-
       In a simulated world whose spread is mostly the unit's own, a belief updated once with the

@@ -1,6 +1,8 @@
 """One network of the evidence and the query together."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import model_validator
 
 from unitmech.learners.network import NetworkLearner
 
@@ -11,6 +13,12 @@ if TYPE_CHECKING:
 class Direct(NetworkLearner):
     loss: Literal["cauchy", "gaussian", "squared", "huber", "absolute", "log1p"] = "cauchy"
     """The first two are likelihoods, and give a law. The others give a point."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.linkage_aware and self.loss not in ("cauchy", "gaussian"):
+            raise ValueError("`linkage_aware` needs a likelihood. Use loss: cauchy or gaussian.")
+        return self
 
     def model(self, evidence: int, queries: int) -> "LawModel":
         from unitmech.models.baselines import DirectLaw, DirectPoint

@@ -22,6 +22,8 @@ class NetworkLearner(StackedLearner, ABC):
     hidden: tuple[PositiveInt, ...] = (64, 64)
     activation: Activation = "relu"
     budget: Budget = Budget()
+    linkage_aware: bool = False
+    """Allow for a learned share of outcomes that belong to other rows. It needs a likelihood."""
 
     @abstractmethod
     def model(self, evidence: int, queries: int) -> "LawModel":
@@ -41,10 +43,16 @@ class NetworkLearner(StackedLearner, ABC):
         return self.model(evidence.shape[1], self.query_of(evidence, query).shape[1])
 
     def size(self, task: Task) -> int:
-        return self.model_for(task).size
+        return self.model_for(task).size + self.linkage_aware
 
     def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
+        from unitmech.learners.fitted.linkage import ReportsShare
         from unitmech.learners.fitted.network import fit_networks
 
         for result in fit_networks(self, tasks, device):
-            yield result if isinstance(result, CellError) else self.predictor(result)
+            if isinstance(result, CellError):
+                yield result
+            elif self.linkage_aware:
+                yield ReportsShare(self.predictor(result), result.trained)
+            else:
+                yield self.predictor(result)

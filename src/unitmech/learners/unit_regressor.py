@@ -10,6 +10,10 @@ from unitmech.errors import CellError
 from unitmech.learners.base import Predictor, StackedLearner, Task
 from unitmech.training.budget import Budget
 
+SHORT, LONG = 1500, 12_000
+"""Numbers of rows at which the network grows."""
+ROW_PASSES = 3_000_000
+
 
 class UnitRegressorLearner(StackedLearner):
     """It pools the training and validation rows, and makes its own folds.
@@ -30,21 +34,22 @@ class UnitRegressorLearner(StackedLearner):
     def hidden_for(self, rows: int) -> tuple[int, ...]:
         if self.hidden is not None:
             return self.hidden
-        return (48, 48) if rows < 1500 else (64, 64) if rows < 6000 else (96, 96)
+        return (48, 48) if rows < SHORT else (64, 64, 64) if rows < LONG else (96, 96, 96)
 
     def steps_for(self, rows: int, columns: int) -> int:
         """How many ramps embed a column. One would only repeat its rank."""
-        steps = min(4, 96 // columns) if rows < 1500 else min(8, 192 // columns)
+        steps = min(4, 96 // columns) if rows < SHORT else min(6, 192 // columns)
         return steps if steps > 1 else 0
 
     def budget_for(self, rows: int) -> Budget:
-        epochs = self.epochs or 60
+        epochs = self.epochs or (60 if rows < SHORT else min(36, max(5, ROW_PASSES // rows)))
         return Budget(
             epochs=epochs,
             patience=epochs,
             batch_size=min(512, max(96, rows // 16)),
             learning_rate=self.learning_rate,
-            weight_decay=0.1,
+            weight_decay=0.15,
+            averaging=0.9 if rows < SHORT else 0.98,
             schedule="cosine",
         )
 

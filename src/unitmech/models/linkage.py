@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from unitmech.laws import Law
-from unitmech.models.base import Batch, LawModel, Parameter, Weights
+from unitmech.models.base import Batch, LawModel, Model, Parameter, Weights
 from unitmech.rows import Array
 
 LOGITS = "linkage.logits"
@@ -45,6 +45,15 @@ class LinkageAware(LawModel):
 
     def loss(self, weights: Weights, batch: Batch) -> Tensor:
         return -self.mix(weights, batch, -self.core.loss(weights, batch))
+
+    def objective(self, weights: Weights, batch: Batch) -> Tensor:
+        mean = super().objective(weights, batch)
+        if type(self.core).objective is Model.objective:
+            return mean
+        # The core adds a penalty of its own, which must not be lost.
+        return (
+            mean + self.core.objective(weights, batch) - Model.objective(self.core, weights, batch)
+        )
 
     def mix(self, weights: Weights, batch: Batch, sound: Tensor) -> Tensor:
         """The log density of a label that may be bad, from its log density if it is `sound`."""

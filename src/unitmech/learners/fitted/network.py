@@ -10,8 +10,10 @@ import numpy as np
 from unitmech.errors import CellError
 from unitmech.laws import Law
 from unitmech.learners.base import Effort, Prediction, Predictor, Task
+from unitmech.learners.fitted.linkage import aware
 from unitmech.learners.scaling import Scaling
 from unitmech.models.base import LawModel, Weights
+from unitmech.models.linkage import LinkageAware
 from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer, stack_weights
 from unitmech.training.member import Member, Trained
@@ -95,6 +97,8 @@ def fit_networks(
     models = [learner.model_for(task) for task in tasks]
     standardisers = [Standardiser.fit(task, learner.query_of) for task in tasks]
     members = [*map(_member, tasks, models, standardisers)]
+    if learner.linkage_aware:
+        members = [*map(aware, members, map(LinkageAware, models))]
     results = zip(models, standardisers, train(members, learner.budget, device), strict=True)
     return [
         trained if isinstance(trained, CellError) else Network(model, standardiser, trained)

@@ -156,4 +156,6 @@ class Regressor(Predictor):
         )
         with isolated():
             rises = surface.rises(features, self.evidence(below), self.evidence(below + span))
-        return rises / SLOPE_SPAN
+        columns = len(spread)
+        np.add.at(rises.T, self.evidence.sources[columns:], rises.T[columns:])
+        return rises[:, :columns] / SLOPE_SPAN

@@ -1,6 +1,6 @@
 """Each column in two forms that need no scaling by the user: its value and its rank."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Features:
     spread: Array
     knots: Array
     ranks: Array
+    jumps: Array = field(default_factory=lambda: np.empty((0, 2)))
+    """Each row is a column and a threshold, whose indicator is a further feature."""
 
     @classmethod
     def fit(cls, matrix: Array) -> "Features":
@@ -41,10 +43,24 @@ class Features:
         """What a mechanism takes as its query."""
         return ((matrix - self.centre) / self.spread).clip(-REACH, REACH)
 
+    @property
+    def sources(self) -> Array:
+        """The column behind each feature: every column, then that of each jump."""
+        return np.r_[np.arange(len(self.centre)), self.jumps[:, 0].astype(int)]
+
     def __call__(self, matrix: Array) -> Array:
-        """float32 (rows, 2 * columns): the values, then the ranks, which lie in (0, 1)."""
-        both = np.empty((len(matrix), 2 * len(self.centre)), np.float32)
-        both[:, : len(self.centre)] = REACH * np.tanh((matrix - self.centre) / self.spread / REACH)
+        """float32 (rows, 2 * features): the values, then the ranks, which lie in (0, 1)."""
+        columns, sources = len(self.centre), self.sources
+        both = np.empty((len(matrix), 2, len(sources)), np.float32)
+        both[:, 0, :columns] = REACH * np.tanh((matrix - self.centre) / self.spread / REACH)
         for column, (knots, ranks) in enumerate(zip(self.knots, self.ranks, strict=True)):
-            both[:, len(self.centre) + column] = np.interp(matrix[:, column], knots, ranks)
-        return both
+            both[:, 1, column] = np.interp(matrix[:, column], knots, ranks)
+        passed = matrix[:, sources[columns:]] > self.jumps[:, 1]
+        both[:, 0, columns:], both[:, 1, columns:] = 2.0 * passed - 1, 0.25 + 0.5 * passed
+        return both.reshape(len(matrix), -1)
+
+
+def side_by_side(left: Array, right: Array) -> Array:
+    """Two results of `Features`, as one."""
+    (values, ranks), (more_values, more_ranks) = np.hsplit(left, 2), np.hsplit(right, 2)
+    return np.hstack([values, more_values, ranks, more_ranks])

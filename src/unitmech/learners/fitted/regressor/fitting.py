@@ -1,7 +1,7 @@
-"""The unit regressor's fit: smooth, train the members, blend, calibrate."""
+"""The unit regressor's fit: survey the rows, train the members, blend, calibrate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,12 +10,10 @@ from unitmech.errors import CellError
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
 from unitmech.learners.fitted.regressor.belief import Mechanism, Regressor
 from unitmech.learners.fitted.regressor.calibration import calibrate, surface_share
-from unitmech.learners.fitted.regressor.features import Features
-from unitmech.learners.fitted.regressor.labels import FREEDOM, Labels, standardise
+from unitmech.learners.fitted.regressor.labels import FREEDOM
 from unitmech.learners.fitted.regressor.sample import Sample
-from unitmech.learners.fitted.regressor.smoothing import HeldOut, smooth
-from unitmech.learners.fitted.regressor.surface import Surface
-from unitmech.learners.fitted.regressor.suspicion import condemns_signal, smooth_warily
+from unitmech.learners.fitted.regressor.survey import Survey, survey
+from unitmech.learners.fitted.regressor.suspicion import foretold
 from unitmech.learners.scaling import Scaling
 from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
@@ -26,19 +24,11 @@ from unitmech.training.runtime import isolated
 if TYPE_CHECKING:
     from unitmech.learners.unit_regressor import UnitRegressorLearner
 
-FARTHEST = 1e4
-"""Outcomes are clipped at this many spreads, so that their squares fit in single precision."""
-
 
 @dataclass(frozen=True)
 class _Prepared:
     sample: Sample
-    evidence: Features
-    query: Features
-    outcome: Scaling
-    labels: Labels
-    surface: Surface | None
-    held: HeldOut
+    survey: Survey
     plan: FoldPlan[RobustUnit]
 
 
@@ -55,43 +45,26 @@ def fit_regressors(
 
 
 def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Prepared:
-    rows, separate = sample.rows, sample.rows.query.shape[1] > 0
-    outcome = standardise(rows.y)
-    labels = Labels.of(outcome(rows.y).clip(-FARTHEST, FARTHEST), sample.weight)
-    evidence = Features.fit(rows.evidence)
-    query = Features.fit(rows.query) if separate else evidence
-    columns = {"evidence": evidence(rows.evidence)}
-    both = np.hstack([rows.evidence, rows.query])
-    features = Features.fit(both)(both) if separate else columns["evidence"]
-
-    trusting = learner.trust_labels
-    if not trusting:
-        labels, surface, held = smooth_warily(features, labels, seed)
-        trusting = condemns_signal(labels, held)
-    if trusting:
-        outcome = Scaling.by_moments(rows.y)
-        labels = replace(Labels.of(outcome(rows.y), sample.weight), suspected=(False, False))
-        surface, held = smooth(features, labels, seed)
-
-    columns |= {
-        "query": query.linear(rows.query if separate else rows.evidence).astype(np.float32),
+    rows, found = sample.rows, survey(sample, learner.trust_labels, seed)
+    labels, held, separate = found.labels, found.held, rows.query.shape[1] > 0
+    columns = {
+        "evidence": found.evidence(rows.evidence),
+        "query": found.query.linear(rows.query if separate else rows.evidence).astype(np.float32),
         "outcome": labels.outcome,
         "floor": np.full(len(rows), labels.floor),
         "background": labels.backgrounds(held.location, np.sqrt(held.variance)),
         "weight": labels.weight,
     }
-    width = rows.evidence.shape[1]
+    width, trusted = len(found.evidence.sources), not any(labels.suspected)
     plan = FoldPlan(
-        _model(learner, len(rows), width, len(query.centre), trusting),
+        _model(learner, len(rows), width, len(found.query.centre), trusted),
         columns,
         deal_folds(labels.outcome, learner.members, seed),
         seed,
         learner.budget_for(len(rows)),
-        {GATE: _gates(surface.relevance()[:width])},
+        {GATE: _gates(found.surface.relevance()[:width])},
     )
-    # A surface over evidence and query is no unit model, so there it only judges the labels.
-    kept = None if separate else surface
-    return _Prepared(sample, evidence, query, outcome, labels, kept, held, plan)
+    return _Prepared(sample, found, plan)
 
 
 def _model(
@@ -117,22 +90,27 @@ def _gates(relevance: Array) -> Array:
 
 
 def _finish(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
-    plan, labels, held, sample = prepared.plan, prepared.labels, prepared.held, prepared.sample
+    plan, found, sample = prepared.plan, prepared.survey, prepared.sample
+    labels, held = found.labels, found.held
     inputs = {name: plan.columns[name] for name in ("evidence", "query")}
     outputs = infer(ensemble.model.outputs, ensemble.weights, inputs)
     location, scale = (out_of_fold(part, plan.fold)[:, 0].astype(float) for part in outputs)
+    # A surface over evidence and query is no unit model, so there it only judged the labels.
+    surface = None if sample.rows.query.shape[1] else found.surface
     gap, share, optimism = np.zeros(len(location)), 0.0, 0.0
-    if prepared.surface is not None:
+    if surface is not None:
         gap = held.location - location
         share = surface_share(location, held.location, labels.outcome, labels.weight * held.trust)
-        optimism = share * prepared.surface.kernel.optimism(len(location))
+        optimism = share * surface.kernel.optimism(len(location))
+    labels = foretold(labels, location)
     calibration, verdicts = calibrate(labels, location + share * gap, scale, abs(gap), held.shares)
-    calibration = calibration.stretched(1 + optimism)
 
-    outcome = prepared.outcome
+    outcome = found.outcome
     if not np.ptp(sample.rows.y):
         outcome = Scaling(np.asarray(sample.rows.y[0]), np.asarray(0.0))
-    mechanism = Mechanism(ensemble, prepared.query, outcome, share, calibration)
+    mechanism = Mechanism(
+        ensemble, found.query, outcome, share, calibration.stretched(1 + optimism)
+    )
     bad = 1 - verdicts.sound
     bad_share = float(np.average(bad, weights=labels.weight))
-    return Regressor(prepared.evidence, prepared.surface, mechanism, bad[sample.source], bad_share)
+    return Regressor(found.evidence, surface, mechanism, bad[sample.source], bad_share)

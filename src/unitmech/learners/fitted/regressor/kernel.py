@@ -41,10 +41,10 @@ class Kernel:
         }
 
     @classmethod
-    def prior(cls, columns: int) -> Tensor:
-        """The precision of each entry of `settings`."""
-        parts = cls.layout(columns).values()
-        return torch.cat([torch.full((n,), value, dtype=torch.float32) for n, value in parts])
+    def prior(cls, columns: int, rows: int) -> Tensor:
+        """The precision of each entry of `settings`. With few rows a column, it is higher."""
+        parts, crowding = cls.layout(columns).values(), max(1, 5 * columns / rows) ** 1.5
+        return crowding * torch.cat([torch.full((n,), p, dtype=torch.float32) for n, p in parts])
 
     def optimism(self, rows: int) -> float:
         """By what part its leave-one-out errors fall short, since the settings saw every row.
@@ -52,8 +52,8 @@ class Kernel:
         The prior's penalty counts the settings that the data moved. The constants come from the
         development tables.
         """
-        moved = float(self.prior(self.columns) @ self.settings.square())
-        return min(0.5, (30 + min(moved, 60)) / rows)
+        moved = float(self.prior(self.columns, rows) @ self.settings.square())
+        return min(0.5, (15 + 1.2 * min(moved, 60) + self.columns / 2) / rows)
 
     def named(self) -> dict[str, Tensor]:
         layout = self.layout(self.columns)

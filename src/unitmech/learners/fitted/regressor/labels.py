@@ -20,6 +20,7 @@ CEILING = np.array([0.45, 0.3])
 DOUBT = 2.0
 """Rows taken off each source's count, so that a few odd rows are put down to the law's tails."""
 GROSS_SCALE = 3.5
+SHOULDER = 0.1
 PROBES = 48
 BANDWIDTH = 0.25
 NEVER = -1e4
@@ -29,7 +30,8 @@ NEVER = -1e4
 def standardise(outcome: Array) -> Scaling:
     """The median, and a spread that neither gross errors nor a heap of ties can move far."""
     scaling = Scaling.by_quartiles(outcome)
-    wide = np.quantile(abs(outcome - scaling.centre), 0.8) / 1.28
+    gaps = abs(outcome - scaling.centre)
+    wide = np.median(gaps[gaps > 0]) if gaps.any() else 0.0
     return Scaling(scaling.centre, np.asarray(max(scaling.spread, wide)))
 
 
@@ -72,6 +74,10 @@ class Labels:
         width = np.hypot(scale[probes], max(BANDWIDTH, self.floor))
         gaps = (self.outcome[:, None] - location[probes]) / width
         marginal = (np.exp(-0.5 * gaps**2) / width).mean(1) / np.sqrt(2 * np.pi)
+        # A wider shoulder takes in wrong labels that fall just outside the outcomes' range.
+        marginal = (1 - SHOULDER) * marginal + SHOULDER * np.exp(
+            gaussian(0, 2).log_density(self.outcome)
+        )
         # An error is gross only if it lands far out, so that law is hollow.
         hollow = (self.outcome / GROSS_SCALE) ** 2 + 1e-30
         gross = np.logaddexp(

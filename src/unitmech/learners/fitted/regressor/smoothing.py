@@ -67,7 +67,7 @@ def smooth(features: Array, labels: Labels, seed: int) -> tuple[Surface, HeldOut
 def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
     """Adam on the marginal likelihood and the prior, judging the labels anew at each step."""
     rows, columns = len(features), features.shape[1] // 2
-    prior = Kernel.prior(columns)
+    prior = Kernel.prior(columns, rows)
     settings, first, second = (torch.zeros_like(prior) for _ in range(3))
     kernel, counter = Kernel(columns, settings.requires_grad_()), prior.new_zeros(())
     held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from unitmech.learners.fitted.regressor.kernel import Embedded, Kernel
+from unitmech.learners.fitted.regressor.warp import Warp
 from unitmech.rows import Array
 
 WHOLE_ROWS = 2560
@@ -41,6 +42,7 @@ class Surface:
     settings: Array
     splits: Array
     patches: tuple[Patch, ...]
+    warp: Warp | None = None
 
     @property
     def kernel(self) -> Kernel:
@@ -51,6 +53,10 @@ class Surface:
         return np.concatenate([patch.place for patch in self.patches]).std(0)
 
     def level(self, features: Array) -> Array:
+        level = self._warped_level(features)
+        return level if self.warp is None else self.warp.back(level)
+
+    def _warped_level(self, features: Array) -> Array:
         kernel, level = self.kernel, np.empty(len(features))
         for index, (place, dual, additive) in self._visits(features):
             rows = kernel.embed(torch.from_numpy(features[index]))
@@ -68,6 +74,8 @@ class Surface:
             pull = kernel.matern(at.place, place)[1].mul_(dual)
             near = (pull @ place - pull.sum(1, keepdim=True) * at.place) * (high.place - low.place)
             rises[index] = (near + ((high.terms - low.terms) * additive).sum(2)).numpy()
+        if self.warp is not None:
+            rises *= self.warp.stretch(self._warped_level(features))[:, None]
         return rises
 
     def _visits(self, features: Array) -> Iterator[tuple[Array, tuple[Tensor, Tensor, Tensor]]]:

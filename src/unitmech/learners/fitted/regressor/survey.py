@@ -1,0 +1,78 @@
+"""The first look at a table, by kernel alone: its features, its bad labels and a surface."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from unitmech.learners.fitted.regressor.features import Features, side_by_side
+from unitmech.learners.fitted.regressor.jumps import find_jumps
+from unitmech.learners.fitted.regressor.labels import Labels, standardise
+from unitmech.learners.fitted.regressor.sample import Sample
+from unitmech.learners.fitted.regressor.smoothing import HeldOut, smooth
+from unitmech.learners.fitted.regressor.surface import Surface
+from unitmech.learners.fitted.regressor.suspicion import condemns_signal, smooth_warily
+from unitmech.learners.fitted.regressor.warp import Warp
+from unitmech.learners.scaling import Scaling
+from unitmech.rows import Array, Rows
+
+FARTHEST = 1e4
+"""Outcomes are clipped at this many spreads, so that their squares fit in single precision."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Where the query is separate, `surface` spans the evidence's features and then the query's."""
+
+    evidence: Features
+    query: Features
+    outcome: Scaling
+    labels: Labels
+    surface: Surface
+    held: HeldOut
+
+
+def survey(sample: Sample, trusting: bool, seed: int) -> Survey:
+    rows = sample.rows
+    evidence = Features.fit(rows.evidence)
+    query = Features.fit(rows.query) if rows.query.shape[1] else evidence
+    features = _features(rows, evidence, query)
+    outcome = standardise(rows.y)
+    if not trusting:
+        labels = Labels.of(outcome(rows.y).clip(-FARTHEST, FARTHEST), sample.weight)
+        labels, surface, held = smooth_warily(features, labels, seed)
+        trusting = condemns_signal(labels, held)
+    if trusting:
+        outcome = Scaling(outcome.centre, outcome.spread * (outcome(rows.y).std() or 1))
+        labels = replace(Labels.of(outcome(rows.y), sample.weight), suspected=(False, False))
+        surface, held = smooth(features, labels, seed)
+
+    residual = (labels.outcome - held.location) / np.sqrt(held.variance)
+    if len(jumps := find_jumps(rows.evidence, residual, seed)):
+        evidence = replace(evidence, jumps=jumps)
+        features = _features(rows, evidence, query)
+        surface, held = smooth(features, labels, seed)
+    surface, held = _try_warp(features, labels, surface, held, seed)
+    return Survey(evidence, query, outcome, labels, surface, held)
+
+
+def _try_warp(
+    features: Array, labels: Labels, surface: Surface, held: HeldOut, seed: int
+) -> tuple[Surface, HeldOut]:
+    """Skewed outcomes are smoothed again on a warped scale. The less held-out error decides."""
+    warp = Warp.for_skew(labels.outcome, labels.weight * held.trust + 1e-30)
+    if warp is None:
+        return surface, held
+    warped = replace(Labels.of(warp(labels.outcome), labels.weight), suspected=labels.suspected)
+    rival, own = smooth(features, warped, seed)
+    weight = labels.weight * np.minimum(held.trust, own.trust) + 1e-30
+    warp = warp.unbiased(own.location, labels.outcome, labels.weight * own.trust + 1e-30)
+    location, variance = warp.back(own.location), own.variance * warp.stretch(own.location) ** 2
+    warped_error, error = (labels.outcome - [location, held.location]) ** 2 @ weight
+    if warped_error >= 0.97 * error:
+        return surface, held
+    return replace(rival, warp=warp), replace(own, location=location, variance=variance)
+
+
+def _features(rows: Rows, evidence: Features, query: Features) -> Array:
+    features = evidence(rows.evidence)
+    return side_by_side(features, query(rows.query)) if rows.query.shape[1] else features
