@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import library_versions, stage_digest
+from unitmech.code import library_versions, source_digests, stage_digest
 from unitmech.component import Use
 from unitmech.evidence.design import Design
 from unitmech.files import digest
@@ -33,8 +33,13 @@ def plan_jobs(design: Design, project: Project, results: Path) -> list[Ticket]:
     draws = list(product(design.worlds, design.seeds))
     cells = len(draws) * len(design.arms()) * len(design.learners)
     wanted = max(-(-cells // project.config.cells_per_job), 1 + (cells > FEW_CELLS))
-    blocks = _split(draws, wanted)
-    teams = _split(list(design.learners), -(-wanted // len(blocks)))
+    if project.config.device == "cuda":
+        # A step on a GPU costs much the same at any width, so a learner's cells stay together.
+        teams = _split(list(design.learners), wanted)
+        blocks = _split(draws, -(-wanted // len(teams)))
+    else:
+        blocks = _split(draws, wanted)
+        teams = _split(list(design.learners), -(-wanted // len(blocks)))
     jobs = [job for block in blocks for job in planner.block(block, teams)]
     return [*jobs, planner.gate([job for job in jobs if job.stage == "evaluate"])]
 
@@ -141,4 +146,5 @@ class _Planner:
         upstream = [path.parent.name for path in inputs.values()]
         key = digest([stage, code, upstream, salt, to_jsonable_python(own)])[:20]
         places = {"root": self.project.root, "results": self.results, "inputs": inputs}
-        return {"stage": stage, "key": key, **places, **own}
+        files = source_digests(stage, uses, self.project.root)
+        return {"stage": stage, "key": key, "code": files, **places, **own}

@@ -30,6 +30,10 @@ def errors(shown: Shown) -> Section:
     title = "Error against corruption" if found else "Every learner's result"
     if metric is None:
         return Section("errors", title, [])
+    if shown.example.kind == "check":
+        places = [shown.focus._replace(world=world) for world in design.worlds]
+        tables = [_every_measure(shown, at, folded=at != shown.focus) for at in places]
+        return Section("errors", "Every measure", sorted(tables, key=lambda table: table.folded))
     label, meaning, _ = term(metric)
     opening = f"The measure is {label}" + (f": {meaning}." if meaning else ".")
     opening += " Lower is better." if shown.is_error(metric) else ""
@@ -45,7 +49,9 @@ def errors(shown: Shown) -> Section:
     tables = _tables(shown, metric)
     if any(entry == Number(ABSENT) for table in tables for row in table.rows for entry in row):
         blocks.append(Text("A dash marks a learner with no value at some seed.", aside=True))
-    return Section("errors", title, [*blocks, *tables, _every_measure(shown)])
+    return Section(
+        "errors", title, [*blocks, *tables, _every_measure(shown, shown.focus, folded=True)]
+    )
 
 
 def ladders(design: Design) -> list[Ladder]:
@@ -73,10 +79,10 @@ def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str
         if known:
             x, y = zip(*known, strict=True)
             series.append(Series("linked", shown.pen(learner), x, y, learner))
-    upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y]))
-    place = worlds[0] if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
+    upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y], 3))
+    title = f"In {worlds[0]}" if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
     name = slug("errors", ladder.name, *(worlds if len(worlds) == 1 else ()))
-    return Chart(name, place, ladder.axis, upward, series)
+    return Chart(name, title, ladder.axis, upward, series)
 
 
 def _by_setting(design: Design, names: list[str]) -> Ladder | None:
@@ -117,7 +123,13 @@ def _by_learner(shown: Shown, metric: str) -> Figure:
                 series.append(Series("dots", pen, [middle], [row]))
         across = Axis(term(metric).label, log=wide_ranging([x for each in series for x in each.x]))
         charts.append(
-            Chart(slug("errors", world), world, across, Axis("learner", shown.learners), series)
+            Chart(
+                slug("errors", world),
+                f"In {world}",
+                across,
+                Axis("learner", shown.learners),
+                series,
+            )
         )
     return Figure(
         f"Each faint dot is one seed{under(*shown.focus[1:])}, and the solid mark is the median.",
@@ -188,12 +200,13 @@ def _tables(shown: Shown, metric: str) -> list[Table]:
     return sorted(tables, key=lambda table: table.folded)
 
 
-def _every_measure(shown: Shown) -> Table:
-    focus = shown.focus
+def _every_measure(shown: Shown, setting: Setting, folded: bool) -> Table:
     rows: list[list[Entry]] = []
     for metric in shown.metrics:
-        values = [shown.median(metric, focus, learner) for learner in shown.learners]
+        values = [shown.median(metric, setting, learner) for learner in shown.learners]
         if any(value is not None for value in values):
             rows.append([term(metric).label, *ranked(values, shown.is_error(metric))])
-    caption = f"Every measure in {focus.world}{under(*focus[1:])}"
-    return Table(caption, ["Measure", *shown.learners], rows, "measures", folded=True)
+    caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
+    return Table(
+        caption, ["Measure", *shown.learners], rows, slug("measures", setting.world), folded
+    )

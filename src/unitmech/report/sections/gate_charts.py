@@ -6,13 +6,23 @@ from math import log1p
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.report.blocks import Figure
-from unitmech.report.charts import COLOURS, GUIDE, Axis, Chart, Pen, Series, wide_ranging
+from unitmech.report.charts import (
+    COLOURS,
+    GUIDE,
+    Axis,
+    Chart,
+    Pen,
+    Series,
+    on_one_scale,
+    wide_ranging,
+)
 from unitmech.report.findings import quantity
 from unitmech.report.numbers import level
 from unitmech.report.shown import Shown
-from unitmech.report.terms import term
+from unitmech.report.terms import named, term
 
 _EFFECT, _SUMMARY, _LIMIT = Pen(COLOURS[0]), Pen("#111111", "D"), Pen(COLOURS[1], dashed=True)
+_BOUND = Pen(COLOURS[1])
 
 
 def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list[Figure]:
@@ -23,62 +33,63 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
             return [_dataset(name, gate, result)]
         case CheckGate(), CheckResult() if result.best:
             return [_ratio(name, shown, gate, result)]
-        case CheckGate(), CheckResult() if len(gate.worlds) * len(shown.design.seeds) > 1:
+        # A check world's figures are rounding errors, which a table shows better.
+        case CheckGate(), CheckResult() if shown.example.kind != "check":
             return [_check(name, shown, gate, result)]
     return []
-
-
-def effects_chart(
-    name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
-) -> Chart:
-    summary = [Series("horizontal", Pen(COLOURS[0]), y=[result.mean or 0], label="mean")]
-    if result.ci_low is not None and result.ci_high is not None:
-        label = f"{level(1 - result.alpha)} interval of the mean"
-        summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
-    return _by_seed(name, f"In {gate.world}", seeds, result.effects, summary, result)
 
 
 def _log_effect(
     name: str, seeds: Sequence[int], gate: LogEffectGate, result: LogEffectResult
 ) -> Figure:
-    charts = [effects_chart(name, seeds, gate, result)]
+    summary = [Series("horizontal", _EFFECT, y=[result.mean or 0], label="mean")]
+    if result.ci_low is not None and result.ci_high is not None:
+        label = f"{level(1 - result.alpha)} interval of the mean"
+        summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
+    title = f"{gate.candidate} against {gate.baseline}"
+    charts = [_by_seed(name, title, seeds, result.effects, summary)]
     caption = (
-        f"Each dot is one seed's log of {gate.baseline}'s {term(gate.metric).label} over "
-        f"{gate.candidate}'s. Above zero, {gate.candidate} did better."
+        f"A seed's log effect is the log of the baseline's {term(gate.metric).label} over the "
+        f"candidate's. Above zero, {named(gate.candidate)} did better."
     )
     if gate.control:
-        control = gate.settings()[1]
+        shares = {
+            "ceiling": (gate.control.ceiling, _LIMIT),
+            "upper bound": (result.control_upper, _BOUND),
+        }
         limits = [
-            Series(
-                "horizontal", _LIMIT, y=[-log1p(-gate.control.ceiling)], label="control's ceiling"
-            )
+            Series("horizontal", pen, y=[-log1p(-share)], label=f"control's {what}")
+            for what, (share, pen) in shares.items()
+            if share is not None and share < 1
         ]
-        if result.control_upper is not None and result.control_upper < 1:
-            upper = [-log1p(-result.control_upper)]
-            limits.append(
-                Series("horizontal", Pen(COLOURS[1]), y=upper, label="control's upper bound")
-            )
-        place = control.world if control.level == gate.level else f"level {level(control.level)}"
-        title = f"In the control: {place}"
-        charts.append(
-            _by_seed(f"{name}-control", title, seeds, result.control_effects, limits, result)
-        )
+        title = f"In the control: {control_name(gate)}"
+        charts.append(_by_seed(f"{name}-control", title, seeds, result.control_effects, limits))
         caption += " In the control it should have nothing to gain."
-    return Figure(caption, charts)
+    return Figure(caption, on_one_scale(charts))
 
 
 def _by_seed(
-    name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series],
-    result: LogEffectResult,
-) -> Chart:  # fmt: skip
+    name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series]
+) -> Chart:
+    counted = range(1, len(seeds) + 1)
+    # Seeds may be any numbers, and only a run of short ones makes an axis.
+    plain = max(seeds) - min(seeds) < len(seeds) and max(seeds) < 100_000
+    across = (
+        Axis("seed", ticks=sorted(seeds))
+        if plain
+        else Axis("seed, by its place in the protocol", ticks=counted)
+    )
     series = [
+        Series("dots", _EFFECT, seeds if plain else counted, effects, "one seed"),
         Series("horizontal", GUIDE, y=[0], label="no effect"),
         *guides,
-        Series("dots", _EFFECT, seeds, effects, "one seed"),
     ]
-    every = [*result.effects, *result.control_effects, result.ci_low or 0, result.ci_high or 0]
-    upward = Axis("log effect", covers=(min(every), max(every)))
-    return Chart(name, title, Axis("seed", ticks=sorted(seeds)), upward, series)
+    return Chart(name, title, across, Axis("log effect"), series)
+
+
+def control_name(gate: LogEffectGate) -> str:
+    control = gate.settings()[1]
+    return control.world + f" at {level(control.level)}" * (control.level != gate.level)
 
 
 def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
@@ -105,10 +116,10 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
             Axis("data set", [*worlds, "median"]),
         )
         charts.append(Chart(f"{name}-{key}", f"The {key}", across, rows, series))
-    rival = gate.baseline[0] if len(gate.baseline) == 1 else "its hardest rival"
+    rival = "the baseline" if len(gate.baseline) == 1 else "its hardest rival"
     caption = (
-        f"The gap is {gate.candidate}'s error minus {rival}'s, as a median over seeds. "
-        f"Left of zero, {gate.candidate} did better."
+        f"The gap is the candidate's error minus {rival}'s, as a median over seeds. "
+        f"Left of zero, {named(gate.candidate)} did better."
     )
     if "degradation" in result.contrasts:
         caption += (
@@ -128,9 +139,7 @@ def _ratio(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Fig
     chart = Chart(
         name, f"{gate.candidate} and its rivals", across, Axis("learner", learners), series
     )
-    return Figure(
-        f"The bound is on {gate.candidate}, and is a multiple of the best rival's figure.", [chart]
-    )
+    return Figure("The candidate's bound is a multiple of the best rival's figure.", [chart])
 
 
 def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:

@@ -1,11 +1,10 @@
 """One test unit: what the learner saw, beside what the evaluator held."""
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
 
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
-from unitmech.report.charts import SHADE, TRUTH, Axis, Chart, Pen, Series
+from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
 from unitmech.report.numbers import counted, extent, figure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import place
@@ -16,7 +15,7 @@ _QUERY = {"treatment": "treatment", "dose": "dose"}
 
 def unit(shown: Shown) -> Section:
     example = shown.example
-    opening = f"By a fixed rule: the first of seed {example.seed}, in {place(shown.focus)}."
+    opening = f"It is the first test unit of seed {example.seed}, in {place(shown.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
     if example.learners:
         blocks.append(_figure(shown))
@@ -34,7 +33,7 @@ def positions(example: Example) -> list[float]:
 
 
 def _seen(example: Example) -> Facts:
-    name, items = query_name(example), [("Evidence", _listed(example.evidence))]
+    name, items = query_name(example), [("Evidence", _listed(example.evidence) or "None")]
     if example.query:
         items.append((f"Factual {name}", _listed(example.query)))
     if example.outcome_public:
@@ -62,7 +61,7 @@ def _held(example: Example) -> Facts:
 
 def _listed(values: Sequence[float]) -> str:
     rest = f", and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
-    return ", ".join(map(figure, values[:_MOST_VALUES])) + rest or "None"
+    return ", ".join(figure(value).replace(",", "") for value in values[:_MOST_VALUES]) + rest
 
 
 def _figure(shown: Shown) -> Figure:
@@ -73,7 +72,7 @@ def _figure(shown: Shown) -> Figure:
             f"Each panel is one learner's answer for this unit, at every {query_name(example)}. "
             "The line is the predicted location, and the band its central 80% interval."
         )
-        return Figure(caption, [_curve(shown, name, curves) for name in curves])
+        return Figure(caption, on_one_scale([_curve(shown, *each) for each in curves.items()]))
     caption = "Each learner's answer for this unit: the location, and the central 80% interval."
     if example.grid and curves:
         return Figure(caption, [_at_query(shown, n) for n in range(len(example.grid))])
@@ -82,37 +81,25 @@ def _figure(shown: Shown) -> Figure:
     return Figure(caption, [_intervals(shown, "unit", "The factual outcome", answers, [truth])])
 
 
-def _curve(shown: Shown, learner: str, curves: dict[str, Answer]) -> Chart:
-    example, answer, pen = shown.example, curves[learner], shown.pen(learner)
+def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
+    example, pen = shown.example, shown.pen(learner)
     x = positions(example) or [*range(len(answer.location))]
     series = [Series("line", pen, x, answer.location, learner)]
     if answer.low and answer.high:
         series.append(Series("band", pen, x, (), "", answer.low, answer.high))
-    series += [
-        Series("span", SHADE, ends, label="outside the support") for ends in _gaps(example, x)
-    ]
+    series += unsupported(x, example.supported or (), "outside the support")
     if example.oracle:
         series.append(Series("line", TRUTH, x, example.oracle.location, "true response"))
     if positions(example) and example.query:
         series.append(
             Series("dots", TRUTH, example.query[:1], [example.outcome], "factual outcome")
         )
-    every = [
-        v for own in curves.values() for v in (*own.location, *(own.low or ()), *(own.high or ()))
-    ]
+
     across = Axis(
         query_name(example) + ("" if positions(example) else ", by its place in the grid")
     )
-    upward = Axis("outcome", covers=(min(every), max(every)))
-    return Chart(slug("unit", learner), learner, across, upward, series)
 
-
-def _gaps(example: Example, x: Sequence[float]) -> list[tuple[float, float]]:
-    """Each run of unsupported queries, reaching halfway to its neighbours."""
-    edges = [x[0], *((left + right) / 2 for left, right in pairwise(x)), x[-1]]
-    runs = groupby(enumerate(example.supported or ()), key=lambda pair: pair[1])
-    spans = [[index for index, _ in run] for inside, run in runs if not inside]
-    return [(edges[span[0]], edges[span[-1] + 1]) for span in spans]
+    return Chart(slug("unit", learner), learner, across, Axis("outcome"), series)
 
 
 def _at_query(shown: Shown, index: int) -> Chart:
