@@ -44,7 +44,7 @@ class Estimator(BaseEstimator):
             )
         matrix = encoder.transform(table)
         self.encoder_, self.n_features_in_ = encoder, len(encoder.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if encoder.named:
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)
         return matrix

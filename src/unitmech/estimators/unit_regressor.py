@@ -13,7 +13,6 @@ from unitmech.estimators.base import Estimator
 from unitmech.estimators.belief import Belief
 from unitmech.laws import Law
 from unitmech.learners.fitted.regressor.fitting import fit_regressors
-from unitmech.learners.fitted.regressor.sample import Sample
 from unitmech.learners.unit_regressor import UnitRegressorLearner
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -82,12 +81,11 @@ class UnitRegressor(RegressorMixin, Estimator):
             asked = query_encoder.transform(query)
             if not np.ptp(asked, axis=0).any():
                 raise InputError("the query never varies, so no response to it can be learned.")
-        vars(self).pop("regressor_", None)
+        self.__dict__.pop("regressor_", None)
         rows = Rows(self._fit_encoder(inputs.take_rows(table, kept)), asked, outcome[kept])
         if (width := rows.evidence.shape[1] + asked.shape[1]) > MOST_COLUMNS:
             raise InputError(f"{width} encoded columns are too many. Keep {MOST_COLUMNS} or fewer.")
-        sample = Sample.of(rows, weight[kept])
-        (regressor,) = fit_regressors(learner, [sample], [seed], "cpu")
+        (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
         self.regressor_, self.query_encoder_ = regressor, query_encoder

@@ -55,8 +55,7 @@ class UnitRegressorLearner(StackedLearner):
 
     def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
         from unitmech.learners.fitted.regressor.fitting import fit_regressors
-        from unitmech.learners.fitted.regressor.sample import Sample
 
         pooled = [task.train.join(task.validation) for task in tasks]
-        samples = [Sample.of(rows, np.ones(len(rows))) for rows in pooled]
-        yield from fit_regressors(self, samples, [task.seed for task in tasks], device)
+        jobs = [(rows, np.ones(len(rows)), t.seed) for rows, t in zip(pooled, tasks, strict=True)]
+        yield from fit_regressors(self, jobs, device)

@@ -27,7 +27,7 @@ class TabularUnit(UnitModel):
     """`batch["evidence"]` holds the columns' values and then their ranks.
 
     A Gaussian law is trained as a Student-t of `freedom` degrees: belief and noise share one random
-    scale. `batch["floor"]` is the least scale, which keeps the law from collapsing on tied outcomes.
+    scale. `batch["floor"]` is the least scale, so that the law cannot collapse on tied outcomes.
     """
 
     columns: int

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from torch.linalg import LinAlgError
 
 from unitmech.errors import CellError
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
@@ -17,7 +18,7 @@ from unitmech.learners.fitted.regressor.suspicion import foretold
 from unitmech.learners.scaling import Scaling
 from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
-from unitmech.rows import Array
+from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
 from unitmech.training.runtime import isolated
 
@@ -33,15 +34,32 @@ class _Prepared:
 
 
 def fit_regressors(
-    learner: "UnitRegressorLearner", samples: Sequence[Sample], seeds: Sequence[int], device: str
+    learner: "UnitRegressorLearner", jobs: Sequence[tuple[Rows, Array, int]], device: str
 ) -> list[Regressor | CellError]:
-    with isolated():
-        prepared = [_prepare(learner, *pair) for pair in zip(samples, seeds, strict=True)]
-    ensembles = train_folds([each.plan for each in prepared], device)
-    return [
-        ensemble if isinstance(ensemble, CellError) else _finish(each, ensemble)
-        for each, ensemble in zip(prepared, ensembles, strict=True)
-    ]
+    """Each job is labelled rows, their positive weights and a seed."""
+    prepared = [_try_to_prepare(learner, *job) for job in jobs]
+    ensembles = iter(train_folds([p.plan for p in prepared if isinstance(p, _Prepared)], device))
+    results: list[Regressor | CellError] = []
+    for each in prepared:
+        if isinstance(each, CellError):
+            results.append(each)
+        elif isinstance(ensemble := next(ensembles), CellError):
+            results.append(ensemble)
+        else:
+            results.append(_finish(each, ensemble))
+    return results
+
+
+def _try_to_prepare(
+    learner: "UnitRegressorLearner", rows: Rows, weight: Array, seed: int
+) -> _Prepared | CellError:
+    try:
+        with isolated():
+            return _prepare(learner, Sample.of(rows, weight), seed)
+    except CellError as failure:
+        return failure
+    except LinAlgError:
+        return CellError("the kernel could not be fitted. Check the rows for extreme values.")
 
 
 def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Prepared:

@@ -33,7 +33,7 @@ def find_jumps(matrix: Array, residual: Array, seed: int) -> Array:
 
 
 def _scan(values: Array, residual: Array, window: int, least: float) -> list[tuple[float, float]]:
-    """The standard scores above `least`, and their thresholds, at least a window apart."""
+    """The standard scores above `least`, and their thresholds, with their echoes left out."""
     order = np.argsort(values, kind="stable")
     values, taper = values[order], np.arange(1, window + 1)
     if np.count_nonzero(np.diff(values)) < MANY_VALUES:
@@ -42,8 +42,8 @@ def _scan(values: Array, residual: Array, window: int, least: float) -> list[tup
     scores = abs(np.correlate(residual[order], tooth / np.linalg.norm(tooth)))
     below, above = values[window - 1 : -window], values[window : 1 - window]
     scores[below == above] = 0
-    found = []
+    found: list[tuple[float, float]] = []
     while scores[best := int(scores.argmax())] > least and len(found) < MOST:
         found.append((float(scores[best]), float(below[best] / 2 + above[best] / 2)))
-        scores[max(0, best - 2 * window) : best + 2 * window] = 0
+        scores[max(0, best - 3 * window) : best + 3 * window] = 0
     return found

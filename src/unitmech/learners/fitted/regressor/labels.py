@@ -20,7 +20,6 @@ CEILING = np.array([0.45, 0.3])
 DOUBT = 2.0
 """Rows taken off each source's count, so that a few odd rows are put down to the law's tails."""
 GROSS_SCALE = 3.5
-SHOULDER = 0.1
 PROBES = 48
 BANDWIDTH = 0.25
 NEVER = -1e4
@@ -58,7 +57,8 @@ class Labels:
         values, which = np.unique(outcome, return_inverse=True)
         gaps = np.r_[np.inf, np.diff(values), np.inf]
         nearest = np.median(np.minimum(gaps[:-1], gaps[1:])[which]) if len(values) > 1 else 1.0
-        return cls(outcome, weight / weight.mean(), 0.4 * float(nearest))
+        # A weight divides its row's noise, and the kernel's matrix must stay well conditioned.
+        return cls(outcome, (weight / weight.mean()).clip(1e-6, 1e3), 0.4 * float(nearest))
 
     def take(self, index: Array) -> "Labels":
         return replace(self, outcome=self.outcome[index], weight=self.weight[index])
@@ -74,10 +74,6 @@ class Labels:
         width = np.hypot(scale[probes], max(BANDWIDTH, self.floor))
         gaps = (self.outcome[:, None] - location[probes]) / width
         marginal = (np.exp(-0.5 * gaps**2) / width).mean(1) / np.sqrt(2 * np.pi)
-        # A wider shoulder takes in wrong labels that fall just outside the outcomes' range.
-        marginal = (1 - SHOULDER) * marginal + SHOULDER * np.exp(
-            gaussian(0, 2).log_density(self.outcome)
-        )
         # An error is gross only if it lands far out, so that law is hollow.
         hollow = (self.outcome / GROSS_SCALE) ** 2 + 1e-30
         gross = np.logaddexp(

@@ -20,7 +20,7 @@ class Sample:
 
     @classmethod
     def of(cls, rows: Rows, weight: Array) -> "Sample":
-        """Equal rows merge, and their weights add. Else a held-out row's twin would give it away."""
+        """Equal rows merge and their weights add, or a twin would give a held-out row away."""
         table = np.column_stack([rows.evidence, rows.query, rows.y]) + 0.0
         keys = np.ascontiguousarray(table).view(f"V{table[0].nbytes}")[:, 0]
         _, first, source = np.unique(keys, return_index=True, return_inverse=True)

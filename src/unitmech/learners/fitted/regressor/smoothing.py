@@ -100,8 +100,7 @@ def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Tensor, doubt:
     outcome, terms = torch.from_numpy(labels.outcome), rows.terms.flatten(1)
     matern, pull = kernel.matern(rows.place, rows.place)
     covariance = torch.addmm(matern, terms, terms.T).add_(1)
-    # The least noise keeps the matrix positive definite, so a heavy weight may only shrink it so far.
-    own = (noise / torch.from_numpy(labels.weight.clip(1e-6, 1e3))) + doubt
+    own = noise / torch.from_numpy(labels.weight) + doubt
     covariance.diagonal().add_(own)
     precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance)).T
     dual, diagonal = precision @ outcome, precision.diagonal()

@@ -1,4 +1,4 @@
-"""The kernel's fitted surface. A long table is cut into patches, so its cost grows with the rows."""
+"""The kernel's fitted surface. A long table is cut into patches, to keep the cost linear."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

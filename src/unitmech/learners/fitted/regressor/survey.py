@@ -42,7 +42,8 @@ def survey(sample: Sample, trusting: bool, seed: int) -> Survey:
         labels, surface, held = smooth_warily(features, labels, seed)
         trusting = condemns_signal(labels, held)
     if trusting:
-        outcome = Scaling(outcome.centre, outcome.spread * (outcome(rows.y).std() or 1))
+        spread = outcome.spread * (outcome(rows.y).std() or 1)
+        outcome = Scaling(np.asarray(rows.y.mean()), np.asarray(spread))
         labels = replace(Labels.of(outcome(rows.y), sample.weight), suspected=(False, False))
         surface, held = smooth(features, labels, seed)
 
