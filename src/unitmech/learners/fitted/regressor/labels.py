@@ -54,9 +54,13 @@ class Labels:
 
     @classmethod
     def of(cls, outcome: Array, weight: Array) -> "Labels":
-        values, which = np.unique(outcome, return_inverse=True)
+        values, which, counts = np.unique(outcome, return_inverse=True, return_counts=True)
         gaps = np.r_[np.inf, np.diff(values), np.inf]
         nearest = np.median(np.minimum(gaps[:-1], gaps[1:])[which]) if len(values) > 1 else 1.0
+        if len(values) > 1 and counts.max() > len(outcome) / 2:
+            # The heap's nearest neighbour may be a hair away, so the typical other value serves.
+            away = abs(outcome - values[counts.argmax()])
+            nearest = max(nearest, np.median(away[away > 0]))
         # A weight divides its row's noise, and the kernel's matrix must stay well conditioned.
         return cls(outcome, (weight / weight.mean()).clip(1e-6, 1e3), 0.4 * float(nearest))
 

@@ -72,7 +72,7 @@ def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
     kernel, counter = Kernel(columns, settings.requires_grad_()), prior.new_zeros(())
     held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)
     for step in range(STEPS):
-        embedded, noise = kernel.embed(features), kernel.noise(torch.from_numpy(held.location))
+        embedded, noise = kernel.embed(features), _noise(kernel, labels, held)
         solved = _solve(kernel, embedded, labels, noise.detach(), held.doubt())
         held = held.revised(labels, solved.location, solved.variance, step < WARY_STEPS)
         gradient = _gradient(kernel, embedded, noise / torch.from_numpy(labels.weight), solved)
@@ -83,6 +83,12 @@ def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
                 lr=RATE * min(1, 2 * (STEPS - step) / (STEPS + 1)),
             )  # fmt: skip
     return Kernel(columns, settings.detach()), held
+
+
+def _noise(kernel: Kernel, labels: Labels, held: HeldOut) -> Tensor:
+    """It ignores the level if all labels are trusted, or it would bend to excuse the largest."""
+    level = held.location * any(labels.suspected)
+    return kernel.noise(torch.from_numpy(level)) + (labels.floor / 2) ** 2
 
 
 @dataclass(frozen=True)
@@ -130,7 +136,7 @@ def _settle(
     """Solve each patch under the fixed kernel."""
     splits, groups = partition(kernel, features)
     for _ in range(SETTLING_PASSES):
-        noise, doubt = kernel.noise(torch.from_numpy(held.location)), held.doubt()
+        noise, doubt = _noise(kernel, labels, held), held.doubt()
         (location, variance), patches = np.empty((2, len(features))), []
         for group in groups:
             rows = kernel.embed(torch.from_numpy(features[group]))
