@@ -32,6 +32,11 @@ papers:
     maturity: narrative review
     boundary: It runs no experiment, and takes no evidence from its sibling papers.
     runs: []
+  robust-regression:
+    role: a paper of this project's own, outside the authors' programme
+    maturity: one frozen experiment
+    boundary: Nine public tables that had been scored before, each cut to at most 500 rows.
+    runs: []
   token-causation:
     role: independent
     maturity: active seed
