@@ -4,7 +4,7 @@ deviations:
   - >-
     An earlier prototype was scored on these nine tables, and its weak spot on few-valued features
     was known. The present method and its defaults were chosen on the three discovery tables and on
-    simulated ones.
+    simulated ones. The smoke tier fits Diabetes for three epochs, and informed no choice.
   - >-
     UnitRegressor pools the training and validation rows, so the boosted peers are given both too.
     The network stops early on the validation rows. No learner is tuned to a table.
