@@ -27,6 +27,7 @@ papers:
     - e01-confirmatory-ccc186eec7f1
     - k1-development-b3cddd7b6b6d
     - k1-confirmatory-b7492fb173f6
+    - e02-development-61a774c2d2a3
   response-function-review:
     role: review
     maturity: narrative review
@@ -36,7 +37,8 @@ papers:
     role: a paper of this project's own, outside the authors' programme
     maturity: one frozen experiment
     boundary: Nine public tables that had been scored before, each cut to at most 500 rows.
-    runs: []
+    runs:
+    - suite-development-a61b1e7efe95
   token-causation:
     role: independent
     maturity: active seed
