@@ -25,7 +25,7 @@ worlds:
 corruptions:
   shuffle:
     about: Chosen rows swap outcomes, and none keeps its own.
-    levels: [0, 0.2, 0.4]
+    levels: [0, 0.4]
 
 learners:
   plain_unit:
@@ -71,11 +71,9 @@ tiers:
   smoke:
     seeds: [9001, 9002]
     worlds: [matched, no_heterogeneity]
-    levels: [0, 0.4]
     overrides: {budget: {epochs: 3}}
   development:
     seeds: {first: 11, count: 10}
     worlds: [matched, no_heterogeneity]
-    levels: [0, 0.4]
   confirmatory:
-    seeds: {first: 201, count: 20}
+    seeds: {first: 201, count: 30}
