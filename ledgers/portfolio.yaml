@@ -28,6 +28,8 @@ papers:
     - k1-development-b3cddd7b6b6d
     - k1-confirmatory-b7492fb173f6
     - e02-development-61a774c2d2a3
+    - e02_shares-development-58a92f448daa
+    - e02-confirmatory-592f0d15353f
   response-function-review:
     role: review
     maturity: narrative review
@@ -39,6 +41,7 @@ papers:
     boundary: Nine public tables that had been scored before, each cut to at most 500 rows.
     runs:
     - suite-development-a61b1e7efe95
+    - suite-confirmatory-f0a2a8faa668
   token-causation:
     role: independent
     maturity: active seed
