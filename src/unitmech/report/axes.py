@@ -26,7 +26,7 @@ def frame(figure: Figure, axes: Axes, chart: Chart) -> None:
     room = WIDTH - left - 0.2
     widest = max(map(length, _tick(axes.xaxis, chart.x, 6)), default=1)
     _tick(axes.xaxis, chart.x, max(2, min(6, int(room / (_LETTER * (widest + 3))))))
-    across = textwrap.fill(shortened(chart.x.label, 90), int((room + 0.2) / _LETTER))
+    across = textwrap.fill(_label(chart.x, 80), int((room + 0.2) / _LETTER))
     bottom = _EDGE + LINE * len(across.splitlines())
     least = _HEIGHT if chart.tall or not chart.y.names else _LEAST_HEIGHT
     height = max(least, _ROW * (len(chart.y.names) + 1))
@@ -37,7 +37,7 @@ def frame(figure: Figure, axes: Axes, chart: Chart) -> None:
     axes.xaxis.set_label_coords(0.5, -0.26 / height)
     axes.yaxis.set_label_coords((0.17 - left) / room, 0.5)
     axes.set_xlabel(across)
-    axes.set_ylabel(shortened(chart.y.label, int((height + 0.5) / _LETTER)))
+    axes.set_ylabel(_label(chart.y, int((height + 0.5) / _LETTER)))
     figure.text(0.01, 1 - 0.05 / total, shortened(chart.title, 44), va="top", weight="bold")
 
 
@@ -51,6 +51,11 @@ def shortened(text: str, most: int) -> str:
         return text
     keep = max(1, most * len(text) // length(text) // 2 - 1)
     return f"{text[:keep]}\N{HORIZONTAL ELLIPSIS}{text[-keep:]}"
+
+
+def _label(axis: Axis, most: int) -> str:
+    suffix = " (log scale)" * axis.log
+    return shortened(axis.label, most - len(suffix)) + suffix
 
 
 def _scale(axes: Axes, chart: Chart) -> None:

@@ -81,6 +81,12 @@ class Table:
     def prose(self, column: int) -> bool:
         return any(len(plain(row[column])) > _PROSE for row in self.rows)
 
+    @property
+    def stacks(self) -> bool:
+        """Whether a phone shows it as a list: sentences and verdicts must not scroll away."""
+        verdicts = any(isinstance(entry, Badge) for row in self.rows for entry in row)
+        return verdicts or any(map(self.prose, range(len(self.header))))
+
     def trimmed(self) -> "Table":
         """Without the columns that no row fills."""
         kept = [n for n in range(len(self.header)) if any(row[n] != "" for row in self.rows)]

@@ -80,7 +80,7 @@ def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str
             x, y = zip(*known, strict=True)
             series.append(Series("linked", shown.pen(learner), x, y, learner))
     upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y], 3))
-    title = f"In {worlds[0]}" if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
+    title = f"World: {worlds[0]}" if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
     name = slug("errors", ladder.name, *(worlds if len(worlds) == 1 else ()))
     return Chart(name, title, ladder.axis, upward, series)
 
@@ -103,12 +103,8 @@ def _against_corruption(shown: Shown, metric: str, found: list[Ladder]) -> Figur
     apart = len(worlds) * len(found) <= _MOST_PANELS
     groups = [[world] for world in worlds] if apart else [worlds]
     charts = [ladder_chart(shown, metric, ladder, group) for ladder in found for group in groups]
-    caption = "Only training and validation rows are corrupted. Each panel has its own scale"
-    caption += (
-        ", which is logarithmic where the errors range widely."
-        if any(c.y.log for c in charts)
-        else "."
-    )
+    caption = "Only training and validation rows are corrupted."
+    caption += " Each panel has its own scale." * (len(charts) > 1)
     return Figure(caption, charts)
 
 
@@ -121,11 +117,13 @@ def _by_learner(shown: Shown, metric: str) -> Figure:
             series.append(Series("faint", pen, values, [row] * len(values)))
             if (middle := shown.median(metric, setting, learner)) is not None:
                 series.append(Series("dots", pen, [middle], [row]))
-        across = Axis(term(metric).label, log=wide_ranging([x for each in series for x in each.x]))
+        across = Axis(
+            term(metric).label, log=wide_ranging([x for each in series for x in each.x], 3)
+        )
         charts.append(
             Chart(
                 slug("errors", world),
-                f"In {world}",
+                f"World: {world}",
                 across,
                 Axis("learner", shown.learners),
                 series,

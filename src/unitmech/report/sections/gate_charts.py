@@ -19,7 +19,7 @@ from unitmech.report.charts import (
 from unitmech.report.findings import quantity
 from unitmech.report.numbers import level
 from unitmech.report.shown import Shown
-from unitmech.report.terms import named, term
+from unitmech.report.terms import named, term, under
 
 _EFFECT, _SUMMARY, _LIMIT = Pen(COLOURS[0]), Pen("#111111", "D"), Pen(COLOURS[1], dashed=True)
 _BOUND = Pen(COLOURS[1])
@@ -115,7 +115,15 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
             Axis(f"{key} in {term(gate.metric).label}"),
             Axis("data set", [*worlds, "median"]),
         )
-        charts.append(Chart(f"{name}-{key}", f"The {key}", across, rows, series))
+        charts.append(
+            Chart(
+                f"{name}-{key}",
+                f"The {key}{under(gate.corruption, gate.level)}",
+                across,
+                rows,
+                series,
+            )
+        )
     rival = "the baseline" if len(gate.baseline) == 1 else "its hardest rival"
     caption = (
         f"The gap is the candidate's error minus {rival}'s, as a median over seeds. "
@@ -156,8 +164,14 @@ def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Fig
     ]
     reach = [*values, *(bound for bound in (gate.low, gate.high) if bound is not None)]
     across = Axis(term(gate.metric).label, log=wide_ranging(reach))
-    chart = Chart(name, gate.candidate, across, Axis("world", [*gate.worlds, "checked"]), series)
-    return Figure(f"The gate bounds the {quantity(gate)}, and not each seed's value.", [chart])
+    chart = Chart(
+        name,
+        gate.candidate + under(gate.corruption, gate.level),
+        across,
+        Axis("world", [*gate.worlds, "checked"]),
+        series,
+    )
+    return Figure(f"The checked figure is the {quantity(gate)}.", [chart])
 
 
 def _limits(gate: CheckGate, scale: float) -> list[Series]:

@@ -50,7 +50,8 @@ def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
             continue
         name = slug("gate", *gate_path(run, index))
         if result.reason or gate.kind != "check":
-            blocks.append(Text(f"Found: {finding(gate, result)}."))
+            which = "".join(f" by gate {number}" for number in gate_path(run, index)[1:])
+            blocks.append(Text(f"Found{which}: {finding(gate, result)}."))
         if not result.reason:
             blocks += gate_figure(name, shown, gate, result)
             if gate.kind == "check":
