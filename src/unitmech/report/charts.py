@@ -96,5 +96,10 @@ def unsupported(x: Sequence[float], supported: Sequence[bool], label: str) -> li
 
 def on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
     """The same charts, with one range on their y axes."""
-    every = [v for chart in charts for s in chart.series for v in (*s.y, *s.low, *s.high)]
+    every = [
+        v
+        for chart in charts
+        for s in chart.series
+        for v in (*s.y, *s.low, *s.high, *chart.y.covers)
+    ]
     return [replace(chart, y=replace(chart.y, covers=(min(every), max(every)))) for chart in charts]

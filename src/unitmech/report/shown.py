@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import isfinite
-from statistics import median
+from statistics import fmean, median
 
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.gatespec import Setting
@@ -89,6 +89,10 @@ class Shown:
         """None unless every seed has a value: the survivors alone would flatter a learner."""
         values = self.values(metric, setting, learner)
         return median(values) if len(values) == len(self.design.seeds) else None
+
+    def mean(self, metric: str, setting: Setting, learner: str) -> float | None:
+        values = self.values(metric, setting, learner)
+        return fmean(values) if len(values) == len(self.design.seeds) else None
 
     def pooled(self, metric: str, settings: Sequence[Setting], learner: str) -> float | None:
         """The median of the settings' medians, if each has one."""

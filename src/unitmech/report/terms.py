@@ -32,7 +32,19 @@ _TERMS = {
     "coverage_90": Term("coverage of 90% intervals", is_error=False),
     "width_80": Term("width of 80% intervals", is_error=False),
     "width_90": Term("width of 90% intervals", is_error=False),
-    "root_pehe": Term("root PEHE", "the root mean squared error of the units' effects"),
+    "ate_error": Term("error of the average effect"),
+    "att_error": Term("error of the effect on the treated"),
+    "ate_estimate": Term("estimated average effect", is_error=False),
+    "att_estimate": Term("estimated effect on the treated", is_error=False),
+    "effect_coverage": Term("coverage of units' effects", is_error=False),
+    "ate_coverage": Term("coverage of the average effect", is_error=False),
+    "att_coverage": Term("coverage of the effect on the treated", is_error=False),
+    "soft_coverage": Term("coverage of soft-population effects", is_error=False),
+    "soft_error": Term("error against the soft-population effect"),
+    "root_mise_inside": Term("root MISE inside the support"),
+    "root_mise_outside": Term("root MISE outside the support"),
+    "bad_label_share": Term("estimated share of bad labels", is_error=False),
+    "pehe": Term("root PEHE", "the root mean squared error of the units' effects"),
     "root_mise": Term("root MISE", "the root mean squared error of the units' dose curves"),
     "source_median": Term("size of the source density's median", is_error=False),
     "source_mad": Term("MAD of the source density", is_error=False),
@@ -47,6 +59,8 @@ _TERMS = {
     "band_coverage": Term("coverage of the population's band", is_error=False),
     "amse": Term("AMSE", "the mean squared error of the population's dose curve"),
 }
+RATES = ("effect_coverage", "ate_coverage", "att_coverage", "soft_coverage", "band_coverage")
+"""Of 95% intervals. One seed's value may be just 0 or 1, so only a mean says anything."""
 _TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}
 
 

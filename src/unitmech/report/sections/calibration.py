@@ -4,14 +4,17 @@ from unitmech.evidence.gatespec import Setting
 from unitmech.report.blocks import Block, Figure, Section, Text
 from unitmech.report.charts import GUIDE, Axis, Chart, Pen, Series, dodged
 from unitmech.report.shown import Shown
-from unitmech.report.terms import place, under
+from unitmech.report.terms import RATES, place, term
 
 _NOMINAL = {"coverage_80": 0.8, "coverage_90": 0.9}
 _CAPTIONS = {
-    "coverage": "Coverage is the median over seeds{}, and should meet its dashed line.",
-    "percentiles": "Outcomes fall evenly over a calibrated law's percentiles: a hump means "
-    "intervals too wide, and a bowl too narrow.",
-    "tenths": "Sorted by prediction and cut into tenths, test rows should follow the diagonal.",
+    "effect_coverage": "The coverage of effects is the mean over seeds, of 95% intervals.",
+    "coverage": "The coverage of outcomes is the median over seeds{worlds}, and should meet its "
+    "dashed line.",
+    "percentiles": "Outcomes, here those of seed {seed}, fall evenly over a calibrated law's "
+    "percentiles: a hump means intervals too wide, and a bowl too narrow.",
+    "tenths": "Sorted by prediction and cut into tenths, the rows of seed {seed} should follow the "
+    "diagonal.",
 }
 
 
@@ -19,18 +22,39 @@ def calibration(shown: Shown) -> Section:
     pooled = shown.example.kind == "table" and len(shown.design.worlds) > 1
     worlds = list(shown.design.worlds) if pooled else [shown.focus.world]
     settings = [shown.focus._replace(world=world) for world in worlds]
-    drawn = _coverage(shown, settings), _transforms(shown), _tenths(shown)
+    drawn = _effect_coverage(shown), _coverage(shown, settings), _transforms(shown), _tenths(shown)
     # Without an oracle, the outcomes are all that a prediction can be held against.
     charts = [chart for chart in drawn if chart][: 2 if shown.example.oracle else 3]
-    caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(" and worlds" * pooled)
-
-    opening = f"On the test rows of {place(shown.focus)}."
-    if any(chart.name != "coverage" for chart in charts):
-        opening = f"Lines are those of seed {shown.example.seed}, in {place(shown.focus)}."
-    elif pooled:
-        opening = f"On the test rows of every world{under(*shown.focus[1:])}."
-    blocks: list[Block] = [Text(opening), Figure(caption, charts)]
+    words = {"seed": shown.example.seed, "worlds": " and over all worlds" * pooled}
+    caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(**words)
+    blocks: list[Block] = [
+        Text(f"On the test rows of {place(shown.focus)}."),
+        Figure(caption, charts),
+    ]
     return Section("calibration", "Calibration", blocks if charts else [])
+
+
+def _effect_coverage(shown: Shown) -> Chart | None:
+    rates = {
+        (metric, learner): rate
+        for metric in RATES
+        for learner in shown.learners
+        if (rate := shown.mean(metric, shown.focus, learner)) is not None
+    }
+    if not rates:
+        return None
+    metrics, learners = (list(dict.fromkeys(names)) for names in zip(*rates, strict=True))
+    series = [Series("vertical", GUIDE, [0.95], label="95%")]
+    for index, metric in enumerate(metrics):
+        rows = [row for row, learner in enumerate(learners) if (metric, learner) in rates]
+        x = [rates[metric, learners[row]] for row in rows]
+        y = [row + dodged(index, len(metrics)) for row in rows]
+        series.append(Series("dots", Pen("#111111", "DvPX^"[index]), x, y, term(metric).label))
+    axes = (
+        Axis("truths inside the interval", percent=True, covers=(0.85, 1)),
+        Axis("learner", learners),
+    )
+    return Chart("effect_coverage", "Coverage of effects", *axes, series, tall=True)
 
 
 def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
@@ -45,7 +69,9 @@ def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
         series.append(Series("dots", pen, x, y, f"{nominal:.0%} intervals"))
     across = Axis("outcomes inside the interval", percent=True, covers=(0.75, 0.95))
     return (
-        Chart("coverage", "Coverage", across, Axis("learner", learners), series, tall=True)
+        Chart(
+            "coverage", "Coverage of outcomes", across, Axis("learner", learners), series, tall=True
+        )
         if learners
         else None
     )

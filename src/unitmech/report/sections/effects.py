@@ -12,10 +12,12 @@ from unitmech.report.charts import (
     Chart,
     Pen,
     Series,
+    on_one_scale,
     unsupported,
 )
-from unitmech.report.sections.unit import positions
+from unitmech.report.sections.unit import along_query, positions
 from unitmech.report.shown import Shown
+from unitmech.report.terms import place
 
 _TITLES = {"treatment": "The effects", "dose": "The population's curve"}
 
@@ -48,8 +50,8 @@ def _unit_effects(shown: Shown) -> Figure | None:
             ends = (min(true), max(true))
             axes = Axis("true effect"), Axis("estimated effect", covers=ends)
             charts.append(Chart(slug("effects", name), name, *axes, series))
-    caption = f"Each dot is one test unit of {shown.example.world}, at seed {shown.example.seed}."
-    return Figure(caption, charts) if charts else None
+    caption = f"Each dot is one test unit of seed {shown.example.seed}, in {place(shown.focus)}."
+    return Figure(caption, on_one_scale(charts)) if charts else None
 
 
 def _overlap(shown: Shown) -> Figure | None:
@@ -67,28 +69,21 @@ def _population(shown: Shown) -> Figure | None:
     doses, names = positions(shown.example), shown.featured("population_estimate")
     if not names or not doses:
         return None
-    series = [
-        Series("line", shown.pen(name), doses, shown.series(name, "population_estimate"), name)
-        for name in names
-    ]
-    true, low, high, shares = (
-        shown.series(names[0], part)
-        for part in ("population_true", "population_low", "population_high", "supported_share")
-    )
-    series.append(Series("line", TRUTH, doses, true, "true curve"))
-    series = [each for each in series if len(each.y) == len(doses)]
-    if len(low) == len(high) == len(doses):
+
+    def curve(name: str, learner: str = names[0]) -> list[float]:
+        return along_query(shown.example, shown.series(learner, name))
+
+    lines = [(shown.pen(name), curve("population_estimate", name), name) for name in names]
+    lines.append((TRUTH, curve("population_true"), "true curve"))
+    series = [Series("line", pen, doses, y, label) for pen, y, label in lines if y]
+    if (low := curve("population_low")) and (high := curve("population_high")):
         series.append(
-            Series("band", shown.pen(names[0]), doses, (), f"band of {names[0]}", low, high)
+            Series("band", shown.pen(names[0]), doses, (), f"{names[0]}: band", low, high)
         )
-    if len(shares) == len(doses):
-        series += unsupported(
-            doses, [share >= 0.5 for share in shares], "unsupported for most units"
-        )
+    supported = [share >= 0.5 for share in curve("supported_share")]
+    series += unsupported(doses, supported, "unsupported for most units")
     charts = [Chart("population", "Mean response", Axis("dose"), Axis("mean outcome"), series)]
-    caption = (
-        f"The mean over the test units of {shown.example.world}, at seed {shown.example.seed}."
-    )
+    caption = f"The mean over the test units of seed {shown.example.seed}, in {place(shown.focus)}."
     counts, edges = (shown.series(names[0], f"dose_{part}") for part in ("counts", "edges"))
     if counts and len(edges) == len(counts) + 1:
         bars = [Series("bars", SHADE, edges, counts)]

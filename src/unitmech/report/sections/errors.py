@@ -10,7 +10,7 @@ from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table,
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
 from unitmech.report.numbers import ABSENT, counted, ranked
 from unitmech.report.shown import Shown
-from unitmech.report.terms import arm_name, term, under
+from unitmech.report.terms import RATES, arm_name, term, under
 
 Arm = tuple[str, float]
 _MOST_PANELS = 4
@@ -201,9 +201,10 @@ def _tables(shown: Shown, metric: str) -> list[Table]:
 def _every_measure(shown: Shown, setting: Setting, folded: bool) -> Table:
     rows: list[list[Entry]] = []
     for metric in shown.metrics:
-        values = [shown.median(metric, setting, learner) for learner in shown.learners]
+        typical, note = (shown.mean, " (mean)") if metric in RATES else (shown.median, "")
+        values = [typical(metric, setting, learner) for learner in shown.learners]
         if any(value is not None for value in values):
-            rows.append([term(metric).label, *ranked(values, shown.is_error(metric))])
+            rows.append([term(metric).label + note, *ranked(values, shown.is_error(metric))])
     caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
     return Table(
         caption, ["Measure", *shown.learners], rows, slug("measures", setting.world), folded

@@ -1,6 +1,7 @@
 """One test unit: what the learner saw, beside what the evaluator held."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
@@ -9,7 +10,9 @@ from unitmech.report.numbers import counted, extent, figure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import place
 
-_MOST_VALUES = 12
+Item = TypeVar("Item")
+
+_MOST_VALUES, _MOST_PANELS = 12, 2
 _QUERY = {"treatment": "treatment", "dose": "dose"}
 
 
@@ -26,10 +29,18 @@ def query_name(example: Example) -> str:
     return _QUERY.get(example.kind, "query")
 
 
-def positions(example: Example) -> list[float]:
-    """The grid along one axis, or nothing if its queries are not single numbers."""
+def along_query(example: Example, values: Sequence[Item] | None) -> list[Item]:
+    """Of one value a grid point, those where only the query's first feature leaves the factual one.
+
+    With a dose and a choice of treatment, that is the curve of the unit's own treatment.
+    """
     grid = example.grid or []
-    return [point[0] for point in grid] if all(len(point) == 1 for point in grid) else []
+    pairs = zip(grid, values, strict=True) if values and len(values) == len(grid) else ()
+    return [value for point, value in pairs if point and point[1:] == example.query[1:]]
+
+
+def positions(example: Example) -> list[float]:
+    return [point[0] for point in along_query(example, example.grid)]
 
 
 def _seen(example: Example) -> Facts:
@@ -67,7 +78,7 @@ def _listed(values: Sequence[float]) -> str:
 def _figure(shown: Shown) -> Figure:
     example = shown.example
     curves = {name: grid for name in shown.featured() if (grid := example.learners[name].grid)}
-    if len(example.grid or ()) > 2 and curves:
+    if len(positions(example)) > _MOST_PANELS and curves:
         caption = (
             f"Each panel is one learner's answer for this unit, at every {query_name(example)}. "
             "The line is the predicted location, and the band its central 80% interval."
@@ -75,31 +86,32 @@ def _figure(shown: Shown) -> Figure:
         return Figure(caption, on_one_scale([_curve(shown, *each) for each in curves.items()]))
     caption = "Each learner's answer for this unit: the location, and the central 80% interval."
     if example.grid and curves:
-        return Figure(caption, [_at_query(shown, n) for n in range(len(example.grid))])
+        return Figure(
+            caption, [_at_query(shown, n) for n in range(len(example.grid))[:_MOST_PANELS]]
+        )
     answers = {name: (own.factual, 0) for name, own in example.learners.items()}
     truth = Series("vertical", TRUTH, [example.outcome], label="factual outcome")
     return Figure(caption, [_intervals(shown, "unit", "The factual outcome", answers, [truth])])
 
 
 def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
-    example, pen = shown.example, shown.pen(learner)
-    x = positions(example) or [*range(len(answer.location))]
-    series = [Series("line", pen, x, answer.location, learner)]
-    if answer.low and answer.high:
-        series.append(Series("band", pen, x, (), "", answer.low, answer.high))
-    series += unsupported(x, example.supported or (), "outside the support")
-    if example.oracle:
-        series.append(Series("line", TRUTH, x, example.oracle.location, "true response"))
-    if positions(example) and example.query:
-        series.append(
-            Series("dots", TRUTH, example.query[:1], [example.outcome], "factual outcome")
-        )
-
-    across = Axis(
-        query_name(example) + ("" if positions(example) else ", by its place in the grid")
+    example, pen, x = shown.example, shown.pen(learner), positions(shown.example)
+    series = (
+        [Series("dots", TRUTH, example.query[:1], [example.outcome], "factual outcome")]
+        if example.query
+        else []
     )
-
-    return Chart(slug("unit", learner), learner, across, Axis("outcome"), series)
+    if example.oracle:
+        true = along_query(example, example.oracle.location)
+        series.append(Series("line", TRUTH, x, true, "true response"))
+    middle, low, high = (
+        along_query(example, part) for part in (answer.location, answer.low, answer.high)
+    )
+    series.append(Series("line", pen, x, middle, learner))
+    if low and high:
+        series.append(Series("band", pen, x, (), "", low, high))
+    series += unsupported(x, along_query(example, example.supported), "outside the support")
+    return Chart(slug("unit", learner), learner, Axis(query_name(example)), Axis("outcome"), series)
 
 
 def _at_query(shown: Shown, index: int) -> Chart:
