@@ -13,7 +13,6 @@ from unitmech.estimators.base import Estimator
 from unitmech.estimators.belief import Belief
 from unitmech.laws import Law
 from unitmech.learners.fitted.regressor.fitting import fit_regressors
-from unitmech.learners.fitted.regressor.sample import Sample
 from unitmech.learners.unit_regressor import UnitRegressorLearner
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -31,6 +30,7 @@ class UnitRegressor(RegressorMixin, Estimator):
     Parameters
     ----------
     abduction : the family of each member's belief about a unit.
+    trust_labels : take every training label as correct.
     members : how many models. Each holds out one fold of the rows.
     coordinates : the size of each member's belief.
     hidden : the widths of the encoder's layers. None follows the number of rows.
@@ -48,6 +48,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         self,
         *,
         abduction: Literal["point", "gaussian", "cauchy"] = "gaussian",
+        trust_labels: bool = False,
         members: int = 5,
         coordinates: int = 4,
         hidden: tuple[int, ...] | None = None,
@@ -56,6 +57,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         random_state: inputs.RandomState = None,
     ) -> None:
         self.abduction = abduction
+        self.trust_labels = trust_labels
         self.members = members
         self.coordinates = coordinates
         self.hidden = hidden
@@ -79,12 +81,11 @@ class UnitRegressor(RegressorMixin, Estimator):
             asked = query_encoder.transform(query)
             if not np.ptp(asked, axis=0).any():
                 raise InputError("the query never varies, so no response to it can be learned.")
-        vars(self).pop("regressor_", None)
+        self.__dict__.pop("regressor_", None)
         rows = Rows(self._fit_encoder(inputs.take_rows(table, kept)), asked, outcome[kept])
         if (width := rows.evidence.shape[1] + asked.shape[1]) > MOST_COLUMNS:
             raise InputError(f"{width} encoded columns are too many. Keep {MOST_COLUMNS} or fewer.")
-        sample = Sample.of(rows, weight[kept])
-        (regressor,) = fit_regressors(learner, [sample], [seed], "cpu")
+        (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
         self.regressor_, self.query_encoder_ = regressor, query_encoder

@@ -67,13 +67,12 @@ def smooth(features: Array, labels: Labels, seed: int) -> tuple[Surface, HeldOut
 def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
     """Adam on the marginal likelihood and the prior, judging the labels anew at each step."""
     rows, columns = len(features), features.shape[1] // 2
-    layout = Kernel.layout(columns).values()
-    prior = torch.cat([torch.full((n,), precision, dtype=torch.float32) for n, precision in layout])
+    prior = Kernel.prior(columns, rows)
     settings, first, second = (torch.zeros_like(prior) for _ in range(3))
     kernel, counter = Kernel(columns, settings.requires_grad_()), prior.new_zeros(())
     held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)
     for step in range(STEPS):
-        embedded, noise = kernel.embed(features), kernel.noise(torch.from_numpy(held.location))
+        embedded, noise = kernel.embed(features), _noise(kernel, labels, held)
         solved = _solve(kernel, embedded, labels, noise.detach(), held.doubt())
         held = held.revised(labels, solved.location, solved.variance, step < WARY_STEPS)
         gradient = _gradient(kernel, embedded, noise / torch.from_numpy(labels.weight), solved)
@@ -84,6 +83,12 @@ def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
                 lr=RATE * min(1, 2 * (STEPS - step) / (STEPS + 1)),
             )  # fmt: skip
     return Kernel(columns, settings.detach()), held
+
+
+def _noise(kernel: Kernel, labels: Labels, held: HeldOut) -> Tensor:
+    """It ignores the level if all labels are trusted, or it would bend to excuse the largest."""
+    level = held.location * any(labels.suspected)
+    return kernel.noise(torch.from_numpy(level)) + (labels.floor / 2) ** 2
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,7 @@ def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Tensor, doubt:
     outcome, terms = torch.from_numpy(labels.outcome), rows.terms.flatten(1)
     matern, pull = kernel.matern(rows.place, rows.place)
     covariance = torch.addmm(matern, terms, terms.T).add_(1)
-    # The least noise keeps the matrix positive definite, so a heavy weight may only shrink it so far.
-    own = (noise / torch.from_numpy(labels.weight.clip(1e-6, 1e3))) + doubt
+    own = noise / torch.from_numpy(labels.weight) + doubt
     covariance.diagonal().add_(own)
     precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance)).T
     dual, diagonal = precision @ outcome, precision.diagonal()
@@ -132,7 +136,7 @@ def _settle(
     """Solve each patch under the fixed kernel."""
     splits, groups = partition(kernel, features)
     for _ in range(SETTLING_PASSES):
-        noise, doubt = kernel.noise(torch.from_numpy(held.location)), held.doubt()
+        noise, doubt = _noise(kernel, labels, held), held.doubt()
         (location, variance), patches = np.empty((2, len(features))), []
         for group in groups:
             rows = kernel.embed(torch.from_numpy(features[group]))
