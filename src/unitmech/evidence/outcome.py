@@ -12,7 +12,7 @@ from unitmech.evidence.records import Reproduction
 from unitmech.schema import Schema
 
 # The table of a run with no gate shows the first of these that the cells have.
-_HEADLINES = ("curve_error", "root_pehe", "root_mise", "rmse_scaled")
+_HEADLINES = ("curve_error", "pehe", "root_mise", "ate_error", "att_error", "rmse_scaled")
 
 
 class Typical(Schema):
