@@ -54,7 +54,7 @@ def shortened(text: str, most: int) -> str:
 
 
 def _label(axis: Axis, most: int) -> str:
-    suffix = " (log scale)" * axis.log
+    suffix = " (log)" * axis.log
     return shortened(axis.label, most - len(suffix)) + suffix
 
 

@@ -94,12 +94,10 @@ def unsupported(x: Sequence[float], supported: Sequence[bool], label: str) -> li
     return [Series("span", SHADE, (edges[s[0]], edges[s[-1] + 1]), label=label) for s in spans]
 
 
-def on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
-    """The same charts, with one range on their y axes."""
-    every = [
-        v
-        for chart in charts
-        for s in chart.series
-        for v in (*s.y, *s.low, *s.high, *chart.y.covers)
-    ]
-    return [replace(chart, y=replace(chart.y, covers=(min(every), max(every)))) for chart in charts]
+def on_one_scale(charts: Sequence[Chart], axis: Literal["x", "y"] = "y") -> list[Chart]:
+    """The same charts, with one range on that axis. Their intervals must lie along it."""
+    every = [value for chart in charts for value in getattr(chart, axis).covers]
+    for series in (series for chart in charts for series in chart.series):
+        every += [*getattr(series, axis), *series.low, *series.high]
+    ends = (min(every), max(every))
+    return [replace(c, **{axis: replace(getattr(c, axis), covers=ends)}) for c in charts]

@@ -34,6 +34,8 @@ _TERMS = {
     "width_90": Term("width of 90% intervals", is_error=False),
     "ate_error": Term("error of the average effect"),
     "att_error": Term("error of the effect on the treated"),
+    "ate_bias": Term("bias of the average effect", is_error=False),
+    "unsupported": Term("share of units without overlap", is_error=False),
     "ate_estimate": Term("estimated average effect", is_error=False),
     "att_estimate": Term("estimated effect on the treated", is_error=False),
     "effect_coverage": Term("coverage of units' effects", is_error=False),

@@ -1,5 +1,7 @@
 """Whether the predicted laws mean what they say."""
 
+from dataclasses import replace
+
 from unitmech.evidence.gatespec import Setting
 from unitmech.report.blocks import Block, Figure, Section, Text
 from unitmech.report.charts import GUIDE, Axis, Chart, Pen, Series, dodged
@@ -29,7 +31,7 @@ def calibration(shown: Shown) -> Section:
     caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(**words)
     blocks: list[Block] = [
         Text(f"On the test rows of {place(shown.focus)}."),
-        Figure(caption, charts),
+        Figure(caption, [replace(chart, tall=len(charts) > 1) for chart in charts]),
     ]
     return Section("calibration", "Calibration", blocks if charts else [])
 
@@ -54,7 +56,7 @@ def _effect_coverage(shown: Shown) -> Chart | None:
         Axis("truths inside the interval", percent=True, covers=(0.85, 1)),
         Axis("learner", learners),
     )
-    return Chart("effect_coverage", "Coverage of effects", *axes, series, tall=True)
+    return Chart("effect_coverage", "Coverage of effects", *axes, series)
 
 
 def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
@@ -69,9 +71,7 @@ def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
         series.append(Series("dots", pen, x, y, f"{nominal:.0%} intervals"))
     across = Axis("outcomes inside the interval", percent=True, covers=(0.75, 0.95))
     return (
-        Chart(
-            "coverage", "Coverage of outcomes", across, Axis("learner", learners), series, tall=True
-        )
+        Chart("coverage", "Coverage of outcomes", across, Axis("learner", learners), series)
         if learners
         else None
     )

@@ -8,7 +8,7 @@ from unitmech.evidence.design import Design
 from unitmech.evidence.gatespec import Setting
 from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
-from unitmech.report.numbers import ABSENT, counted, ranked
+from unitmech.report.numbers import ABSENT, ranked
 from unitmech.report.shown import Shown
 from unitmech.report.terms import RATES, arm_name, term, under
 
@@ -35,11 +35,10 @@ def errors(shown: Shown) -> Section:
         tables = [_every_measure(shown, at, folded=at != shown.focus) for at in places]
         return Section("errors", "Every measure", sorted(tables, key=lambda table: table.folded))
     label, meaning, _ = term(metric)
-    opening = f"The measure is {label}" + (f": {meaning}." if meaning else ".")
+    opening = f"The measure is the {label}" + (f": {meaning}." if meaning else ".")
     opening += " Lower is better." if shown.is_error(metric) else ""
-    blocks: list[Block] = [
-        Text(f"{opening} Figures are medians over {counted(len(design.seeds), 'seed')}.")
-    ]
+    seeds = f"medians over {len(design.seeds):,} seeds" if design.seeds[1:] else "of one seed"
+    blocks: list[Block] = [Text(f"{opening} Figures are {seeds}.")]
     if found:
         blocks.append(_against_corruption(shown, metric, found))
     if len(design.worlds) > _MOST_PANELS:
@@ -176,7 +175,9 @@ def _tables(shown: Shown, metric: str) -> list[Table]:
             groups[slug("table", setting.world), f" in {setting.world}"][arm] = setting
         else:
             name = slug("table", setting.corruption, f"{100 * setting.level:g}".replace(".", "_"))
-            groups[name, under(*setting[1:]) or " with no corruption"][setting.world] = setting
+            groups[name, under(*setting[1:]) or " with no corruption" * (len(design.arms()) > 1)][
+                setting.world
+            ] = setting
     tables = []
     for (name, place), settings in groups.items():
         lines = [

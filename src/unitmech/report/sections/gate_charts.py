@@ -31,12 +31,18 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
             return [_log_effect(name, shown.design.seeds, gate, result)]
         case DatasetGate(), DatasetResult():
             return [_dataset(name, gate, result)]
-        case CheckGate(), CheckResult() if result.best:
-            return [_ratio(name, shown, gate, result)]
-        # A check world's figures are rounding errors, which a table shows better.
-        case CheckGate(), CheckResult() if shown.example.kind != "check":
-            return [_check(name, shown, gate, result)]
     return []
+
+
+def check_charts(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> list[Chart]:
+    """None for a check world's rounding errors, nor for one value: the table says as much."""
+    if result.best:
+        return [_ratio(name, shown, gate, result)]
+    values = {v for at in gate.settings() for v in shown.values(gate.metric, at, gate.candidate)}
+    # Zeros and ones, such as one interval's coverage, would only pile up.
+    if shown.example.kind == "check" or len(values) == 1 or values <= {0, 1}:
+        return []
+    return [_check(name, shown, gate, result)]
 
 
 def _log_effect(
@@ -136,21 +142,20 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
     return Figure(caption, charts)
 
 
-def _ratio(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:
+def _ratio(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Chart:
     values = result.aggregates
     learners, best = sorted(values, key=values.__getitem__), values[result.best or ""]
     series = _limits(gate, best) + [
         Series("dots", shown.pen(learner), [values[learner]], [row])
         for row, learner in enumerate(learners)
     ]
-    across = Axis(quantity(gate), log=wide_ranging(list(values.values())))
-    chart = Chart(
-        name, f"{gate.candidate} and its rivals", across, Axis("learner", learners), series
-    )
-    return Figure("The candidate's bound is a multiple of the best rival's figure.", [chart])
+    across = Axis(quantity(gate), log=wide_ranging([x for each in series for x in each.x]))
+    worlds = gate.worlds[0] if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
+    title = f"In {worlds}{under(gate.corruption, gate.level)}"
+    return Chart(name, title, across, Axis("learner", learners), series)
 
 
-def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Figure:
+def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Chart:
     points = [
         (value, row)
         for row, setting in enumerate(gate.settings())
@@ -164,16 +169,12 @@ def _check(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> Fig
     ]
     reach = [*values, *(bound for bound in (gate.low, gate.high) if bound is not None)]
     across = Axis(term(gate.metric).label, log=wide_ranging(reach))
-    chart = Chart(
-        name,
-        gate.candidate + under(gate.corruption, gate.level),
-        across,
-        Axis("world", [*gate.worlds, "checked"]),
-        series,
-    )
-    return Figure(f"The checked figure is the {quantity(gate)}.", [chart])
+    title = gate.candidate + under(gate.corruption, gate.level)
+    return Chart(name, title, across, Axis("world", [*gate.worlds, "checked"]), series)
 
 
 def _limits(gate: CheckGate, scale: float) -> list[Series]:
     ends = (bound for bound in (gate.low, gate.high) if bound is not None)
-    return [Series("vertical", _LIMIT, [bound * scale], label="the gate's bound") for bound in ends]
+    return [
+        Series("vertical", _LIMIT, [bound * scale], label="the candidate's bound") for bound in ends
+    ]

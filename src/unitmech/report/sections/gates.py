@@ -4,11 +4,22 @@ from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResu
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.ledger import Run
 from unitmech.evidence.records import Power
-from unitmech.report.blocks import Badge, Block, Card, Entry, Number, Section, Table, Text, slug
+from unitmech.report.blocks import (
+    Badge,
+    Block,
+    Card,
+    Entry,
+    Figure,
+    Number,
+    Section,
+    Table,
+    Text,
+    slug,
+)
 from unitmech.report.findings import claims_of, finding, quantity, subject
 from unitmech.report.numbers import beside, exact, figure, interval, level, percent
 from unitmech.report.reading import PaperEvidence
-from unitmech.report.sections.gate_charts import control_name, gate_figure
+from unitmech.report.sections.gate_charts import check_charts, control_name, gate_figure
 from unitmech.report.terms import named, status_badge
 
 Conditions = dict[str, tuple[str, str]]
@@ -42,24 +53,26 @@ def gate_path(run: Run, index: int) -> list[str]:
 
 
 def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
+    """Each test has a place of its own. The claim's checks share one figure and one table."""
     shown, lock = evidence.shown(run), run.record.lock
     blocks: list[Block] = [Text(evidence.statement(claim, run), aside=True)]
-    checks: list[list[Entry]] = []
+    charts, checks = [], []
     for index, (gate, result) in enumerate(shown.gates):
         if gate.claim != claim:
             continue
-        name = slug("gate", *gate_path(run, index))
-        if result.reason or gate.kind != "check":
-            which = "".join(f" by gate {number}" for number in gate_path(run, index)[1:])
-            blocks.append(Text(f"Found{which}: {finding(gate, result)}."))
+        _, *later = path = gate_path(run, index)
+        name = slug("gate", *path)
+        if isinstance(gate, CheckGate) and isinstance(result, CheckResult) and not result.reason:
+            charts += check_charts(name, shown, gate, result)
+            checks += _conditions(gate, result)
+            continue
+        blocks.append(Text(f"Found{' by gate '.join(['', *later])}: {finding(gate, result)}."))
         if not result.reason:
-            blocks += gate_figure(name, shown, gate, result)
-            if gate.kind == "check":
-                checks += _conditions(gate, result)
-            else:
-                blocks += [Table("", _HEADER, _conditions(gate, result), name), *_allowance(result)]
-        if lock and gate.kind != "check":
+            table = Table("", _HEADER, _conditions(gate, result), name)
+            blocks += [*gate_figure(name, shown, gate, result), table, *_allowance(result)]
+        if lock:
             blocks.append(Text(_power(lock.power[index]), aside=lock.power[index].power is None))
+    blocks += [Figure("", charts)] if charts else []
     blocks += [Table("", _HEADER, checks, slug("checks", claim))] if checks else []
     return Card(claim, status_badge(evidence.status(claim, run), lock is None), blocks)
 

@@ -40,9 +40,20 @@ def _table(
     for entry in entries:
         linked = entry.gate or entry.cells
         ours = _ours(evidence, entry, run) if run and linked else "not run" if linked else ""
-        rows.append([entry.label, _theirs(entry), ours, entry.source if sources[1:] else ""])
+        whose = (
+            f"{entry.cells.aggregate.replace('_', ' ')} of {entry.cells.model}"
+            if entry.cells
+            else ""
+        )
+        rows.append([entry.label, _theirs(entry), ours, whose, entry.source if sources[1:] else ""])
     caveat = evidence.caveat(run) if run else ""
-    header = ["Figure", "Published", f"Ours ({caveat})" if caveat else "Ours", "Source"]
+    header = [
+        "Figure",
+        "Published",
+        f"Ours ({caveat})" if caveat else "Ours",
+        "Ours is the",
+        "Source",
+    ]
     caption = [f"{tier.capitalize()} tier."] * bool(tier) + [f"Source: {sources[0]}"] * (
         len(sources) == 1
     )

@@ -80,7 +80,13 @@ def worlds(shown: Shown) -> Section:
         about = use.about or cited or describe("world", name, uses)
         rows.append([name, about, *_sizes(summaries.get(name))])
     asks = all(use.about.endswith("?") for use in uses.values())
-    header = ["World", "What it asks" if asks else "What it is", "Rows", "Features"]
+    header = [
+        "World",
+        "What it asks" if asks else "What it is",
+        "Labelled rows",
+        "Test rows",
+        "Features",
+    ]
     blocks: list[Block] = [Table("", header, rows, "worlds").trimmed()]
     if disclosed := sorted({item for world in summaries.values() for item in world.disclosed}):
         blocks.append(Text(f"As a declared exception, learners were handed: {joined(disclosed)}."))
@@ -118,11 +124,8 @@ def _failures(shown: Shown) -> list[Table]:
 
 def _sizes(world: WorldSummary | None) -> list[Entry]:
     if world is None:
-        return ["", ""]
-    return [
-        Number(figure(world.train + world.validation + world.test)),
-        Number(figure(world.features)),
-    ]
+        return ["", "", ""]
+    return [Number(figure(n)) for n in (world.train + world.validation, world.test, world.features)]
 
 
 def _facts(worlds: Mapping[str, WorldSummary]) -> list[Table]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
 from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
-from unitmech.report.numbers import counted, extent, figure
+from unitmech.report.numbers import counted, figure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import place
 
@@ -51,7 +51,8 @@ def _seen(example: Example) -> Facts:
         items.append(("Factual outcome", figure(example.outcome)))
     asked = "A law for the outcome"
     if example.grid:
-        reach = f", from {extent(positions(example))}" if positions(example) else ""
+        ends = positions(example)
+        reach = f", from {_listed([min(ends)])} to {_listed([max(ends)])}" if ends[1:] else ""
         asked += f" at {counted(len(example.grid), 'value')} of the {name}{reach}"
     return Facts("What the learner saw", [*items, ("Asked for", asked)])
 
@@ -61,7 +62,10 @@ def _held(example: Example) -> Facts:
     if not example.outcome_public:
         items.append(("Factual outcome", figure(example.outcome)))
     if example.oracle:
-        items.append((f"True response at each {name}", _listed(example.oracle.location)))
+        true = example.oracle.location
+        items.append((f"True response at each {name}", _listed(true)))
+        if example.kind == "treatment" and len(true) == 2:
+            items.append(("True effect", figure(true[1] - true[0])))
     else:
         items.append(("True response elsewhere", "Unknown. This world has no oracle."))
     if example.supported:
@@ -72,7 +76,8 @@ def _held(example: Example) -> Facts:
 
 def _listed(values: Sequence[float]) -> str:
     rest = f", and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
-    return ", ".join(figure(value).replace(",", "") for value in values[:_MOST_VALUES]) + rest
+    whole = (int(value) if value.is_integer() and abs(value) < 1e9 else value for value in values)
+    return ", ".join([figure(value).replace(",", "") for value in whole][:_MOST_VALUES]) + rest
 
 
 def _figure(shown: Shown) -> Figure:
@@ -86,9 +91,8 @@ def _figure(shown: Shown) -> Figure:
         return Figure(caption, on_one_scale([_curve(shown, *each) for each in curves.items()]))
     caption = "Each learner's answer for this unit: the location, and the central 80% interval."
     if example.grid and curves:
-        return Figure(
-            caption, [_at_query(shown, n) for n in range(len(example.grid))[:_MOST_PANELS]]
-        )
+        charts = [_at_query(shown, index) for index in range(len(example.grid))[:_MOST_PANELS]]
+        return Figure(caption, on_one_scale(charts, "x"))
     answers = {name: (own.factual, 0) for name, own in example.learners.items()}
     truth = Series("vertical", TRUTH, [example.outcome], label="factual outcome")
     return Figure(caption, [_intervals(shown, "unit", "The factual outcome", answers, [truth])])
