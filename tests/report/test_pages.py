@@ -24,10 +24,14 @@ from report.sites import (
 )  # fmt: skip
 
 from unitmech.evidence.freezing import amend, withdraw
+from unitmech.evidence.gates import judge
+from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.report.blocks import slug
 from unitmech.report.numbers import beside, figure
 from unitmech.report.pages import index_page, paper_page
 from unitmech.report.sections.errors import ladders
+from unitmech.report.sections.unit import unit
+from unitmech.report.shown import Shown
 
 
 def read(text):
@@ -190,3 +194,33 @@ def test_a_printed_number_is_the_number_and_keeps_its_side_of_a_bound(value, rat
 def test_different_names_get_different_safe_files(one, other):
     assert (slug(one) == slug(other)) == (one == other)
     assert set(slug(one)) <= set("abcdefghijklmnopqrstuvwxyz0123456789_")
+
+
+@pytest.mark.parametrize(("bound", "bold"), [("high", True), ("low", False)])
+def test_the_lowest_is_called_best_only_where_lower_is_known_to_be_better(tmp_path, bound, bold):
+    gate = {
+        "claim": "helps",
+        "kind": "check",
+        "metric": "width_80",
+        "candidate": "ours",
+        "level": 0,
+    }
+    gate |= {"against": ["theirs"], bound: 1}
+    design = Study.create(tmp_path, protocol(gates=[gate], metrics=["law"])).design()
+    found = measurements(design, planted(0.2))
+    assert Shown(found, judge(found)).is_error("width_80") == bold
+
+
+def test_a_unit_is_drawn_along_its_own_treatment(study):
+    found = measurements(study.design(), planted(0.2))
+    curve = Answer(location=[0, 1, 2, 10, 11, 12])
+    grid = [[dose, treatment] for treatment in (0, 1) for dose in (0, 0.5, 1)]
+    learners = {"ours": LearnerExample(factual=Answer(location=[11]), grid=curve)}
+    changes = {"kind": "dose", "grid": grid, "query": [0.4, 1], "learners": learners}
+    found = found.model_copy(update={"example": found.example.model_copy(update=changes)})
+    (chart,) = unit(Shown(found, judge(found))).blocks[-1].charts
+    assert chart.x.label == "dose"
+    assert [(list(s.x), list(s.y)) for s in chart.series] == [
+        ([0.4], [1]),
+        ([0, 0.5, 1], [10, 11, 12]),
+    ]

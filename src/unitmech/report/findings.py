@@ -41,6 +41,8 @@ def verdict(evidence: PaperEvidence, run: Run) -> str:
         return (
             f"At the {tier} tier {'both' if passed == 2 else f'all {passed}'} claims are confirmed."
         )
+    if set(statuses) == {"not_confirmed"}:
+        return f"At the {tier} tier none of the {len(claims)} claims is confirmed."
     tally = [
         f"{count} {'is' if count == 1 else 'are'} {status.replace('_', ' ')}"
         for status, count in Counter(sorted(statuses)).items()

@@ -49,14 +49,14 @@ class Shown:
 
     @property
     def metric(self) -> str | None:
-        """The metric that the page is about: the first that a gate compares learners by."""
-        gates = [gate for gate in self.design.gates if gate.metric in self.metrics]
-        compared = [gate.metric for gate in gates if gate.rivals()]
-        return next(iter(compared), headline_metric(self.metrics))
+        """The metric that the page is about: the first error that a gate reads."""
+        gated = (gate.metric for gate in self.design.gates if gate.metric in self.metrics)
+        return next(filter(self.is_error, gated), headline_metric(self.metrics))
 
     def is_error(self, metric: str) -> bool:
-        gated = any(gate.metric == metric and gate.rivals() for gate in self.design.gates)
-        return gated or term(metric).is_error
+        """Whether lower is known to be better: by its name, or since a gate asks to beat a rival."""
+        gates = (gate for gate in self.design.gates if gate.metric == metric and gate.rivals())
+        return term(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
 
     def featured(self, series: str = "") -> list[str]:
         """The few learners that get a panel each, among those whose example has `series`."""

@@ -27,11 +27,12 @@ def calibration(shown: Shown) -> Section:
     drawn = _effect_coverage(shown), _coverage(shown, settings), _transforms(shown), _tenths(shown)
     # Without an oracle, the outcomes are all that a prediction can be held against.
     charts = [chart for chart in drawn if chart][: 2 if shown.example.oracle else 3]
+    tall = any(not chart.y.names for chart in charts)
     words = {"seed": shown.example.seed, "worlds": " and over all worlds" * pooled}
     caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(**words)
     blocks: list[Block] = [
         Text(f"On the test rows of {place(shown.focus)}."),
-        Figure(caption, [replace(chart, tall=len(charts) > 1) for chart in charts]),
+        Figure(caption, [replace(chart, tall=tall) for chart in charts]),
     ]
     return Section("calibration", "Calibration", blocks if charts else [])
 

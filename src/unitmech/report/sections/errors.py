@@ -113,9 +113,9 @@ def _by_learner(shown: Shown, metric: str) -> Figure:
         setting, series = shown.focus._replace(world=world), []
         for row, learner in enumerate(shown.learners):
             pen, values = shown.pen(learner), shown.values(metric, setting, learner)
-            series.append(Series("faint", pen, values, [row] * len(values)))
+            series.append(Series("faint", pen, values, [row + 0.2] * len(values)))
             if (middle := shown.median(metric, setting, learner)) is not None:
-                series.append(Series("dots", pen, [middle], [row]))
+                series.append(Series("dots", pen, [middle], [row - 0.12]))
         across = Axis(
             term(metric).label, log=wide_ranging([x for each in series for x in each.x], 3)
         )

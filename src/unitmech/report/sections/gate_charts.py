@@ -35,9 +35,9 @@ def gate_figure(name: str, shown: Shown, gate: Gate, result: GateResult) -> list
 
 
 def check_charts(name: str, shown: Shown, gate: CheckGate, result: CheckResult) -> list[Chart]:
-    """None for a check world's rounding errors, nor for one value: the table says as much."""
+    """None where the table says as much: for one rival, one value, or rounding errors."""
     if result.best:
-        return [_ratio(name, shown, gate, result)]
+        return [_ratio(name, shown, gate, result)] if len(gate.against) > 1 else []
     values = {v for at in gate.settings() for v in shown.values(gate.metric, at, gate.candidate)}
     # Zeros and ones, such as one interval's coverage, would only pile up.
     if shown.example.kind == "check" or len(values) == 1 or values <= {0, 1}:

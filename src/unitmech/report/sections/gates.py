@@ -119,7 +119,10 @@ def _dataset(result: DatasetResult) -> Conditions:
 
 def _check(gate: CheckGate, result: CheckResult) -> Conditions:
     what = f"For {subject(gate)}, the {quantity(gate)} is"
-    ratio = f" times that of the best rival, {named(result.best)}" if result.best else ""
+    ratio = ""
+    if result.best:
+        rival = f"{named(result.best)} ({figure(result.aggregates[result.best])})"
+        ratio = f" times that of {'the lowest rival, ' * (len(gate.against) > 1)}{rival}"
     found = beside(result.mean, gate.low, gate.high)
     sides = {"low": ("at least", gate.low), "high": ("at most", gate.high)}
     return {

@@ -22,10 +22,11 @@ def steps(shown: Shown) -> Section:
     design, found, worlds = shown.design, shown.found, list(shown.found.worlds.values())
     drawn = f"{counted(len(design.worlds), 'world')} at {counted(len(design.seeds), 'seed')}."
     if worlds:
-        rows = [
-            extent(getattr(w, part) for w in worlds) for part in ("train", "validation", "test")
-        ]
-        drawn += " A draw has {} training, {} validation and {} test rows.".format(*rows)
+        parts = {"training": "train", "validation": "validation", "test": "test"}
+        sizes = {word: extent(getattr(w, part) for w in worlds) for word, part in parts.items()}
+        drawn += (
+            f" A draw has {joined([f'{n} {word}' for word, n in sizes.items() if n != '0'])} rows."
+        )
     sealed = "The test outcomes are set aside for the evaluator."
     if shown.example.oracle and worlds:
         sealed = (
@@ -96,14 +97,21 @@ def worlds(shown: Shown) -> Section:
 
 def learners(shown: Shown) -> Section:
     design, rows = shown.design, []
-    roles = {name: "baseline" for gate in design.gates for name in gate.rivals()}
-    roles |= {gate.candidate: "candidate" for gate in design.gates}
+    roles = {
+        "candidate": {gate.candidate for gate in design.gates},
+        "baseline": {name for gate in design.gates for name in gate.rivals()},
+    }
     for name in shown.learners:
         cells = [result for result in shown.found.cells if result.cell.model == name]
         sizes = extent(cell.parameters for cell in cells if cell.parameters is not None)
         best = [cell.best_epoch for cell in cells if cell.best_epoch is not None]
         about = describe("learner", name, design.learners)
-        row: list[Entry] = [name, about, roles.get(name, ""), sizes and Number(sizes)]
+        row: list[Entry] = [
+            name,
+            about,
+            joined([role for role in roles if name in roles[role]]),
+            sizes and Number(sizes),
+        ]
         rows.append([*row, Number(f"{median(best):,.0f}") if best else ""])
     header = ["Learner", "What it is", "Role", "Parameters", "Median best epoch"]
     matched = [
