@@ -10,7 +10,7 @@ from report.sites import CLAIM
 
 from unitmech.project import Project
 from unitmech.report.charts import COLOURS
-from unitmech.report.contents import contents
+from unitmech.report.html import write_alone
 from unitmech.report.pages import experiment_page, index_page, paper_page
 from unitmech.report.reading import read_papers
 
@@ -87,11 +87,15 @@ def test_every_link_of_a_site_leads_to_a_file_and_a_place(browser, awkward_site)
 
 
 def test_a_committed_page_of_each_kind_fits_a_phone_and_loads_nothing(browser, papers, tmp_path):
-    runs = (run for evidence in papers for run in map(evidence.main_run, evidence.titles) if run)
-    kinds = {run.example().kind: run.record.design.name for run in runs}
-    for number, folder in enumerate(["", papers[0].name, *kinds.values()]):
-        path = tmp_path / f"{number}.html"
-        path.write_bytes(contents(papers, folder)["index.html"])
+    runs = ((e, name, e.main_run(name)) for e in papers for name in e.titles)
+    kinds = {run.example().kind: (evidence, name) for evidence, name, run in runs if run}
+    pages = [
+        index_page(papers),
+        paper_page(papers[0]),
+        *(experiment_page(*k) for k in kinds.values()),
+    ]
+    for number, page in enumerate(pages):
+        write_alone(page, path := tmp_path / f"{number}.html")
         text, links = visit(browser, path)
         assert links and all(link.startswith("file:") for link in links)
         assert not re.search(r"\b(nan|inf)\b|= None", text)

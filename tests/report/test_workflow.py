@@ -5,8 +5,9 @@ from pipeline.test_snakemake import snakemake
 
 
 def test_the_report_is_the_last_rule_and_the_verdicts_the_last_words(tmp_path):
-    learners = {"ridge": {"use": "sklearn.linear_model.Ridge"}}
-    make_project(tmp_path, learners=learners, metrics=["curve"])
+    make_project(
+        tmp_path, learners={"ridge": {"use": "sklearn.linear_model.Ridge"}}, metrics=["curve"]
+    )
     report = tmp_path / "results/report"
     code, output = snakemake(tmp_path, "smoke", "--dry-run")
     assert code == 0 and "\nledger " in output and "\nreport " not in output
@@ -16,7 +17,7 @@ def test_the_report_is_the_last_rule_and_the_verdicts_the_last_words(tmp_path):
     assert output.index("The report is at") < output.index("Recorded in ledgers/study")
     assert "6 of 6 cells are complete" in (report / "study/trial/index.html").read_text()
 
-    for _ in range(2):
-        shutil.rmtree(report)
-        assert snakemake(tmp_path, "report")[0] == 0
-        assert (report / "index.html").exists()
+    shutil.rmtree(report)
+    (tmp_path / "results/logs/report.done").touch()
+    assert snakemake(tmp_path, "report")[0] == 0
+    assert (report / "index.html").exists()

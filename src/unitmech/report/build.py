@@ -1,5 +1,6 @@
 """Writes the parts of the report that are out of date."""
 
+import gc
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
@@ -72,6 +73,9 @@ _kept: list[PaperEvidence] = []
 def _keep(papers: Sequence[PaperEvidence]) -> None:
     """A worker gets the papers once, and so reads each run's cells once."""
     _kept[:] = papers
+    # At the usual threshold, the collector takes a tenth of the drawing time.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _write_kept(part: Part, folder: Path) -> Built:

@@ -48,7 +48,8 @@ def inline_and_pdf(chart: Chart, stamp: str = "") -> tuple[str, bytes]:
 
 def side_by_side(charts: Sequence[Chart], stamp: str = "") -> str:
     """One SVG file of several charts, each with its legend."""
-    parts, left, height = [], 0.0, 0.0
+    parts: list[str] = []
+    left = height = 0.0
     for chart in charts:
         with _drawn(chart) as (figure, legend), matplotlib.rc_context({"svg.fonttype": "path"}):
             svg = _element(_standalone(figure, legend, stamp, "svg"))

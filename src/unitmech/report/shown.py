@@ -54,7 +54,7 @@ class Shown:
         return next(filter(self.is_error, gated), headline_metric(self.metrics))
 
     def is_error(self, metric: str) -> bool:
-        """Whether lower is known to be better: by its name, or since a gate asks to beat a rival."""
+        """Whether lower is known to be better: by its name, or by what a gate asks."""
         gates = (gate for gate in self.design.gates if gate.metric == metric and gate.rivals())
         return term(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
 

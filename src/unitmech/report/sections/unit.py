@@ -76,7 +76,7 @@ def _held(example: Example) -> Facts:
 
 def _listed(values: Sequence[float]) -> str:
     rest = f", and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
-    whole = (int(value) if value.is_integer() and abs(value) < 1e9 else value for value in values)
+    whole = (int(value) if value % 1 == 0 and abs(value) < 1e9 else value for value in values)
     return ", ".join([figure(value).replace(",", "") for value in whole][:_MOST_VALUES]) + rest
 
 
