@@ -9,8 +9,8 @@ from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.evidence.recording import record_run
 from unitmech.report.blocks import Table, plain
+from unitmech.report.experiment import experiment_page
 from unitmech.report.html import render
-from unitmech.report.pages import experiment_page
 from unitmech.report.reading import read_papers
 
 SCRIPT = "<script>alert(1)</script>"

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from unitmech.report.blocks import Page
+from unitmech.report.experiment import experiment_page
 from unitmech.report.html import render
 from unitmech.report.latex.macros import macros
 from unitmech.report.latex.sample import claims_table, exhibits, sample
 from unitmech.report.latex.tables import tabular
-from unitmech.report.pages import experiment_page, index_page, paper_page
+from unitmech.report.pages import index_page, paper_page
 from unitmech.report.reading import PaperEvidence
 
 _NOTICE = "% Written by `unitmech report` from the ledgers. Do not edit.\n"

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from unitmech.evidence.design import Design
 from unitmech.evidence.gatespec import Setting
-from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
+from unitmech.report.blocks import Block, Figure, Number, Section, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
-from unitmech.report.numbers import ABSENT, ranked
+from unitmech.report.numbers import ABSENT
+from unitmech.report.sections.error_tables import FEW_WORLDS, error_tables, every_measure
 from unitmech.report.shown import Shown
-from unitmech.report.terms import RATES, arm_name, term, under
+from unitmech.report.terms import arm_name, term, under
 
 Arm = tuple[str, float]
-_MOST_PANELS = 4
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def errors(shown: Shown) -> Section:
         return Section("errors", title, [])
     if shown.example.kind == "check":
         places = [shown.focus._replace(world=world) for world in design.worlds]
-        tables = [_every_measure(shown, at, folded=at != shown.focus) for at in places]
+        tables = [every_measure(shown, at, folded=at != shown.focus) for at in places]
         return Section("errors", "Every measure", sorted(tables, key=lambda table: table.folded))
     label, meaning, _ = term(metric)
     opening = f"The measure is the {label}" + (f": {meaning}." if meaning else ".")
@@ -41,15 +41,15 @@ def errors(shown: Shown) -> Section:
     blocks: list[Block] = [Text(f"{opening} Figures are {seeds}.")]
     if found:
         blocks.append(_against_corruption(shown, metric, found))
-    if len(design.worlds) > _MOST_PANELS:
+    if len(design.worlds) > FEW_WORLDS:
         blocks.append(_across_worlds(shown, metric))
     elif not found and len(shown.learners) > 1:
         blocks.append(_by_learner(shown, metric))
-    tables = _tables(shown, metric)
+    tables = error_tables(shown, metric)
     if any(entry == Number(ABSENT) for table in tables for row in table.rows for entry in row):
         blocks.append(Text("A dash marks a learner with no value at some seed.", aside=True))
     return Section(
-        "errors", title, [*blocks, *tables, _every_measure(shown, shown.focus, folded=True)]
+        "errors", title, [*blocks, *tables, every_measure(shown, shown.focus, folded=True)]
     )
 
 
@@ -99,7 +99,7 @@ def _by_setting(design: Design, names: list[str]) -> Ladder | None:
 
 def _against_corruption(shown: Shown, metric: str, found: list[Ladder]) -> Figure:
     worlds = list(shown.design.worlds)
-    apart = len(worlds) * len(found) <= _MOST_PANELS
+    apart = len(worlds) * len(found) <= FEW_WORLDS
     groups = [[world] for world in worlds] if apart else [worlds]
     charts = [ladder_chart(shown, metric, ladder, group) for ladder in found for group in groups]
     caption = "Only training and validation rows are corrupted."
@@ -160,53 +160,3 @@ def _across_worlds(shown: Shown, metric: str) -> Figure:
     caption = "Worlds differ in scale, so each error is a multiple of the least in its world."
     chart = Chart("errors_by_world", title, across, Axis("world", worlds), series)
     return Figure(caption if relative else "One row a world.", [chart])
-
-
-def _tables(shown: Shown, metric: str) -> list[Table]:
-    """The table that holds the run's focus comes first, and the others are folded."""
-    design, label = shown.design, term(metric).label
-    groups: dict[tuple[str, str], dict[str, Setting]] = defaultdict(dict)
-    by_world = len(design.arms()) > 1 and len(design.worlds) <= _MOST_PANELS
-    for setting in sorted(
-        shown.settings(), key=lambda setting: setting.world != shown.focus.world and by_world
-    ):
-        arm = arm_name(*setting[1:])
-        if by_world:
-            groups[slug("table", setting.world), f" in {setting.world}"][arm] = setting
-        else:
-            name = slug("table", setting.corruption, f"{100 * setting.level:g}".replace(".", "_"))
-            groups[name, under(*setting[1:]) or " with no corruption" * (len(design.arms()) > 1)][
-                setting.world
-            ] = setting
-    tables = []
-    for (name, place), settings in groups.items():
-        lines = [
-            ranked(
-                [shown.median(metric, setting, one) for one in shown.learners],
-                shown.is_error(metric),
-            )
-            for setting in settings.values()
-        ]
-        rows: list[list[Entry]]
-        if by_world or len(settings) < len(shown.learners):
-            header = ["Learner", *settings]
-            rows = [[*row] for row in zip(shown.learners, *lines, strict=True)]
-        else:
-            header = ["World", *shown.learners]
-            rows = [[world, *line] for world, line in zip(settings, lines, strict=True)]
-        folded = shown.focus not in settings.values()
-        tables.append(Table(f"Median {label}{place}", header, rows, name, folded))
-    return sorted(tables, key=lambda table: table.folded)
-
-
-def _every_measure(shown: Shown, setting: Setting, folded: bool) -> Table:
-    rows: list[list[Entry]] = []
-    for metric in shown.metrics:
-        typical, note = (shown.mean, " (mean)") if metric in RATES else (shown.median, "")
-        values = [typical(metric, setting, learner) for learner in shown.learners]
-        if any(value is not None for value in values):
-            rows.append([term(metric).label + note, *ranked(values, shown.is_error(metric))])
-    caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
-    return Table(
-        caption, ["Measure", *shown.learners], rows, slug("measures", setting.world), folded
-    )
