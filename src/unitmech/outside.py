@@ -42,7 +42,7 @@ def check_lockable(use: Use, kind: Kind | None, root: Path) -> None:
     """Refuse code that a lock would miss, and a learner's file that holds anything sealed."""
     beside = [root, (root / use.use).parent]
     for name in sorted(_packages(use, root)):
-        near = any((at / f"{name}.py").is_file() or any(at.glob(f"{name}/*.py")) for at in beside)
+        near = any((at / f"{name}.py").is_file() or any((at / name).glob("*.py")) for at in beside)
         if not name or (not _installed(name) and (near or find_spec(name))):
             raise InputError(
                 f"{use.use} imports {name or 'a file beside it'}, which is not an installed "
