@@ -92,7 +92,7 @@ def quantity(gate: CheckGate) -> str:
     return f"{words.get(inner, inner)} {label}"
 
 
-def _bounds(gate: CheckGate) -> str:
+def bounds(gate: CheckGate) -> str:
     if gate.low is not None and gate.high is not None:
         return f"{exact(gate.low)} to {exact(gate.high)}"
     return (
@@ -129,7 +129,7 @@ def _check(gate: CheckGate, result: CheckResult) -> str:
     ratio = f" times that of {named(result.best)}" if result.best else ""
     return (
         f"for {subject(gate)}, the {quantity(gate)} was {beside(result.mean, gate.low, gate.high)}"
-        f"{ratio}, where the gate asks for {_bounds(gate)}"
+        f"{ratio}, where the gate asks for {bounds(gate)}"
     )
 
 

@@ -15,7 +15,7 @@ from unitmech.report.descriptions import Prose
 from unitmech.report.terms import term
 from unitmech.source import Source
 
-_MOST_FEATURED = 4
+_FEATURED = 2
 
 
 class Shown:
@@ -59,11 +59,11 @@ class Shown:
         return term(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
 
     def featured(self, series: str = "") -> list[str]:
-        """The few learners that get a panel each, among those whose example has `series`."""
+        """The first learners that get a panel each, among those whose example has `series`."""
         examples = self.example.learners
         names = [name for name in self.learners if name in examples]
         names = [name for name in names if not series or series in examples[name].figures]
-        return names[: _MOST_FEATURED if len(names) == _MOST_FEATURED else 2]
+        return names[:_FEATURED]
 
     def series(self, learner: str, name: str) -> list[float]:
         """What a metric's `illustrate` stored as a list of numbers, or nothing."""

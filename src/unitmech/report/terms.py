@@ -45,6 +45,7 @@ _TERMS = {
     "soft_error": Term("error against the soft-population effect"),
     "root_mise_inside": Term("root MISE inside the support"),
     "root_mise_outside": Term("root MISE outside the support"),
+    "mislinked_share": Term("estimated share of mislinked outcomes", is_error=False),
     "bad_label_share": Term("estimated share of bad labels", is_error=False),
     "pehe": Term("root PEHE", "the root mean squared error of the units' effects"),
     "root_mise": Term("root MISE", "the root mean squared error of the units' dose curves"),
@@ -61,6 +62,7 @@ _TERMS = {
     "band_coverage": Term("coverage of the population's band", is_error=False),
     "amse": Term("AMSE", "the mean squared error of the population's dose curve"),
 }
+LEVEL_ESTIMATES = ("bad_label_share", "mislinked_share")
 RATES = ("effect_coverage", "ate_coverage", "att_coverage", "soft_coverage", "band_coverage")
 """Of 95% intervals. One seed's value may be just 0 or 1, so only a mean says anything."""
 _TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}

@@ -11,7 +11,7 @@ from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_rang
 from unitmech.report.numbers import ABSENT
 from unitmech.report.sections.error_tables import FEW_WORLDS, error_tables, every_measure
 from unitmech.report.shown import Shown
-from unitmech.report.terms import arm_name, term, under
+from unitmech.report.terms import LEVEL_ESTIMATES, arm_name, term, under
 
 Arm = tuple[str, float]
 
@@ -40,7 +40,7 @@ def errors(shown: Shown) -> Section:
     seeds = f"medians over {len(design.seeds):,} seeds" if design.seeds[1:] else "of one seed"
     blocks: list[Block] = [Text(f"{opening} Figures are {seeds}.")]
     if found:
-        blocks.append(_against_corruption(shown, metric, found))
+        blocks += [_against_corruption(shown, metric, found), *_learned_level(shown, found)]
     if len(design.worlds) > FEW_WORLDS:
         blocks.append(_across_worlds(shown, metric))
     elif not found and len(shown.learners) > 1:
@@ -105,6 +105,21 @@ def _against_corruption(shown: Shown, metric: str, found: list[Ladder]) -> Figur
     caption = "Only training and validation rows are corrupted."
     caption += " Each panel has its own scale." * (len(charts) > 1)
     return Figure(caption, charts)
+
+
+def _learned_level(shown: Shown, found: list[Ladder]) -> list[Figure]:
+    """For learners that estimate the share of bad labels, as one of their facts."""
+    charts = []
+    worlds = list(shown.design.worlds)
+    worlds = worlds if len(worlds) > FEW_WORLDS else [shown.focus.world]
+    for metric in (metric for metric in LEVEL_ESTIMATES if metric in shown.metrics):
+        for ladder in (ladder for ladder in found if ladder.axis.percent):
+            chart = ladder_chart(shown, metric, ladder, worlds)
+            series = [*chart.series, Series("diagonal", GUIDE, [0], label="the true level")]
+            upward = Axis("estimated share", percent=True, covers=ladder.axis.ticks)
+            charts.append(Chart(slug(metric, ladder.name), chart.title, chart.x, upward, series))
+    caption = "The share of bad labels that a learner estimated, against the share that was set."
+    return [Figure(caption, charts)] if charts else []
 
 
 def _by_learner(shown: Shown, metric: str) -> Figure:

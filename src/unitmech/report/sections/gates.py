@@ -16,8 +16,8 @@ from unitmech.report.blocks import (
     Text,
     slug,
 )
-from unitmech.report.findings import claims_of, finding, quantity, subject
-from unitmech.report.numbers import beside, exact, figure, interval, level, percent
+from unitmech.report.findings import bounds, claims_of, finding, quantity, subject
+from unitmech.report.numbers import beside, figure, interval, level, percent
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.sections.gate_charts import check_charts, control_name, gate_figure
 from unitmech.report.terms import named, status_badge
@@ -64,7 +64,7 @@ def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
         name = slug("gate", *path)
         if isinstance(gate, CheckGate) and isinstance(result, CheckResult) and not result.reason:
             charts += check_charts(name, shown, gate, result)
-            checks += _conditions(gate, result)
+            checks.append(_check(gate, result))
             continue
         blocks.append(Text(f"Found{' by gate '.join(['', *later])}: {finding(gate, result)}."))
         if not result.reason:
@@ -83,8 +83,7 @@ def _conditions(gate: Gate, result: GateResult) -> list[list[Entry]]:
             words = _log_effect(gate, result)
         case DatasetGate(), DatasetResult():
             words = _dataset(result)
-        case CheckGate(), CheckResult():
-            words = _check(gate, result)
+
     return [
         [words[key][0], Number(words[key][1]), _MARKS[held]]
         for key, held in result.conditions.items()
@@ -117,19 +116,13 @@ def _dataset(result: DatasetResult) -> Conditions:
     }
 
 
-def _check(gate: CheckGate, result: CheckResult) -> Conditions:
-    what = f"For {subject(gate)}, the {quantity(gate)} is"
-    ratio = ""
+def _check(gate: CheckGate, result: CheckResult) -> list[Entry]:
+    asked = f"For {subject(gate)}, the {quantity(gate)} is {bounds(gate)}"
     if result.best:
         rival = f"{named(result.best)} ({figure(result.aggregates[result.best])})"
-        ratio = f" times that of {'the lowest rival, ' * (len(gate.against) > 1)}{rival}"
-    found = beside(result.mean, gate.low, gate.high)
-    sides = {"low": ("at least", gate.low), "high": ("at most", gate.high)}
-    return {
-        side: (f"{what} {words} {exact(bound)}{ratio}", found)
-        for side, (words, bound) in sides.items()
-        if bound is not None
-    }
+        asked += f" times that of {'the lowest rival, ' * (len(gate.against) > 1)}{rival}"
+    held = _MARKS[all(result.conditions.values())]
+    return [asked, Number(beside(result.mean, gate.low, gate.high)), held]
 
 
 def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> tuple[str, str]:

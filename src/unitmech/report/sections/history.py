@@ -8,6 +8,7 @@ from unitmech.report.blocks import (
     Bullets,
     Entry,
     Facts,
+    Noted,
     Number,
     Pair,
     Section,
@@ -34,12 +35,12 @@ def attempts(evidence: PaperEvidence, experiment: str) -> Section:
             for gate in run.record.gates
         ]
         first, *others = results or [["", "", ""]]
-        rows.append([_kind(evidence, run), run.id[-ID_DIGITS:], *first])
-        rows += [["", "", *result] for result in others]
+        rows.append([Noted(_kind(evidence, run), run.id[-ID_DIGITS:]), *first])
+        rows += [["", *result] for result in others]
     for lock in ledger.locks_of(experiment):
         if not ledger.runs_under(lock):
-            rows.append([f"Attempt {lock.attempt}", "", "", "", Badge("not run", "neutral")])
-    header = ["Run", "Record", "Claim", "Figure (interval)", "Verdict"]
+            rows.append([f"Attempt {lock.attempt}", "", "", Badge("not run", "neutral")])
+    header = ["Run", "Claim", "Figure (interval)", "Verdict"]
     caption = "Oldest first. Attempts add up, so none is ever left out."
     blocks: list[Block] = [Table(caption, header, rows, "attempts").trimmed()] if rows else []
     for amendment in (a.record for a in ledger.amendments if a.record.experiment == experiment):
