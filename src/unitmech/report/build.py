@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
+from threading import Thread
 
 from filelock import FileLock
 
@@ -76,6 +77,14 @@ def _keep(papers: Sequence[PaperEvidence]) -> None:
     # At the usual threshold, the collector takes a tenth of the drawing time.
     gc.freeze()
     gc.set_threshold(50_000)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever for a parent that was killed."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _write_kept(part: Part, folder: Path) -> Built:

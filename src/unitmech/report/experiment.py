@@ -10,7 +10,7 @@ from unitmech.report.blocks import (
     Section,
     Table,
     Text,
-)  # fmt: skip
+)
 from unitmech.report.findings import claim_finding, claims_of, verdict
 from unitmech.report.pages import SITE
 from unitmech.report.reading import PaperEvidence, attempt_of
@@ -49,23 +49,19 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
         history.scope(evidence, run),
         Section("origin", "Where the numbers come from", [history.origin(run)]),
     ]
-    claims = claims_of(run)
-    rows: list[list[Entry]] = [
-        [
-            Noted(
-                evidence.statement(claim, run),
-                f"Found: {claim_finding(claim, run)}." * (len(claims) > 1),
-            ),
-            _badge(evidence, claim, run),
-        ]
-        for claim in claims
-    ]
-    lead = [Table("", ["Claim", "Verdict"], rows)] if rows else []
+    lead = [_claims(evidence, run)] if run.record.gates else []
     return Page(title, verdict(evidence, run), sections, _labels(evidence, run), lead, trail)
 
 
-def _badge(evidence: PaperEvidence, claim: str, run: Run) -> Badge:
-    return status_badge(evidence.status(claim, run), run.record.tier == "development")
+def _claims(evidence: PaperEvidence, run: Run) -> Table:
+    claims = claims_of(run)
+    rows: list[list[Entry]] = []
+    for claim in claims:
+        # A lone claim's finding is already in the verdict.
+        found = f"Found: {claim_finding(claim, run)}." if len(claims) > 1 else ""
+        badge = status_badge(evidence.status(claim, run), run.record.tier == "development")
+        rows.append([Noted(evidence.statement(claim, run), found), badge])
+    return Table("", ["Claim", "Verdict"], rows)
 
 
 def _labels(evidence: PaperEvidence, run: Run) -> list[Badge]:

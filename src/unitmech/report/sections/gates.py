@@ -83,7 +83,6 @@ def _conditions(gate: Gate, result: GateResult) -> list[list[Entry]]:
             words = _log_effect(gate, result)
         case DatasetGate(), DatasetResult():
             words = _dataset(result)
-
     return [
         [words[key][0], Number(words[key][1]), _MARKS[held]]
         for key, held in result.conditions.items()
