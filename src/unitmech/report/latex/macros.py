@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
+from itertools import product
 
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger import Run
@@ -10,6 +11,7 @@ from unitmech.report.latex.text import escape, key
 from unitmech.report.numbers import figure, percent
 from unitmech.report.reading import TIERS, PaperEvidence
 from unitmech.report.sections.gates import gate_path
+from unitmech.report.shown import Shown
 from unitmech.report.terms import status_badge
 
 _FIELDS = ("mean", "ci_low", "ci_high", "n", "wins", "ties", "sign_p", "pair_wins", "pairs")
@@ -40,7 +42,7 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
 
 
 def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]]:
-    record, shown = run.record, evidence.shown(run)
+    record = run.record
     yield ["cells"], figure(record.cells_complete)
     yield ["seeds"], figure(len(record.design.seeds))
     yield ["run"], run.id
@@ -49,13 +51,18 @@ def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]
         if record.lock and (power := record.lock.power[index].power) is not None:
             figures["power"] = percent(power, 0)
         yield from (([*gate_path(run, index), name], text) for name, text in figures.items())
-    gated = [gate.metric for gate in record.design.gates]
-    for metric in dict.fromkeys([*filter(None, [shown.metric]), *gated]):
-        for setting in shown.settings():
-            place = [setting.world, setting.corruption, f"{setting.level:g}"]
-            for learner in shown.learners:
-                if (value := shown.median(metric, setting, learner)) is not None:
-                    yield ["median", metric, *place, learner], figure(value)
+    yield from _of_cells(evidence.shown(run))
+
+
+def _of_cells(shown: Shown) -> Iterator[tuple[list[str], str]]:
+    metrics = dict.fromkeys([shown.metric, *(gate.metric for gate in shown.design.gates)])
+    for metric, setting, learner in product(
+        filter(None, metrics), shown.settings(), shown.learners
+    ):
+        place = [metric, setting.world, setting.corruption, f"{setting.level:g}", learner]
+        for name, aggregate in (("median", shown.median), ("mean", shown.mean)):
+            if (value := aggregate(metric, setting, learner)) is not None:
+                yield [name, *place], figure(value)
 
 
 def _of_gate(result: GateResult) -> dict[str, str]:
