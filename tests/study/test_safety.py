@@ -87,6 +87,7 @@ def test_one_trouble_after_another_loses_nothing_and_names_each_cause(tmp_path, 
     assert all(finished(root)[mark] == kept[mark] for mark in kept if "seal" in mark.parts)
 
 
+@pytest.mark.slow
 def test_damage_that_still_parses_never_reaches_a_ledger(tmp_path, untroubled):
     root = shutil.copytree(untroubled[0], tmp_path / "copy")
     shutil.rmtree(root / "ledgers")
