@@ -22,10 +22,11 @@ def steps(shown: Shown) -> Section:
     design, found, worlds = shown.design, shown.found, list(shown.found.worlds.values())
     drawn = f"{counted(len(design.worlds), 'world')} at {counted(len(design.seeds), 'seed')}."
     if worlds:
-        rows = [
-            extent(getattr(w, part) for w in worlds) for part in ("train", "validation", "test")
-        ]
-        drawn += " A draw has {} training, {} validation and {} test rows.".format(*rows)
+        parts = {"training": "train", "validation": "validation", "test": "test"}
+        sizes = {word: extent(getattr(w, part) for w in worlds) for word, part in parts.items()}
+        drawn += (
+            f" A draw has {joined([f'{n} {word}' for word, n in sizes.items() if n != '0'])} rows."
+        )
     sealed = "The test outcomes are set aside for the evaluator."
     if shown.example.oracle and worlds:
         sealed = (
@@ -80,7 +81,13 @@ def worlds(shown: Shown) -> Section:
         about = use.about or cited or describe("world", name, uses)
         rows.append([name, about, *_sizes(summaries.get(name))])
     asks = all(use.about.endswith("?") for use in uses.values())
-    header = ["World", "What it asks" if asks else "What it is", "Rows", "Features"]
+    header = [
+        "World",
+        "What it asks" if asks else "What it is",
+        "Labelled rows",
+        "Test rows",
+        "Features",
+    ]
     blocks: list[Block] = [Table("", header, rows, "worlds").trimmed()]
     if disclosed := sorted({item for world in summaries.values() for item in world.disclosed}):
         blocks.append(Text(f"As a declared exception, learners were handed: {joined(disclosed)}."))
@@ -90,14 +97,21 @@ def worlds(shown: Shown) -> Section:
 
 def learners(shown: Shown) -> Section:
     design, rows = shown.design, []
-    roles = {name: "baseline" for gate in design.gates for name in gate.rivals()}
-    roles |= {gate.candidate: "candidate" for gate in design.gates}
+    roles = {
+        "candidate": {gate.candidate for gate in design.gates},
+        "baseline": {name for gate in design.gates for name in gate.rivals()},
+    }
     for name in shown.learners:
         cells = [result for result in shown.found.cells if result.cell.model == name]
         sizes = extent(cell.parameters for cell in cells if cell.parameters is not None)
         best = [cell.best_epoch for cell in cells if cell.best_epoch is not None]
         about = describe("learner", name, design.learners)
-        row: list[Entry] = [name, about, roles.get(name, ""), sizes and Number(sizes)]
+        row: list[Entry] = [
+            name,
+            about,
+            joined([role for role in roles if name in roles[role]]),
+            sizes and Number(sizes),
+        ]
         rows.append([*row, Number(f"{median(best):,.0f}") if best else ""])
     header = ["Learner", "What it is", "Role", "Parameters", "Median best epoch"]
     matched = [
@@ -118,11 +132,8 @@ def _failures(shown: Shown) -> list[Table]:
 
 def _sizes(world: WorldSummary | None) -> list[Entry]:
     if world is None:
-        return ["", ""]
-    return [
-        Number(figure(world.train + world.validation + world.test)),
-        Number(figure(world.features)),
-    ]
+        return ["", "", ""]
+    return [Number(figure(n)) for n in (world.train + world.validation, world.test, world.features)]
 
 
 def _facts(worlds: Mapping[str, WorldSummary]) -> list[Table]:
