@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Literal
 
-from pydantic import JsonValue
+from pydantic import JsonValue, model_validator
 
 from unitmech.errors import InputError, UnavailableError, blamed, suggest
 from unitmech.files import digest
@@ -35,6 +35,18 @@ class Component(Schema):
 
     needs: ClassVar[dict[str, str]] = {}
     """Optional libraries that it imports, each with the extra that installs it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_nested_defaults(cls, given: Any) -> Any:
+        """Setting one value of a nested record, such as a budget, keeps its default's others."""
+        if not isinstance(given, dict):
+            return given
+        return given | {
+            name: dict(field.default) | given[name]
+            for name, field in cls.model_fields.items()
+            if isinstance(field.default, Schema) and isinstance(given.get(name), dict)
+        }
 
     def check_available(self) -> None:
         for module, extra in self.needs.items():

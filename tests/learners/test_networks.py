@@ -13,6 +13,7 @@ from unitmech.models.unit import Abduction
 from unitmech.project import Project
 from unitmech.stages.fitting import check_sizes, fit_tasks
 from unitmech.stages.tickets import Entrant
+from unitmech.training.budget import Budget
 from unitmech.worlds.bilinear import Bilinear
 
 ROOT = Path(__file__).parents[2]
@@ -82,3 +83,10 @@ def test_tuning_picks_the_setting_that_does_best_on_validation_rows():
     grid = {"budget.learning_rate": [1e-6, 1e-2, 1e-5]}
     ((_, note),) = fit_tasks(entrant("unit", grid, budget={"epochs": 5}), [TASK], ROOT, "cpu")
     assert note == "budget.learning_rate=0.01"
+
+
+def test_setting_part_of_a_budget_keeps_the_rest_of_the_learners_own():
+    class Tuned(Unit):
+        budget: Budget = Budget(learning_rate=0.05)
+
+    assert Tuned(budget={"epochs": 3}).budget == Budget(learning_rate=0.05, epochs=3)

@@ -32,7 +32,7 @@ learners:
     hidden: [16, 32]
     activation: tanh
     event_noise: 0.2
-    sampling: {particles: 128}
+    sampling: {particles: 128, tolerated: 0}
   fitted_split:
     use: sampled_unit
     about: The updated learner, with its event noise fitted and not declared.
