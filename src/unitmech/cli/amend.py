@@ -16,7 +16,7 @@ def command(
         typer.Option("--never-ran", help="Declare that the attempt never ran, and keep its seeds."),
     ] = False,
 ) -> None:
-    """Open a new attempt on fresh seeds, or withdraw a verdict that a bug produced."""
+    """Open a new attempt on fresh seeds, or withdraw a verdict."""
     from unitmech.errors import InputError
     from unitmech.evidence import freezing
     from unitmech.evidence.protocol import find_experiment

@@ -8,9 +8,11 @@ import typer
 
 def command(
     paper: Annotated[str | None, typer.Argument(help="One paper. By default, all.")] = None,
-    output: Annotated[Path, typer.Option(help="The archive.")] = Path("results/evidence.zip"),
+    output: Annotated[Path, typer.Option(help="The archive, a .zip.")] = Path(
+        "results/evidence.zip"
+    ),
 ) -> None:
-    """Pack the evidence into one anonymous archive, on which the audit runs."""
+    """Pack the evidence into one anonymous archive, for the audit."""
     from unitmech.project import Project
     from unitmech.review.bundle import write_bundle
 

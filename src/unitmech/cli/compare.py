@@ -37,7 +37,7 @@ def command(
     report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Rank regression methods on your table, with clean, shuffled and outlying labels."""
+    """Rank regression methods on your table, as its labels go bad."""
     from unitmech.comparison.display import show, showing_progress
     from unitmech.comparison.ranking import rank
     from unitmech.comparison.screen import plan_screen, run_screen

@@ -14,7 +14,7 @@ def command(
         bool, typer.Option("--offline", help="Check the files, and download nothing.")
     ] = False,
 ) -> None:
-    """Fetch the public data sets and check them against their pinned hashes.
+    """Fetch the public data sets, and check their hashes.
 
     Exits with 1 if any is still missing or altered.
     """

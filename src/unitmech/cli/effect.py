@@ -58,7 +58,7 @@ def command(
     report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Estimate a treatment's effect from your table: on average, and for each row."""
+    """Estimate a treatment's effect, on average and for each row."""
     from unitmech.tables.reading import read_table
     from unitmech.treatments.question import Roles, pose
     from unitmech.treatments.rowfile import choose_path, write_rows

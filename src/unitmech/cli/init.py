@@ -7,7 +7,7 @@ import typer
 
 
 def command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a small working project: a paper, a protocol, a simulator and a model."""
+    """Make a small project. It has a paper, a protocol, a simulator and a model."""
     import shlex
 
     from unitmech.scaffold import make_project

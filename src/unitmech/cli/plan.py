@@ -11,7 +11,7 @@ def command(
         bool, typer.Option(help="With no run in results/, time a few development cells.")
     ] = True,
 ) -> None:
-    """An experiment's cells, time and disk, and the power of its gates."""
+    """An experiment's cells, time and disk, and its gates' power."""
     from unitmech.evidence.protocol import find_experiment
     from unitmech.project import Project
     from unitmech.review.planning import describe_plan
