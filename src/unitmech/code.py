@@ -15,13 +15,14 @@ from unitmech.outside import package_digests
 PACKAGE = Path(__file__).parent
 
 _SHARED = ("rows.py", "files.py", "laws", "stages/archive.py", "stages/tickets.py")
+_GATE_INPUTS = ("evidence/design.py", "evidence/gatespec.py", "evidence/measurements.py")
 STAGE_CODE = {
     "generate": (*_SHARED, "worlds", "tables", "stages/generate.py"),
     "seal": (*_SHARED, "stages/seal.py"),
     "corrupt": (*_SHARED, "corruptions", "stages/corrupt.py"),
     "train": (*_SHARED, "models", "training", "learners", "stages/train.py", "stages/fitting.py"),
     "evaluate": (*_SHARED, "scoring", "stages/evaluate.py", "stages/example.py"),
-    "gate": ("evidence/gates", "evidence/measurements.py", "stages/gate.py"),
+    "gate": (*_GATE_INPUTS, "evidence/gates", "stages/gate.py"),
 }
 _LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
 

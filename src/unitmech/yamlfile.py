@@ -21,7 +21,11 @@ def read_yaml(path: Path) -> Any:
         if root is None:
             return {}
         _check(root, path)
-        return loader.construct_document(root)
+        try:
+            return loader.construct_document(root)
+        except (ValueError, KeyError, AttributeError) as error:
+            # PyYAML lets these through for a value such as the date 2024-13-01.
+            raise InputError(f"{path} has a bad value ({error}). Quote it if it is text.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except yaml.YAMLError as error:

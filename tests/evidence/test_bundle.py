@@ -3,11 +3,23 @@ import re
 import zipfile
 
 import pytest
-from evidence.studies import PAPER, call, findings
+from evidence.studies import PAPER, PROTOCOL, call, findings, protocol
 from rocrate.rocrate import ROCrate
 
 from unitmech.errors import InputError
 from unitmech.evidence.recording import refresh_views
+
+BUDGETED = """
+from unitmech.learners.base import Learner
+from unitmech.training.budget import Budget
+
+
+class Mine(Learner):
+    budget: Budget = Budget()
+
+    def fit(self, task):
+        raise AssertionError("nothing here trains")
+"""
 
 
 @pytest.fixture
@@ -75,3 +87,19 @@ def test_bundling_refuses_names_unsound_ledgers_and_other_files(done):
     refresh_views(done.project)
     with pytest.raises(InputError, match=r"(?s)not be anonymous.*paper\.yaml holds 'tester@"):
         call("bundle")
+
+
+def test_a_bundle_has_a_name_that_the_audit_knows(done):
+    with pytest.raises(InputError, match=r"End --output with \.zip"):
+        call("bundle", "--output", "b.tar")
+    with pytest.raises(InputError, match=r"there is no bundle b\.zip"):
+        call("audit", "b.zip")
+
+
+def test_a_bundle_holds_the_plug_ins_of_a_lock_that_has_not_run(study):
+    (study.root / "Snakefile").write_text("rule all:\n")
+    (study.root / "mine.py").write_text(BUDGETED)
+    study.edit(protocol(learners=PROTOCOL["learners"] | {"ours": {"use": "mine.py"}}))
+    call("freeze", "p/e")
+    call("bundle", "--output", "b.zip")
+    assert findings("b.zip")[0] == ""

@@ -5,7 +5,7 @@ from evidence.studies import GATE, PROTOCOL, call, protocol, with_seeds
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import amend, freeze, withdraw
-from unitmech.evidence.lock import UnfrozenError, admit
+from unitmech.evidence.lock import admit
 from unitmech.evidence.records import Lock
 
 LOCK = "config/papers/p/e.lock.json"
@@ -37,7 +37,7 @@ def on_a_table(study, seeds, rows=40):
 
 def test_only_the_confirmatory_tier_needs_a_lock(study):
     assert admit(study.project, study.design("development")) is None
-    with pytest.raises(UnfrozenError, match="unitmech freeze p/e"):
+    with pytest.raises(InputError, match=r"is not frozen.*unitmech freeze p/e"):
         admitted(study)
 
 
@@ -172,6 +172,8 @@ def test_an_amendment_needs_fresh_seeds_and_keeps_the_earlier_verdict(frozen):
 
 
 def test_an_attempt_that_never_ran_may_keep_its_seeds(frozen):
+    with pytest.raises(InputError, match="or say --never-ran"):
+        amend(frozen.project, "p", "e", "A typo.")
     frozen.edit(protocol(budget={"epochs": 200}))
     with pytest.raises(InputError, match="attempt 1 used seed 101"):
         amend(frozen.project, "p", "e", "A typo.")

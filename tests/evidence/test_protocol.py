@@ -25,6 +25,10 @@ def smoke(**plan):
         (protocol(corruptions={"shuffle": {"levels": [0.4, 1.5]}}), "shuffle.levels.1"),
         (protocol(corruptions={"shuffle": {"levels": [0.4, 0.4]}}), "levels: 0.4 is repeated"),
         (protocol(metrics=["curve", "curve"]), "metrics: 'curve' is repeated"),
+        (
+            protocol(metrics={"curve": {}, "again": {"use": "curve"}}),
+            "metrics.again: 'curve' has a column 'curve_error' too",
+        ),
         (with_seeds([1, 2, 2]), "confirmatory.seeds: 2 is repeated"),
         (with_seeds([-1]), "confirmatory.seeds.0"),
         (with_seeds({"first": 0, "count": 10**9}), "the limit is 100,000 seeds"),
@@ -74,6 +78,14 @@ def test_a_repeated_key_is_refused(study):
     path = study.root / "config/papers/p/e.yaml"
     path.write_text(path.read_text() + "metrics: [law]\n")
     with pytest.raises(InputError, match=r"e\.yaml.*'metrics' is repeated"):
+        study.design()
+
+
+@pytest.mark.parametrize("value", ["2024-13-01", "!!bool maybe", "!!timestamp soon"])
+def test_a_value_that_yaml_cannot_build_is_refused(study, value):
+    path = study.root / "config/papers/p/e.yaml"
+    path.write_text(path.read_text() + f"title: {value}\n")
+    with pytest.raises(InputError, match=r"e\.yaml has a bad value"):
         study.design()
 
 

@@ -15,6 +15,8 @@ from unitmech.laws import Mixture, Point
 from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.schedule import plan_runs
 from unitmech.project import Project
+from unitmech.review import planning
+from unitmech.review.cost import Sample
 from unitmech.review.leak import replace_sealed
 from unitmech.review.replication import seeds_from
 from unitmech.stages.archive import Archive, fingerprint, writing
@@ -187,3 +189,10 @@ def test_plan_gives_the_power_of_the_whole_gate(frozen):
     assert re.search(
         r"helps: power 100% .* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
     )
+
+
+def test_plan_counts_on_no_more_cores_than_there_are_jobs(study, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr(planning, "last_run", lambda *_: Sample(80, 100.0, 1, "a run"))
+    study.write("config/config.yaml", {"cells_per_job": 20})
+    assert "about 100 s of CPU, or 25 s on 4 cores" in call("plan", "p/e").output

@@ -34,6 +34,8 @@ def keys(project):
         ("unitmech/models/unit.py", "train"),
         ("unitmech/scoring/curve.py", "evaluate"),
         ("unitmech/evidence/gates/log_effect.py", "gate"),
+        ("unitmech/evidence/design.py", "gate"),
+        ("unitmech/evidence/gatespec.py", "gate"),
         ("unitmech/evidence/wording.py", None),
         ("config/papers/study/trial.yaml", None),
         ("README.md", None),

@@ -37,6 +37,7 @@ def check_design(design: Design, root: Path, plugins: bool = False) -> None:
         with at(f"learners.{name}.tune"):
             _check_grid(use, root, name in learners)
     _check_oracles(worlds, metrics)
+    _check_columns(metrics)
     for index, gate in enumerate(design.gates):
         with at(f"gates.{index}"):
             _check_equal_tuning(gate, design)
@@ -81,6 +82,18 @@ def _check_oracles(worlds: dict[str, Any], metrics: dict[str, Any]) -> None:
                 f"metrics.{name}: it needs an oracle, and world {blind[0]!r} has none. "
                 "Remove the metric, or give that world an experiment of its own."
             )
+
+
+def _check_columns(metrics: dict[str, Any]) -> None:
+    """The later metric would win, and a lock does not hold the order of entries."""
+    owners: dict[str, str] = {}
+    for name, metric in metrics.items():
+        for column in metric.columns:
+            if owners.setdefault(column, name) != name:
+                raise InputError(
+                    f"metrics.{name}: {owners[column]!r} has a column {column!r} too. "
+                    "Remove one metric, or rename its column."
+                )
 
 
 def _check_equal_tuning(gate: Gate, design: Design) -> None:

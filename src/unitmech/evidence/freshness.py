@@ -40,11 +40,13 @@ def refuse_reused(
             used.append((f"the {tier} tier", declared))
     spent = spent_locks(ledger, design.experiment) + ([old] if old and not never_ran else [])
     used += [(f"attempt {lock.attempt}", lock.design) for lock in spent]
+    unrun = old.design if old and not ledger.runs_under(old) else None
     for name, other in used:
         for world, seed in shared_pairs(design, other, project.root):
             raise InputError(
                 f"tiers.confirmatory.seeds: {name} used seed {seed} in world {world!r}. "
-                "Choose seeds that it did not use."
+                "Choose seeds that it did not use"
+                + (", or say --never-ran if it never ran." if other is unrun else ".")
             )
 
 

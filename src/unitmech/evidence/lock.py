@@ -7,6 +7,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.changes import changed_fields, differences
 from unitmech.evidence.design import Design
 from unitmech.evidence.ledger import open_ledger
+from unitmech.evidence.protocol import protocol_path
 from unitmech.evidence.records import Lock
 from unitmech.evidence.storage import read_stored
 from unitmech.evidence.views import check_views
@@ -14,12 +15,13 @@ from unitmech.project import Project
 from unitmech.source import Source
 
 
-class UnfrozenError(InputError):
-    """The confirmatory tier has no lock yet."""
-
-
 def lock_path(project: Project, paper: str, experiment: str) -> Path:
     return project.papers / paper / f"{experiment}.lock.json"
+
+
+def locked_experiments(project: Project, paper: str) -> list[str]:
+    paths = sorted((project.papers / paper).glob("[!.]*.lock.json"))
+    return [path.name.removesuffix(".lock.json") for path in paths]
 
 
 def read_lock(project: Project, paper: str, experiment: str) -> Lock | None:
@@ -49,13 +51,13 @@ def admit(project: Project, design: Design) -> Lock | None:
             f"`unitmech freeze {design.name}`."
         )
     if lock is None:
-        raise UnfrozenError(
+        raise InputError(
             f"{design.name} is not frozen, so its confirmatory tier cannot run. "
             f"Run its development tier, commit, then `unitmech freeze {design.name}`."
         )
     amend = f"open a new attempt on fresh seeds: `unitmech amend {design.name} --reason ...`"
     if changes := differences(lock.design, design, project.root):
-        path = project.papers / design.paper / f"{design.experiment}.yaml"
+        path = protocol_path(project, design.paper, design.experiment)
         raise InputError(f"{path} changed after its lock:{listed(changes)}\nUndo that, or {amend}.")
     if changes := data_changes(lock.sources, sources_of(project, design)):
         raise InputError(

@@ -7,6 +7,7 @@ upstream keys, goes into the path of its output. Paths and resources stay out of
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from unitmech.code import library_versions, source_digests, stage_digest
 from unitmech.component import Use
 from unitmech.evidence.design import Design
 from unitmech.files import digest
-from unitmech.project import Project
+from unitmech.project import Config, Project
 from unitmech.stages import tickets
 from unitmech.stages.tickets import Ticket
 from unitmech.worlds.base import Folders
@@ -30,18 +31,21 @@ Item = TypeVar("Item")
 def plan_jobs(design: Design, project: Project, results: Path) -> list[Ticket]:
     """Every job from generate to gate, each after those that it reads. The last is the gate."""
     planner = _Planner(design, project, results)
-    draws = list(product(design.worlds, design.seeds))
-    cells = len(draws) * len(design.arms()) * len(design.learners)
-    wanted = max(-(-cells // project.config.cells_per_job), 1 + (cells > FEW_CELLS))
-    if project.config.device == "cuda":
-        # A step on a GPU costs much the same at any width, so a learner's cells stay together.
-        teams = _split(list(design.learners), wanted)
-        blocks = _split(draws, -(-wanted // len(teams)))
-    else:
-        blocks = _split(draws, wanted)
-        teams = _split(list(design.learners), -(-wanted // len(blocks)))
+    blocks, teams = divide(design, project.config)
     jobs = [job for block in blocks for job in planner.block(block, teams)]
     return [*jobs, planner.gate([job for job in jobs if job.stage == "evaluate"])]
+
+
+def divide(design: Design, config: Config) -> tuple[list[list[tuple[str, int]]], list[list[str]]]:
+    """Blocks of (world, seed) draws, and teams of learners. Each pairing is one training job."""
+    draws, cells = list(product(design.worlds, design.seeds)), design.size()
+    wanted = max(ceil(cells / config.cells_per_job), 1 + (cells > FEW_CELLS))
+    if config.device == "cuda":
+        # A step on a GPU costs much the same at any width, so a learner's cells stay together.
+        teams = _split(list(design.learners), wanted)
+        return _split(draws, ceil(wanted / len(teams))), teams
+    blocks = _split(draws, wanted)
+    return blocks, _split(list(design.learners), ceil(wanted / len(blocks)))
 
 
 def _split(items: list[Item], parts: int) -> list[list[Item]]:

@@ -12,8 +12,9 @@ from unitmech.evidence.audit import audit_ledgers
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.git import git_lines, head
 from unitmech.evidence.ledger import Ledger
-from unitmech.evidence.lock import listed, read_lock
+from unitmech.evidence.lock import listed, lock_path, locked_experiments, read_lock
 from unitmech.evidence.paper import load_paper
+from unitmech.evidence.records import Lock
 from unitmech.evidence.schemas import schema_files
 from unitmech.evidence.storage import to_json
 from unitmech.evidence.views import as_text, portfolio
@@ -45,7 +46,15 @@ def write_bundle(project: Project, only: str | None, path: Path) -> int:
         raise InputError(f"{project.root.resolve()} has no Snakefile, which a bundle describes.")
     if path.exists() and not _is_bundle(path):
         raise InputError(f"{path} exists and is no bundle. Choose another --output.")
-    files = _evidence(project, ledgers) | _code(project, ledgers)
+    if path.suffix != ".zip":
+        raise InputError("the audit knows a bundle by its name. End --output with .zip.")
+    locks = {
+        lock_path(project, ledger.paper, name): lock
+        for ledger in ledgers
+        for name in locked_experiments(project, ledger.paper)
+        if (lock := read_lock(project, ledger.paper, name))
+    }
+    files = _evidence(project, ledgers, locks) | _code(project, ledgers, locks)
     files[CRATE] = to_json(describe_crate(files, ledgers)).encode()
     _refuse_names(project, files)
     with atomic_open(path) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -58,6 +67,8 @@ def write_bundle(project: Project, only: str | None, path: Path) -> int:
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
     """A temporary folder that holds the bundle's files."""
+    if not path.is_file():
+        raise InputError(f"there is no bundle {path}. Make one with `unitmech bundle`.")
     with TemporaryDirectory() as folder:
         try:
             with zipfile.ZipFile(path) as archive:
@@ -79,7 +90,7 @@ def _is_bundle(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, CRATE).exists()
 
 
-def _evidence(project: Project, ledgers: list[Ledger]) -> dict[str, bytes]:
+def _evidence(project: Project, ledgers: list[Ledger], locks: dict[Path, Lock]) -> dict[str, bytes]:
     papers = {ledger.paper: (load_paper(project, ledger.paper), ledger) for ledger in ledgers}
     texts = {f"schemas/{name}": text for name, text in schema_files().items()}
     texts["README.md"] = _README
@@ -88,16 +99,17 @@ def _evidence(project: Project, ledgers: list[Ledger]) -> dict[str, bytes]:
     for name in papers:
         paths += (project.papers / name).glob("*.yaml")
         paths += (p for p in (project.ledgers / name).rglob("*") if p.suffix in (".json", ".csv"))
-        for path in (project.papers / name).glob("[!.]*.lock.json"):
-            if lock := read_lock(project, name, path.name.removesuffix(".lock.json")):
-                texts[path.relative_to(project.root).as_posix()] = to_json(lock.anonymous())
+    for path, lock in locks.items():
+        texts[path.relative_to(project.root).as_posix()] = to_json(lock.anonymous())
     return _read(project, paths) | {name: text.encode() for name, text in texts.items()}
 
 
-def _code(project: Project, ledgers: list[Ledger]) -> dict[str, bytes]:
-    """The workflow, the plug-ins that the runs used, and this package if the project holds it."""
+def _code(project: Project, ledgers: list[Ledger], locks: dict[Path, Lock]) -> dict[str, bytes]:
+    """The workflow, the plug-ins of runs and locks, and this package if the project holds it."""
     root = project.root
-    uses = (use for ledger in ledgers for run in ledger.runs for use in run.record.design.uses())
+    designs = [run.record.design for ledger in ledgers for run in ledger.runs]
+    designs += [lock.design for lock in locks.values()]
+    uses = (use for design in designs for use in design.uses())
     paths = [root / "Snakefile", *(root / use.use for use in uses if use.is_plugin)]
     for folder in ("workflow", "profiles/default", "src/unitmech"):
         paths += (root / folder).rglob("*")

@@ -10,6 +10,7 @@ from unitmech.evidence.ledger import open_ledger
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol import load_design, tiers_of
 from unitmech.evidence.wording import describe_power, indented
+from unitmech.pipeline.jobs import divide
 from unitmech.project import Project
 from unitmech.review.cost import Sample, last_run, pilot
 
@@ -25,7 +26,7 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
             sample = pilot(project, designs["development"])
         except InputError as error:
             basis = f"No estimate of time and disk: {error}"
-    lines = [_describe_tier(design, sample) for design in designs.values()]
+    lines = [_describe_tier(project, design, sample) for design in designs.values()]
     lines.append(f"Time and disk are scaled by cells from {sample.source}." if sample else basis)
     if top.tier == "confirmatory":
         lines += map(describe_power, estimate_power(top, open_ledger(project, paper)))
@@ -36,7 +37,7 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
     return "\n".join([top.name, *indented(lines)])
 
 
-def _describe_tier(design: Design, sample: Sample | None) -> str:
+def _describe_tier(project: Project, design: Design, sample: Sample | None) -> str:
     axes = {
         "worlds": len(design.worlds),
         "arms": len(design.arms()),
@@ -48,9 +49,12 @@ def _describe_tier(design: Design, sample: Sample | None) -> str:
     # Smoke has a budget of its own, so a cell of another tier says nothing of it.
     if sample is None or design.tier == "smoke":
         return line
-    scale, cores = design.size() / sample.cells, os.cpu_count() or 1
+    blocks, teams = divide(design, project.config)
+    scale, cores = design.size() / sample.cells, min(os.cpu_count() or 1, len(blocks) * len(teams))
     seconds, megabytes = sample.seconds * scale, sample.size * scale / 1e6
-    time = f"{_duration(seconds)} of CPU, or {_duration(seconds / cores)} on {cores} cores"
+    time = f"{_duration(seconds)} of CPU"
+    if cores > 1:
+        time += f", or {_duration(seconds / cores)} on {cores} cores"
     return f"{line}; about {time}, and {megabytes:,.1f} MB"
 
 

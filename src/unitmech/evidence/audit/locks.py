@@ -7,7 +7,13 @@ from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.changes import differences
 from unitmech.evidence.freshness import shared_pairs, spent_locks
 from unitmech.evidence.ledger import Ledger, Run
-from unitmech.evidence.lock import data_changes, is_replaced, lock_path, read_lock
+from unitmech.evidence.lock import (
+    data_changes,
+    is_replaced,
+    lock_path,
+    locked_experiments,
+    read_lock,
+)
 from unitmech.evidence.paper import Paper
 from unitmech.evidence.protocol import load_design, protocol_path
 from unitmech.evidence.records import Lock
@@ -16,15 +22,12 @@ from unitmech.project import Project
 
 def read_locks(project: Project, ledger: Ledger, notes: Notes) -> dict[str, Lock]:
     """The locks beside the paper's protocols, by experiment."""
-    paths = sorted((project.papers / ledger.paper).glob("[!.]*.lock.json"))
-    names = [path.name.removesuffix(".lock.json") for path in paths]
+    names = locked_experiments(project, ledger.paper)
     locks = {}
     for name in dict.fromkeys([*names, *(lock.design.experiment for lock in ledger.locks())]):
         with notes.catching("lock"):
-            lock, path = (
-                read_lock(project, ledger.paper, name),
-                lock_path(project, ledger.paper, name),
-            )
+            lock = read_lock(project, ledger.paper, name)
+            path = lock_path(project, ledger.paper, name)
             if lock is None:
                 raise InputError(f"{path} is missing, though the ledger holds an attempt.")
             if is_replaced(lock, ledger.locks_of(name)):
