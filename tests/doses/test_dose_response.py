@@ -158,6 +158,7 @@ def test_bad_rows_are_refused(change, message):
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
+        (lambda model: model.effect(T0=150, T1=200), "Pass X"),
         (lambda model: model.curves(NEW, []), "list of doses"),
         (lambda model: model.curves(NEW, np.ones((3, 2))), "a row for each"),
         (lambda model: model.curves(NEW, [np.inf]), "infinity"),

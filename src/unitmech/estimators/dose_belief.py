@@ -86,7 +86,7 @@ def as_grid(doses: Any, units: int) -> Array:
             f"doses must be a list of doses, or have a row for each of {units:,} units, but they "
             f"are shaped {array.shape}."
         )
-    grid = as_doses(array.ravel(), "doses").reshape(np.atleast_2d(array).shape)
+    grid = as_doses(array.ravel(), "doses").reshape(len(np.atleast_2d(array)), -1)
     if units * grid.shape[1] > MAX_ANSWERS:
         raise InputError(
             f"{units:,} units by {grid.shape[1]:,} doses is over the limit of {MAX_ANSWERS:,} "

@@ -74,6 +74,7 @@ class DoseResponse(Estimator):
         sample = np.random.default_rng(seed).permutation(len(doses))[:_SAMPLE]
         self.sample_density_ = self.model_.density(self._support, evidence[sample])
         self.dose_range_, self.event_ = (float(doses.min()), float(doses.max())), event
+        self.has_covariates_ = X is not None
         self.cautions_ = self._cautions(doses[sample])
         for caution in self.cautions_:
             warnings.warn(caution, EffectWarning, stacklevel=2)
@@ -82,6 +83,8 @@ class DoseResponse(Estimator):
     def abduct(self, X: Any) -> DoseBelief:
         """One abduction a row. Keep the belief to ask it several things."""
         check_is_fitted(self)
+        if X is None and self.has_covariates_:
+            raise InputError("X is None, but this model was fitted with covariates. Pass X.")
         evidence = self._encode(np.zeros((1, 1)) if X is None else X)
         density = self.model_.density(self._support, evidence)
         return DoseBelief(self.model_.abduct(evidence), self._support, density)
