@@ -17,7 +17,11 @@ papers:
     role: second-wave candidate
     maturity: incoming
     boundary: Marginal laws at supported doses. The real News and TCGA matrices are not part of it.
-    runs: []
+    runs:
+    - support-development-fb9649ede2dd
+    - ihdp-development-c6b06f763634
+    - bands-development-009dc94e06e8
+    - simu1-development-d6c0ad8747e3
   learning-discoscm:
     role: flagship (RQ16/P16)
     maturity: a seed, not a submission
