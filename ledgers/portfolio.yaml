@@ -22,6 +22,7 @@ papers:
     - ihdp-development-c6b06f763634
     - bands-development-009dc94e06e8
     - simu1-development-d6c0ad8747e3
+    - simu1-development-a09dc7fe3705
   learning-discoscm:
     role: flagship (RQ16/P16)
     maturity: a seed, not a submission
