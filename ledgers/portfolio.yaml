@@ -23,6 +23,13 @@ papers:
     - bands-development-009dc94e06e8
     - simu1-development-d6c0ad8747e3
     - simu1-development-a09dc7fe3705
+    - ihdp-confirmatory-60ed33071f73
+    - ihdp_reweighted-confirmatory-0f0ebcf452fd
+    - bands-confirmatory-2fe36e312875
+    - simu1-confirmatory-488f84f28e46
+    - support-confirmatory-130346f348ea
+    - stand_ins-confirmatory-4b22c7b2929c
+    - nhefs-confirmatory-e8a5a15c6821
   learning-discoscm:
     role: flagship (RQ16/P16)
     maturity: a seed, not a submission
