@@ -268,3 +268,16 @@ def test_an_opendocument_sheet(tmp_path):
         book.writestr("META-INF/manifest.xml", "<manifest/>")
         book.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
     assert_expected(read_table(tmp_path / "t.ods"))
+
+
+def test_a_numbered_name_does_not_collide_with_another_column(tmp_path):
+    (tmp_path / "t.csv").write_text("a,a,a (1)\n1,2,3\n4,5,6\n")
+    frame = read_table(tmp_path / "t.csv").frame
+    assert frame.columns.is_unique
+    assert frame.to_numpy().tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+def test_dropping_every_column_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n1,2\n4,5\n")
+    with pytest.raises(InputError, match="every column is dropped"):
+        read_table(tmp_path / "t.csv", Reading(drop=("a", "b")))

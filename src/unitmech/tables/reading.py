@@ -40,6 +40,8 @@ def _read(path: Path, options: Reading) -> Table:
     frame = _named(frame, notes)
     if dropped := [find_column(frame.columns, name) for name in options.drop]:
         frame = frame.drop(columns=dropped)
+        if frame.empty:
+            raise InputError("every column is dropped. Drop fewer.")
         notes.append(f"Dropped as asked: {quoted(dropped)}.")
     frame = _without_sum_row(interpret(frame, options, separator, notes), notes)
     if empty := [name for name in frame if frame[name].isna().all()]:
@@ -126,10 +128,17 @@ def _named(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     used = [bool(name) or cells.str.strip().str.len().any() for name, cells in frame.items()]
     frame = frame.loc[:, np.array(used, dtype=bool)]
     names = [name or f"column {place}" for place, name in enumerate(frame.columns, 1)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if repeated := _repeated(names):
         notes.append(f"Added its position to each repeated name: {quoted(repeated)}.")
-    unique = [f"{name} ({n})" if name in repeated else name for n, name in enumerate(names, 1)]
-    return frame.set_axis(unique, axis=1)
+    # A name with its position added may be another column's own.
+    while repeated:
+        names = [f"{name} ({n})" if name in repeated else name for n, name in enumerate(names, 1)]
+        repeated = _repeated(names)
+    return frame.set_axis(names, axis=1)
+
+
+def _repeated(names: list[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def _without_sum_row(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
