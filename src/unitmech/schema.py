@@ -1,5 +1,6 @@
 """The base of every validated record, and its errors in plain words."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,15 @@ class Schema(BaseModel):
 
 
 SchemaT = TypeVar("SchemaT", bound=BaseModel)
+Item = TypeVar("Item")
+
+
+def each_once(values: list[Item]) -> list[Item]:
+    """A validator for lists."""
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise ValueError(f"{value!r} is repeated. Keep one.")
+    return values
 
 
 def validate(schema: type[SchemaT], value: object, where: str = "") -> SchemaT:

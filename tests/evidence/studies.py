@@ -15,9 +15,9 @@ from unitmech.evidence.gates import Judged, judge, judge_cells
 from unitmech.evidence.ledger import add_run, open_ledger, text_digest
 from unitmech.evidence.measurements import CellResult, Example, Measurements
 from unitmech.evidence.protocol import load_design
-from unitmech.evidence.recording import record_run, refresh_views
+from unitmech.evidence.recording import record_run
 from unitmech.evidence.standing import standings
-from unitmech.evidence.views import open_papers
+from unitmech.evidence.views import open_papers, refresh_views
 from unitmech.project import Project
 
 PAPER = {
@@ -89,6 +89,11 @@ def planted(effect):
     return error
 
 
+def ledgers(root):
+    paths = (path for path in (root / "ledgers").rglob("*") if path.is_file())
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+
+
 class Study:
     def __init__(self, root):
         self.root = root
@@ -128,8 +133,7 @@ class Study:
         return standings(*open_papers(self.project)["p"])[0]
 
     def files(self):
-        paths = (path for path in (self.root / "ledgers").rglob("*") if path.is_file())
-        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
+        return ledgers(self.root)
 
     def git(self, *arguments, check=True):
         who = ["-c", "user.name=tester", "-c", "user.email=tester@example.org"]

@@ -10,7 +10,7 @@ from evidence.studies import PAPER, PROTOCOL, Study, call, findings, forge, prot
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import amend, freeze, withdraw
 from unitmech.evidence.ledger import add_run, open_ledger
-from unitmech.evidence.recording import refresh_views
+from unitmech.evidence.views import refresh_views
 
 LOCK = "config/papers/p/e.lock.json"
 

@@ -12,7 +12,8 @@ from unitmech.evidence.celltable import as_stored, read_cells, write_cells
 from unitmech.evidence.freezing import freeze
 from unitmech.evidence.ledger import open_ledger
 from unitmech.evidence.measurements import CellResult
-from unitmech.evidence.recording import receipt_key, record_run, refresh_views, still_holds
+from unitmech.evidence.recording import receipt_key, record_run, still_holds
+from unitmech.evidence.views import refresh_views
 from unitmech.evidence.wording import describe
 from unitmech.project import Project
 

@@ -1,20 +1,17 @@
 """Small projects on disk, for tests that run real jobs."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
-import yaml
+from evidence.studies import PAPER, Study
 
 from unitmech.evidence.protocol import load_design
 from unitmech.project import Project
 
 ROOT = Path(__file__).parents[2]
-PAPER = {
-    "title": "A study",
-    "question": "Does it help?",
-    "estimand": "A ratio of errors.",
-    "five_questions": dict.fromkeys(["unit", "evidence", "abduction", "query", "fixed"], "n/a"),
-}
+SNAKEMAKE = sys.executable, "-m", "snakemake"
 PROTOCOL = {
     "budget": {"epochs": 6, "patience": 1, "learning_rate": 0.02},
     "worlds": {"main": {"use": "bilinear", "units": 300}},
@@ -27,11 +24,23 @@ PROTOCOL = {
 
 def make_project(root, config=None, **changes):
     """The project, and the development design of its one experiment, `study/trial`."""
-    folder = root / "config/papers/study"
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "paper.yaml").write_text(yaml.safe_dump(PAPER))
-    (folder / "trial.yaml").write_text(yaml.safe_dump(PROTOCOL | changes, sort_keys=False))
+    study = Study(root)
+    study.write("config/papers/study/paper.yaml", PAPER | {"claims": []})
+    study.write("config/papers/study/trial.yaml", PROTOCOL | changes)
     shutil.copy(ROOT / "Snakefile", root)
     shutil.copytree(ROOT / "profiles", root / "profiles", dirs_exist_ok=True)
     project = Project.open(root, config)
     return project, load_design(project, "study", "trial", "development")
+
+
+def snakemake(root, *arguments, **options):
+    """The exit status, and all that was printed, in order."""
+    done = subprocess.run(
+        [*SNAKEMAKE, *arguments],
+        cwd=root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
+    return done.returncode, done.stdout

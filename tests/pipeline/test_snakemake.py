@@ -1,20 +1,9 @@
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
-from pipeline.projects import ROOT, make_project
-
-
-def snakemake(root, *arguments):
-    command = [sys.executable, "-m", "snakemake", *arguments]
-    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    return done.returncode, done.stdout + done.stderr
-
-
-def stored(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from evidence.studies import ledgers
+from pipeline.projects import ROOT, make_project, snakemake
 
 
 def test_a_run_is_recorded_once_and_a_fresh_copy_reproduces_it(tmp_path):
@@ -23,7 +12,7 @@ def test_a_run_is_recorded_once_and_a_fresh_copy_reproduces_it(tmp_path):
     assert code == 0, output
     (run,) = json.loads((tmp_path / "ledgers/study/experiments.json").read_text())["runs"]
     assert (run["tier"], run["cells_planned"], run["cells_complete"]) == ("development", 12, 12)
-    ledgers = stored(tmp_path / "ledgers")
+    before = ledgers(tmp_path)
 
     _, output = snakemake(tmp_path, "study")
     assert "12 of 12 cells" in output
@@ -33,7 +22,7 @@ def test_a_run_is_recorded_once_and_a_fresh_copy_reproduces_it(tmp_path):
     _, output = snakemake(tmp_path)
     assert "trained" in output
     assert "agrees" in output.lower()
-    assert stored(tmp_path / "ledgers") == ledgers
+    assert ledgers(tmp_path) == before
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,10 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from contextlib import contextmanager, suppress
 
-from pipeline.projects import make_project
-
-SNAKEMAKE = sys.executable, "-m", "snakemake"
+from pipeline.projects import SNAKEMAKE, make_project
 
 # The firewall lets a learner see whether a file exists, so a test steers it with empty files.
 LEARNER = """
@@ -56,19 +53,6 @@ def small_project(root, **changes):
     return root
 
 
-def snakemake(root, *arguments, **options):
-    """The exit status, and all that was printed, in order."""
-    done = subprocess.run(
-        [*SNAKEMAKE, *arguments],
-        cwd=root,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        **options,
-    )
-    return done.returncode, done.stdout
-
-
 @contextmanager
 def started(root, *arguments, output=subprocess.DEVNULL):
     """A run in a process group of its own, all of which is killed at the end of the block."""
@@ -92,11 +76,6 @@ def wait_for(condition, process):
 
 def half_written(root):
     return [*root.glob("results/train/*/.*.partial")]
-
-
-def ledgers(root):
-    files = [path for path in (root / "ledgers").rglob("*") if path.is_file()]
-    return {path.relative_to(root): path.read_bytes() for path in files}
 
 
 def finished(root):

@@ -8,16 +8,9 @@ import time
 from contextlib import ExitStack, suppress
 
 import pytest
-from study.runs import (
-    SNAKEMAKE,
-    finished,
-    half_written,
-    ledgers,
-    small_project,
-    snakemake,
-    started,
-    wait_for,
-)
+from evidence.studies import ledgers
+from pipeline.projects import SNAKEMAKE, snakemake
+from study.runs import finished, half_written, small_project, started, wait_for
 
 from unitmech.stages import checksums
 

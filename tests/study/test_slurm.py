@@ -3,7 +3,9 @@
 import subprocess
 
 import pytest
-from study.runs import half_written, ledgers, small_project, snakemake, started, wait_for
+from evidence.studies import ledgers
+from pipeline.projects import snakemake
+from study.runs import half_written, small_project, started, wait_for
 
 pytestmark = pytest.mark.slurm
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 import torch
-from pipeline.projects import PROTOCOL, ROOT, make_project
-from study.runs import small_project, snakemake
+from pipeline.projects import PROTOCOL, ROOT, make_project, snakemake
+from study.runs import small_project
 
 from unitmech.code import PACKAGE
 from unitmech.errors import InputError

@@ -149,6 +149,7 @@ def _new_lock(
         earlier=ledger.digests(),
         design=design,
     )
+    # Read back from JSON, so that every default counts as set and the digest covers it.
     fields = draft.model_dump(mode="json")
     return Lock.model_validate(fields | {"digest": Lock.model_validate(fields).content_digest()})
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from unitmech.schema import Schema
+from unitmech.schema import Schema, each_once
 
 Level = Annotated[float, Field(ge=0, le=1)]
 Aggregate = Literal["mean", "median", "geometric_mean", "min", "max"]
@@ -60,14 +60,7 @@ class LogEffectGate(_Gate):
 
 
 class _GateOverWorlds(_Gate):
-    worlds: list[str] = Field(min_length=1)
-
-    @field_validator("worlds")
-    @classmethod
-    def _each_once(cls, worlds: list[str]) -> list[str]:
-        if len(set(worlds)) < len(worlds):
-            raise ValueError("a world is repeated. Keep one.")
-        return worlds
+    worlds: Annotated[list[str], Field(min_length=1), AfterValidator(each_once)]
 
     def settings(self) -> list[Setting]:
         return [Setting(world, self.corruption, self.level) for world in self.worlds]

@@ -49,7 +49,8 @@ class History:
         for commit, blob in self.versions.get(path, []):
             with suppress(ValueError):
                 lock = Lock.model_validate(json.loads(git(self.root, "cat-file", "blob", blob)))
-                found += [(commit, lock)] * (lock.digest == lock.content_digest())
+                if lock.digest == lock.content_digest():
+                    found.append((commit, lock))
         return found
 
     def precedes(self, earlier: str, later: str) -> bool:

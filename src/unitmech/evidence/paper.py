@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.gatespec import Aggregate
 from unitmech.project import Project
-from unitmech.schema import Schema, validate
+from unitmech.schema import Schema, each_once, validate
 from unitmech.yamlfile import read_yaml
 
 
@@ -102,10 +102,8 @@ class Paper(Schema):
 
     @field_validator("claims")
     @classmethod
-    def _each_once(cls, claims: list[Claim]) -> list[Claim]:
-        ids = [claim.id for claim in claims]
-        if repeated := sorted({name for name in ids if ids.count(name) > 1}):
-            raise ValueError(f"the id {repeated[0]!r} is repeated. Keep one.")
+    def _distinct_ids(cls, claims: list[Claim]) -> list[Claim]:
+        each_once([claim.id for claim in claims])
         return claims
 
     def statements(self) -> dict[str, str]:

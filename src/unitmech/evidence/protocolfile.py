@@ -1,25 +1,14 @@
 """A protocol as its author writes it."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue
 
 from unitmech.evidence.design import Multiplicity, Tier, Tolerance
 from unitmech.evidence.gatespec import Level
-from unitmech.schema import Schema
+from unitmech.schema import Item, Schema, each_once
 
 MAX_SEEDS = 100_000
-
-Item = TypeVar("Item")
-
-
-def _each_once(values: list[Item]) -> list[Item]:
-    seen = set()
-    for value in values:
-        if value in seen:
-            raise ValueError(f"{value!r} is repeated. Keep one.")
-        seen.add(value)
-    return values
 
 
 def _printable(name: str) -> str:
@@ -41,14 +30,14 @@ def _counted(seeds: object) -> object:
 def _as_mapping(entries: object) -> object:
     """A section may list bare names, and a name may stand with no settings."""
     if isinstance(entries, list) and all(isinstance(name, str) for name in entries):
-        return {name: {} for name in _each_once(entries)}
+        return {name: {} for name in each_once(entries)}
     if isinstance(entries, dict):
         return {name: {} if entry is None else entry for name, entry in entries.items()}
     return entries
 
 
 Name = Annotated[str, AfterValidator(_printable)]
-Distinct = Annotated[list[Item], Field(min_length=1), AfterValidator(_each_once)]
+Distinct = Annotated[list[Item], Field(min_length=1), AfterValidator(each_once)]
 Section = Annotated[dict[Name, Item], Field(min_length=1), BeforeValidator(_as_mapping)]
 Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 

@@ -21,8 +21,6 @@ from unitmech.files import digest, file_digest
 from unitmech.project import Project
 from unitmech.source import Source
 
-__all__ = ["Outcome", "receipt_key", "record_run", "refresh_views", "still_holds"]
-
 
 def record_run(project: Project, judged: Judged) -> Outcome:
     """Safe to repeat, and to run beside other writers."""

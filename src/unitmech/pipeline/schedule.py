@@ -7,7 +7,8 @@ from pathlib import Path
 from unitmech.errors import DamagedError, InputError, UnavailableError
 from unitmech.evidence.design import Design
 from unitmech.evidence.lock import admit
-from unitmech.evidence.recording import Outcome, receipt_key, still_holds
+from unitmech.evidence.outcome import Outcome
+from unitmech.evidence.recording import receipt_key, still_holds
 from unitmech.files import digest
 from unitmech.pipeline.healing import heal
 from unitmech.pipeline.jobs import plan_jobs

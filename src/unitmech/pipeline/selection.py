@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.design import Design, Tier
+from unitmech.evidence.lock import lock_path
 from unitmech.evidence.protocol import list_experiments, list_papers, load_design, tiers_of
 from unitmech.project import Project
 
@@ -30,7 +31,7 @@ def _tier(project: Project, paper: str, experiment: str, asked: str) -> Tier:
         if asked not in tiers:
             raise InputError(f"{paper}/{experiment} has no tier {asked!r}. {suggest(asked, tiers)}")
         return tiers[tiers.index(asked)]
-    frozen = (project.papers / paper / f"{experiment}.lock.json").exists()
+    frozen = lock_path(project, paper, experiment).exists()
     if tiers[-2:] == ["development", "confirmatory"] and not frozen:
         print(f"{paper}/{experiment} is not frozen, so its development tier runs.", file=sys.stderr)
         return "development"

@@ -81,13 +81,13 @@ def _rescore(root: Path, run: Run, jobs: list[EvaluateTicket], notes: Notes) -> 
     # Drawing the example would build the world, which may be the author's code.
     parts = [score(job.model_copy(update={"example": None})) for job in jobs]
     again = gather(record.design, [part.model_copy(update={"example": example}) for part in parts])
+    # Simulated data differs in its last bits between CPUs.
+    alike = again.environment == record.environment
     moved = [
         f"the test rows or sealed truth of {world} are not those of the record"
         for world, summary in record.worlds.items()
-        if summary.fingerprint != again.worlds[world].fingerprint
+        if alike and summary.fingerprint != again.worlds[world].fingerprint
     ]
-    # Simulated data differs in its last bits between CPUs.
-    moved *= again.environment == record.environment
     new_faults = [fault for fault in again.faults if fault not in record.faults]
     notes.fail_some("results", f"{run.folder} fails a fingerprint", new_faults + moved)
     changes = _changed(recorded, again.cells)

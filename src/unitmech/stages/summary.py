@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from unitmech.errors import InputError
-from unitmech.evidence.recording import Outcome, refresh_views
+from unitmech.evidence.outcome import Outcome
+from unitmech.evidence.views import refresh_views
 from unitmech.evidence.wording import describe
 from unitmech.project import Project
 from unitmech.schema import read_result
