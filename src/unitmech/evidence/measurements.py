@@ -91,4 +91,4 @@ class Measurements(Schema):
     environment: dict[str, str]
     """The CPU type, device and library versions of the training jobs."""
     faults: list[str] = []
-    """Fingerprint and firewall checks that failed. Any makes the verdicts `invalid`."""
+    """Fingerprint checks that failed. Any makes the verdicts `invalid`."""
