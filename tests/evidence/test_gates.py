@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ QUIET = np.linspace(-0.01, 0.01, 10)
 
 
 def design_of(raw, tier="confirmatory"):
-    return resolve(raw, None, "p", "e", tier, "e.yaml")
+    return resolve(raw, Path(), "p", "e", tier, "e.yaml")
 
 
 def paired(effects, control=QUIET, **changes):
