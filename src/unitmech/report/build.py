@@ -1,12 +1,14 @@
 """Writes the parts of the report that are out of date."""
 
+import gc
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
+from threading import Thread
 
 from filelock import FileLock
 
@@ -72,6 +74,17 @@ _kept: list[PaperEvidence] = []
 def _keep(papers: Sequence[PaperEvidence]) -> None:
     """A worker gets the papers once, and so reads each run's cells once."""
     _kept[:] = papers
+    # At the usual threshold, the collector takes a tenth of the drawing time.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever for a parent that was killed."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _write_kept(part: Part, folder: Path) -> Built:
