@@ -9,25 +9,26 @@ from timing import header, row, seconds
 from unitmech import UnitRegressor
 
 
-def compare(rows: int, rounds: int, repeats: int) -> None:
-    """Each of NGBoost's rounds fits two trees to all rows, so some can stand for all of them."""
+def compare(rows: int, rounds: int, skewed: bool = False) -> None:
+    """Each of NGBoost's rounds fits two trees to all rows, so some can stand for all of them.
+
+    A skewed target costs ours a second smoothing.
+    """
     X, y = make_friedman1(rows, n_features=9, noise=1.0, random_state=rows)
-    # A skewed target costs ours a second smoothing, and costs NGBoost nothing.
-    for name, target in {"plain": y, "skewed": np.exp(y / 5)}.items():
-        if rows > 1000 and name == "skewed":
-            continue
-        full = NGBRegressor().n_estimators
-        ours = seconds(lambda y=target: UnitRegressor().fit(X, y), repeats)
-        peer = NGBRegressor(n_estimators=rounds, verbose=False)
-        theirs = seconds(lambda y=target, peer=peer: peer.fit(X, y)) * full / rounds
-        row(f"{rows:,}", name, ours, theirs, f"{rounds} of {full}", theirs / ours)
+    y, full = np.exp(y / 3) if skewed else y, NGBRegressor().n_estimators
+    ours = seconds(lambda: UnitRegressor().fit(X, y), repeats=2 if rows < 1000 else 1)
+    theirs = seconds(lambda: NGBRegressor(n_estimators=rounds, verbose=False).fit(X, y))
+    theirs *= full / rounds
+    target = "skewed" if skewed else "plain"
+    row(f"{rows:,}", target, ours, theirs, f"{rounds} of {full}", theirs / ours)
 
 
 def main() -> None:
     header("Rows", "Target", "UnitRegressor (s)", "NGBoost (s)", "Rounds timed", "Speed-up")
     with threadpool_limits(1):
-        compare(500, rounds=500, repeats=2)
-        compare(45_000, rounds=50, repeats=1)
+        compare(500, rounds=500)
+        compare(500, rounds=500, skewed=True)
+        compare(45_000, rounds=50)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,8 @@ def test_a_separate_query_gives_each_unit_its_own_response():
     rng = np.random.default_rng(0)
     X, dose = rng.normal(size=(400, 2)), rng.uniform(-1, 1, 400)
     y = X[:, 0] + (1 + X[:, 1]) * dose + 0.2 * rng.normal(size=400)
-    model = UnitRegressor(random_state=0).fit(X, y, query=dose)
+    model = UnitRegressor(random_state=0).fit(X, y, query=pd.Series(dose, name="dose"))
+    assert rmse(model.local_slopes(X)["dose"], 1 + X[:, 1]) < 0.2
     belief = model.abduct(X)
     assert rmse(belief.respond(1).location - belief.respond(0).location, 1 + X[:, 1]) < 0.2
     with pytest.raises(InputError, match="Pass `query=`"):

@@ -74,13 +74,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         outcome = inputs.as_vector(y, "y", len(table))
         weight = inputs.as_weights(sample_weight, len(table))
         kept = np.flatnonzero(weight)
-        asked, query_encoder = np.empty((len(kept), 0)), None
-        if query is not None:
-            query = inputs.take_rows(_one_a_row(inputs.as_query(query), len(table)), kept)
-            query_encoder = Encoder.fit(query)
-            asked = query_encoder.transform(query)
-            if not np.ptp(asked, axis=0).any():
-                raise InputError("the query never varies, so no response to it can be learned.")
+        query_encoder, asked = _fit_query(query, len(table), kept)
         self.__dict__.pop("regressor_", None)
         rows = Rows(self._fit_encoder(inputs.take_rows(table, kept)), asked, outcome[kept])
         if (width := rows.evidence.shape[1] + asked.shape[1]) > MOST_COLUMNS:
@@ -137,7 +131,16 @@ class UnitRegressor(RegressorMixin, Estimator):
         return hasattr(self, "regressor_")
 
 
-def _one_a_row(query: Any, rows: int) -> Any:
+def _fit_query(query: Any, rows: int, kept: Array) -> tuple[Encoder | None, Array]:
+    """The query's encoder, and its `kept` rows encoded. No query is a matrix with no columns."""
+    if query is None:
+        return None, np.empty((len(kept), 0))
+    query = inputs.as_query(query.to_frame() if isinstance(query, pd.Series) else query)
     if len(query) != rows:
         raise InputError(f"the query has {len(query)} rows, but X has {rows}. Give one a row.")
-    return query
+    query = inputs.take_rows(query, kept)
+    encoder = Encoder.fit(query)
+    asked = encoder.transform(query)
+    if not np.ptp(asked, axis=0).any():
+        raise InputError("the query never varies, so no response to it can be learned.")
+    return encoder, asked
