@@ -28,7 +28,19 @@ papers:
     role: second-wave candidate
     maturity: incoming
     boundary: Marginal laws at supported doses. The real News and TCGA matrices are not part of it.
-    runs: []
+    runs:
+    - support-development-fb9649ede2dd
+    - ihdp-development-c6b06f763634
+    - bands-development-009dc94e06e8
+    - simu1-development-d6c0ad8747e3
+    - simu1-development-a09dc7fe3705
+    - ihdp-confirmatory-60ed33071f73
+    - ihdp_reweighted-confirmatory-0f0ebcf452fd
+    - bands-confirmatory-2fe36e312875
+    - simu1-confirmatory-488f84f28e46
+    - support-confirmatory-130346f348ea
+    - stand_ins-confirmatory-4b22c7b2929c
+    - nhefs-confirmatory-e8a5a15c6821
   learning-discoscm:
     role: flagship (RQ16/P16)
     maturity: a seed, not a submission
@@ -38,11 +50,21 @@ papers:
     - e01-confirmatory-ccc186eec7f1
     - k1-development-b3cddd7b6b6d
     - k1-confirmatory-b7492fb173f6
+    - e02-development-61a774c2d2a3
+    - e02_shares-development-58a92f448daa
+    - e02-confirmatory-592f0d15353f
   response-function-review:
     role: review
     maturity: narrative review
     boundary: It runs no experiment, and takes no evidence from its sibling papers.
     runs: []
+  robust-regression:
+    role: a paper of this project's own, outside the authors' programme
+    maturity: one frozen experiment
+    boundary: Nine public tables that had been scored before, each cut to at most 500 rows.
+    runs:
+    - suite-development-a61b1e7efe95
+    - suite-confirmatory-f0a2a8faa668
   token-causation:
     role: independent
     maturity: active seed

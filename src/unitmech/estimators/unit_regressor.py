@@ -13,7 +13,6 @@ from unitmech.estimators.base import Estimator
 from unitmech.estimators.belief import Belief
 from unitmech.laws import Law
 from unitmech.learners.fitted.regressor.fitting import fit_regressors
-from unitmech.learners.fitted.regressor.sample import Sample
 from unitmech.learners.unit_regressor import UnitRegressorLearner
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -31,6 +30,7 @@ class UnitRegressor(RegressorMixin, Estimator):
     Parameters
     ----------
     abduction : the family of each member's belief about a unit.
+    trust_labels : take every training label as correct.
     members : how many models. Each holds out one fold of the rows.
     coordinates : the size of each member's belief.
     hidden : the widths of the encoder's layers. None follows the number of rows.
@@ -48,6 +48,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         self,
         *,
         abduction: Literal["point", "gaussian", "cauchy"] = "gaussian",
+        trust_labels: bool = False,
         members: int = 5,
         coordinates: int = 4,
         hidden: tuple[int, ...] | None = None,
@@ -56,6 +57,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         random_state: inputs.RandomState = None,
     ) -> None:
         self.abduction = abduction
+        self.trust_labels = trust_labels
         self.members = members
         self.coordinates = coordinates
         self.hidden = hidden
@@ -72,19 +74,12 @@ class UnitRegressor(RegressorMixin, Estimator):
         outcome = inputs.as_vector(y, "y", len(table))
         weight = inputs.as_weights(sample_weight, len(table))
         kept = np.flatnonzero(weight)
-        asked, query_encoder = np.empty((len(kept), 0)), None
-        if query is not None:
-            query = inputs.take_rows(_one_a_row(inputs.as_query(query), len(table)), kept)
-            query_encoder = Encoder.fit(query)
-            asked = query_encoder.transform(query)
-            if not np.ptp(asked, axis=0).any():
-                raise InputError("the query never varies, so no response to it can be learned.")
-        vars(self).pop("regressor_", None)
+        query_encoder, asked = _fit_query(query, len(table), kept)
+        self.__dict__.pop("regressor_", None)
         rows = Rows(self._fit_encoder(inputs.take_rows(table, kept)), asked, outcome[kept])
         if (width := rows.evidence.shape[1] + asked.shape[1]) > MOST_COLUMNS:
             raise InputError(f"{width} encoded columns are too many. Keep {MOST_COLUMNS} or fewer.")
-        sample = Sample.of(rows, weight[kept])
-        (regressor,) = fit_regressors(learner, [sample], [seed], "cpu")
+        (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
         self.regressor_, self.query_encoder_ = regressor, query_encoder
@@ -136,7 +131,16 @@ class UnitRegressor(RegressorMixin, Estimator):
         return hasattr(self, "regressor_")
 
 
-def _one_a_row(query: Any, rows: int) -> Any:
+def _fit_query(query: Any, rows: int, kept: Array) -> tuple[Encoder | None, Array]:
+    """The query's encoder, and its `kept` rows encoded. No query is a matrix with no columns."""
+    if query is None:
+        return None, np.empty((len(kept), 0))
+    query = inputs.as_query(query.to_frame() if isinstance(query, pd.Series) else query)
     if len(query) != rows:
         raise InputError(f"the query has {len(query)} rows, but X has {rows}. Give one a row.")
-    return query
+    query = inputs.take_rows(query, kept)
+    encoder = Encoder.fit(query)
+    asked = encoder.transform(query)
+    if not np.ptp(asked, axis=0).any():
+        raise InputError("the query never varies, so no response to it can be learned.")
+    return encoder, asked

@@ -41,6 +41,8 @@ def verdict(evidence: PaperEvidence, run: Run) -> str:
         return (
             f"At the {tier} tier {'both' if passed == 2 else f'all {passed}'} claims are confirmed."
         )
+    if set(statuses) == {"not_confirmed"}:
+        return f"At the {tier} tier none of the {len(claims)} claims is confirmed."
     tally = [
         f"{count} {'is' if count == 1 else 'are'} {status.replace('_', ' ')}"
         for status, count in Counter(sorted(statuses)).items()
@@ -90,7 +92,7 @@ def quantity(gate: CheckGate) -> str:
     return f"{words.get(inner, inner)} {label}"
 
 
-def _bounds(gate: CheckGate) -> str:
+def bounds(gate: CheckGate) -> str:
     if gate.low is not None and gate.high is not None:
         return f"{exact(gate.low)} to {exact(gate.high)}"
     return (
@@ -127,7 +129,7 @@ def _check(gate: CheckGate, result: CheckResult) -> str:
     ratio = f" times that of {named(result.best)}" if result.best else ""
     return (
         f"for {subject(gate)}, the {quantity(gate)} was {beside(result.mean, gate.low, gate.high)}"
-        f"{ratio}, where the gate asks for {_bounds(gate)}"
+        f"{ratio}, where the gate asks for {bounds(gate)}"
     )
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import isfinite
-from statistics import median
+from statistics import fmean, median
 
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.gatespec import Setting
@@ -15,7 +15,7 @@ from unitmech.report.descriptions import Prose
 from unitmech.report.terms import term
 from unitmech.source import Source
 
-_MOST_FEATURED = 4
+_FEATURED = 2
 
 
 class Shown:
@@ -49,21 +49,21 @@ class Shown:
 
     @property
     def metric(self) -> str | None:
-        """The metric that the page is about: the first that a gate compares learners by."""
-        gates = [gate for gate in self.design.gates if gate.metric in self.metrics]
-        compared = [gate.metric for gate in gates if gate.rivals()]
-        return next(iter(compared), headline_metric(self.metrics))
+        """The metric that the page is about: the first error that a gate reads."""
+        gated = (gate.metric for gate in self.design.gates if gate.metric in self.metrics)
+        return next(filter(self.is_error, gated), headline_metric(self.metrics))
 
     def is_error(self, metric: str) -> bool:
-        gated = any(gate.metric == metric and gate.rivals() for gate in self.design.gates)
-        return gated or term(metric).is_error
+        """Whether lower is known to be better: by its name, or by what a gate asks."""
+        gates = (gate for gate in self.design.gates if gate.metric == metric and gate.rivals())
+        return term(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
 
     def featured(self, series: str = "") -> list[str]:
-        """The few learners that get a panel each, among those whose example has `series`."""
+        """The first learners that get a panel each, among those whose example has `series`."""
         examples = self.example.learners
         names = [name for name in self.learners if name in examples]
         names = [name for name in names if not series or series in examples[name].figures]
-        return names[: _MOST_FEATURED if len(names) == _MOST_FEATURED else 2]
+        return names[:_FEATURED]
 
     def series(self, learner: str, name: str) -> list[float]:
         """What a metric's `illustrate` stored as a list of numbers, or nothing."""
@@ -89,6 +89,10 @@ class Shown:
         """None unless every seed has a value: the survivors alone would flatter a learner."""
         values = self.values(metric, setting, learner)
         return median(values) if len(values) == len(self.design.seeds) else None
+
+    def mean(self, metric: str, setting: Setting, learner: str) -> float | None:
+        values = self.values(metric, setting, learner)
+        return fmean(values) if len(values) == len(self.design.seeds) else None
 
     def pooled(self, metric: str, settings: Sequence[Setting], learner: str) -> float | None:
         """The median of the settings' medians, if each has one."""

@@ -33,12 +33,27 @@ class Kernel:
         steps = min(16, max(2, ADDITIVE_WIDTH // columns))
         shared = ("sharpness", "linearity", "additive", "trend", "amplitude", "noise")
         return dict.fromkeys(shared, (1, 0.0)) | {
-            "noise_slope": (1, 1.0),
+            "noise_shape": (2, 1.0),
             "sharpnesses": (columns, 0.5),
             "linearities": (columns, 0.5),
             "additives": (columns, 0.5),
             "heights": (columns * steps, 1.0),
         }
+
+    @classmethod
+    def prior(cls, columns: int, rows: int) -> Tensor:
+        """The precision of each entry of `settings`. With few rows a column, it is higher."""
+        parts, crowding = cls.layout(columns).values(), max(1, 5 * columns / rows) ** 1.5
+        return crowding * torch.cat([torch.full((n,), p, dtype=torch.float32) for n, p in parts])
+
+    def optimism(self, rows: int) -> float:
+        """By what part its leave-one-out errors fall short, since the settings saw every row.
+
+        The prior's penalty counts the settings that the data moved. The constants come from the
+        development tables.
+        """
+        moved = float(self.prior(self.columns, rows) @ self.settings.square())
+        return min(0.5, (15 + 1.2 * min(moved, 60) + self.columns / 2) / rows)
 
     def named(self) -> dict[str, Tensor]:
         layout = self.layout(self.columns)
@@ -60,8 +75,9 @@ class Kernel:
     def noise(self, level: Tensor) -> Tensor:
         """The outcome's variance about the surface. It may grow or shrink with the level."""
         at, standard = self.named(), (level - level.mean()) / (level.std(correction=0) + 1e-9)
-        tilt = at["noise_slope"] * 2 * torch.tanh(standard / 2)
-        return (2 * at["noise"] + tilt - 1.5).exp() + LEAST_NOISE
+        (slope, bend), standard = at["noise_shape"], 2 * torch.tanh(standard / 2)
+        shape = slope * standard + bend * (standard**2 - 0.7)
+        return (2 * at["noise"] + shape - 1.5).exp() + LEAST_NOISE
 
     @torch.no_grad()
     def matern(self, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:

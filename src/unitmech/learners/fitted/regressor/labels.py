@@ -19,7 +19,7 @@ START = np.array([0.15, 0.02])
 CEILING = np.array([0.45, 0.3])
 DOUBT = 2.0
 """Rows taken off each source's count, so that a few odd rows are put down to the law's tails."""
-GROSS_SCALE = 5.0
+GROSS_SCALE = 3.5
 PROBES = 48
 BANDWIDTH = 0.25
 NEVER = -1e4
@@ -29,7 +29,8 @@ NEVER = -1e4
 def standardise(outcome: Array) -> Scaling:
     """The median, and a spread that neither gross errors nor a heap of ties can move far."""
     scaling = Scaling.by_quartiles(outcome)
-    wide = np.quantile(abs(outcome - scaling.centre), 0.8) / 1.28
+    gaps = abs(outcome - scaling.centre)
+    wide = np.median(gaps[gaps > 0]) if gaps.any() else 0.0
     return Scaling(scaling.centre, np.asarray(max(scaling.spread, wide)))
 
 
@@ -48,14 +49,20 @@ class Labels:
     outcome: Array
     weight: Array
     floor: float
-    trusted: bool = False
+    suspected: tuple[bool, bool] = (True, True)
+    """Whether each source of bad labels is allowed for."""
 
     @classmethod
     def of(cls, outcome: Array, weight: Array) -> "Labels":
-        values, which = np.unique(outcome, return_inverse=True)
+        values, which, counts = np.unique(outcome, return_inverse=True, return_counts=True)
         gaps = np.r_[np.inf, np.diff(values), np.inf]
         nearest = np.median(np.minimum(gaps[:-1], gaps[1:])[which]) if len(values) > 1 else 1.0
-        return cls(outcome, weight / weight.mean(), 0.4 * float(nearest))
+        if len(values) > 1 and counts.max() > len(outcome) / 2:
+            # The heap's nearest neighbour may be a hair away, so the typical other value serves.
+            away = abs(outcome - values[counts.argmax()])
+            nearest = max(nearest, np.median(away[away > 0]))
+        # A weight divides its row's noise, and the kernel's matrix must stay well conditioned.
+        return cls(outcome, (weight / weight.mean()).clip(1e-6, 1e3), 0.4 * float(nearest))
 
     def take(self, index: Array) -> "Labels":
         return replace(self, outcome=self.outcome[index], weight=self.weight[index])
@@ -66,18 +73,18 @@ class Labels:
         The marginal law is the one that the predictions imply. An estimate from the outcomes alone
         would fit their ties and modes better than a one-peaked law can, and claim sound rows.
         """
-        if self.trusted:
-            return np.full((len(location), 2), NEVER)
         order = np.argsort(location, kind="stable")
         probes = order[np.linspace(0, len(order) - 1, PROBES).round().astype(int)]
         width = np.hypot(scale[probes], max(BANDWIDTH, self.floor))
         gaps = (self.outcome[:, None] - location[probes]) / width
         marginal = (np.exp(-0.5 * gaps**2) / width).mean(1) / np.sqrt(2 * np.pi)
+        # An error is gross only if it lands far out, so that law is hollow.
+        hollow = (self.outcome / GROSS_SCALE) ** 2 + 1e-30
         gross = np.logaddexp(
-            gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95),
+            gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95 * hollow),
             cauchy(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.05),
         )
-        return np.column_stack([np.log(marginal + 1e-30), gross])
+        return np.where(self.suspected, np.column_stack([np.log(marginal + 1e-30), gross]), NEVER)
 
     def judge(
         self, location: Array, scale: Array, shares: Array, rounds: int, freedom: float = FREEDOM
@@ -92,12 +99,3 @@ class Labels:
             counts = (self.weight @ posterior[:, 1:] - DOUBT).clip(0.1)
             shares = np.minimum(counts / self.weight.sum(), CEILING)
         return Verdicts(posterior[:, 0], shares)
-
-    def condemns_signal(self, sound: Array) -> bool:
-        """Whether one value is very common and most other labels were judged bad.
-
-        That is what a mostly-zero target looks like, and its other values are the whole point.
-        """
-        values, counts = np.unique(self.outcome, return_counts=True)
-        others = self.outcome != values[counts.argmax()]
-        return bool(0 < others.mean() < 2 / 3 and sound[others].mean() < 0.5)
