@@ -26,10 +26,17 @@ def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[s
         "title": "Which method keeps its accuracy when labels go bad?",
         "worlds": {"table": {"use": "table", **world}},
         "corruptions": ARMS,
-        "learners": {name: offered.get(name, {"use": name}) for name in methods or defaults},
+        "learners": {name: offered.get(name) or _named(name) for name in methods or defaults},
         # An even count, so that two cores finish together.
         "tiers": {"development": {"seeds": {"first": 1, "count": 2 if long else 4}}},
     }
+
+
+def _named(name: str, **params: Any) -> dict[str, Any]:
+    """A regressor by import path gets the validation rows too, as `unit_regressor` does."""
+    if name.endswith(".py"):
+        return {"use": name}
+    return {"use": "pooled", "path": name, "params": params}
 
 
 def _offered(rows: int) -> dict[str, dict[str, Any]]:
@@ -41,17 +48,14 @@ def _offered(rows: int) -> dict[str, dict[str, Any]]:
         "learning_rate": 0.003,
     }
     shortened = {"epochs": max(4, 300_000 // rows)} if rows > 5_000 else {}
-    boosting = {
-        "use": "sklearn.ensemble.HistGradientBoostingRegressor",
-        "min_samples_leaf": min(20, max(2, rows // 50)),
-    }
+    boosting, leaf = "sklearn.ensemble.HistGradientBoostingRegressor", min(20, max(2, rows // 50))
     return {
         "unit_regressor": {"use": "unit_regressor", **shortened},
         "cauchy_ualbm": {"use": "unit", "abduction": "cauchy", "budget": budget},
         "gaussian_ualbm": {"use": "unit", "abduction": "gaussian", "budget": budget},
         "direct_mlp": {"use": "direct", "loss": "squared", "budget": budget},
-        "boosting": boosting,
-        "robust_boosting": boosting | {"loss": "absolute_error"},
-        "linear": {"use": "sklearn.linear_model.Ridge"},
-        "constant": {"use": "sklearn.dummy.DummyRegressor"},
+        "boosting": _named(boosting, min_samples_leaf=leaf),
+        "robust_boosting": _named(boosting, min_samples_leaf=leaf, loss="absolute_error"),
+        "linear": _named("sklearn.linear_model.Ridge"),
+        "constant": _named("sklearn.dummy.DummyRegressor"),
     }

@@ -3,22 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 
 from unitmech.errors import CellError
 from unitmech.learners.base import Predictor
 from unitmech.learners.dosed import DoseLearner, Fit
 from unitmech.training.budget import Budget
-
-
-class DoseBudget(Budget):
-    """A class, so that a protocol that sets one field keeps the tuned values of the others."""
-
-    epochs: PositiveInt = 150
-    batch_size: PositiveInt = 512
-    learning_rate: PositiveFloat = 0.02
-    weight_decay: NonNegativeFloat = 0
-    schedule: Literal["constant", "cosine"] = "cosine"
 
 
 class DoseNetworkLearner(DoseLearner):
@@ -32,7 +22,9 @@ class DoseNetworkLearner(DoseLearner):
     targeting: NonNegativeFloat = 1.0
     """VCNet's weight on its targeted regularisation. Zero leaves that out."""
     strata: PositiveInt = 5
-    budget: DoseBudget = DoseBudget()
+    budget: Budget = Budget(
+        epochs=150, batch_size=512, learning_rate=0.02, weight_decay=0, schedule="cosine"
+    )
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
         from unitmech.learners.fitted.dose_network import fit_dose_networks

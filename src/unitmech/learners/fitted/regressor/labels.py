@@ -51,6 +51,8 @@ class Labels:
     floor: float
     suspected: tuple[bool, bool] = (True, True)
     """Whether each source of bad labels is allowed for."""
+    vouched: Array | None = None
+    """Marks the rows that are taken as sound, whatever their residuals."""
 
     @classmethod
     def of(cls, outcome: Array, weight: Array) -> "Labels":
@@ -65,7 +67,10 @@ class Labels:
         return cls(outcome, (weight / weight.mean()).clip(1e-6, 1e3), 0.4 * float(nearest))
 
     def take(self, index: Array) -> "Labels":
-        return replace(self, outcome=self.outcome[index], weight=self.weight[index])
+        vouched = None if self.vouched is None else self.vouched[index]
+        return replace(
+            self, outcome=self.outcome[index], weight=self.weight[index], vouched=vouched
+        )
 
     def backgrounds(self, location: Array, scale: Array) -> Array:
         """(rows, 2): each outcome's log density as a mislinked label, and as a gross error.
@@ -84,7 +89,9 @@ class Labels:
             gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95 * hollow),
             cauchy(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.05),
         )
-        return np.where(self.suspected, np.column_stack([np.log(marginal + 1e-30), gross]), NEVER)
+        doubted = np.array([True]) if self.vouched is None else ~self.vouched
+        allowed = doubted[:, None] & self.suspected
+        return np.where(allowed, np.column_stack([np.log(marginal + 1e-30), gross]), NEVER)
 
     def judge(
         self, location: Array, scale: Array, shares: Array, rounds: int, freedom: float = FREEDOM

@@ -7,6 +7,7 @@ import numpy as np
 from unitmech.learners.fitted.regressor.features import Features, side_by_side
 from unitmech.learners.fitted.regressor.jumps import find_jumps
 from unitmech.learners.fitted.regressor.labels import Labels, standardise
+from unitmech.learners.fitted.regressor.pockets import find_pockets
 from unitmech.learners.fitted.regressor.sample import Sample
 from unitmech.learners.fitted.regressor.smoothing import HeldOut, smooth
 from unitmech.learners.fitted.regressor.surface import Surface
@@ -48,7 +49,10 @@ def survey(sample: Sample, trusting: bool, seed: int) -> Survey:
         surface, held = smooth(features, labels, seed)
 
     residual = (labels.outcome - held.location) / np.sqrt(held.variance)
-    if len(jumps := find_jumps(rows.evidence, residual, seed)):
+    pockets = find_pockets(rows.evidence, residual, held.trust)
+    if pockets.vouched.any():
+        labels = replace(labels, vouched=pockets.vouched)
+    if len(jumps := np.r_[find_jumps(rows.evidence, residual, seed), pockets.walls]):
         evidence = replace(evidence, jumps=jumps)
         features = _features(rows, evidence, query)
         surface, held = smooth(features, labels, seed)
@@ -63,7 +67,8 @@ def _try_warp(
     warp = Warp.for_skew(labels.outcome, labels.weight * held.trust + 1e-30)
     if warp is None:
         return surface, held
-    warped = replace(Labels.of(warp(labels.outcome), labels.weight), suspected=labels.suspected)
+    warped = Labels.of(warp(labels.outcome), labels.weight)
+    warped = replace(warped, suspected=labels.suspected, vouched=labels.vouched)
     rival, own = smooth(features, warped, seed)
     weight = labels.weight * np.minimum(held.trust, own.trust) + 1e-30
     warp = warp.unbiased(own.location, labels.outcome, labels.weight * own.trust + 1e-30)

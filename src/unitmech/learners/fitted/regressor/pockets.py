@@ -1,0 +1,66 @@
+"""Finds small groups of rows whose outcomes are extreme but real.
+
+Bad labels strike rows alike. So if doubted labels fill a box of the columns, and all miss on one
+side, they are a subgroup that the first fit gave up on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+from sklearn.tree import DecisionTreeRegressor
+
+from unitmech.rows import Array
+
+LEAST_ROWS = 5
+LEAST_SHARE = 0.6
+DEPTH = 3
+FALSE_ALARM = 0.01
+SEARCHED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Pockets:
+    """`vouched` marks the rows to trust. Each row of `walls` is a column and a threshold."""
+
+    vouched: Array
+    walls: Array
+
+
+def find_pockets(matrix: Array, residual: Array, trust: Array) -> Pockets:
+    side = np.sign(residual) * (trust < 0.5)
+    vouched, walls = np.zeros(len(side), bool), set()
+    if np.count_nonzero(side) >= LEAST_ROWS:
+        ranks = _dense_ranks(matrix)
+        stride = -(-len(side) // SEARCHED_ROWS)
+        tree = DecisionTreeRegressor(max_depth=DEPTH, min_samples_leaf=LEAST_ROWS, random_state=0)
+        nodes = tree.fit(ranks[::stride], side[::stride]).tree_
+        boxes = [(0, np.arange(len(side)), ())]
+        for node, rows, path in boxes:
+            agreeing = rows[side[rows] == (np.sign(side[rows].sum()) or 1)]
+            if path and _beyond_chance(agreeing, len(rows), side, len(path) * np.log(matrix.size)):
+                vouched[agreeing] = True
+                walls.update(path)
+            elif (column := nodes.feature[node]) >= 0:
+                below = ranks[rows, column] <= nodes.threshold[node]
+                wall = (
+                    matrix[rows[below], column].max() / 2 + matrix[rows[~below], column].min() / 2
+                )
+                deeper = (*path, (column, wall))
+                boxes.append((nodes.children_left[node], rows[below], deeper))
+                boxes.append((nodes.children_right[node], rows[~below], deeper))
+    return Pockets(vouched, np.reshape(sorted(walls), (-1, 2)))
+
+
+def _dense_ranks(matrix: Array) -> Array:
+    """The tree works in single precision, which must not merge a column's values."""
+    ranks = [np.unique(column, return_inverse=True)[1] for column in matrix.T]
+    return np.column_stack(ranks).astype(np.float32)
+
+
+def _beyond_chance(agreeing: Array, rows: int, side: Array, log_boxes: float) -> bool:
+    """A binomial test against that side's overall rate, corrected for every box of this depth."""
+    if len(agreeing) < max(LEAST_ROWS, LEAST_SHARE * rows):
+        return False
+    rate = np.mean(side == side[agreeing[0]])
+    return bool(binom.logsf(len(agreeing) - 1, rows, rate) + log_boxes < np.log(FALSE_ALARM))
