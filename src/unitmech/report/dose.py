@@ -2,7 +2,7 @@
 
 from unitmech.report.blocks import Block, Entry, Figure, Number, Page, Section, Table
 from unitmech.report.charts import SHADE, Axis, Chart, Series, pen, unsupported
-from unitmech.report.numbers import figure, interval, percent
+from unitmech.report.numbers import exact, figure, interval, percent
 from unitmech.report.terms import named
 from unitmech.report.treatment import analysis_page
 from unitmech.treatments.continuous import DoseAnalysis
@@ -12,13 +12,14 @@ def dose_page(analysis: DoseAnalysis) -> Page:
     contrast = analysis.contrast
     zero = ", which includes zero" if contrast.low <= 0 <= contrast.high else ""
     verdict = (
-        f"When {named(analysis.treatment)} is {contrast.end:,.6g} and not {contrast.start:,.6g}, "
-        f"the {_estimand(analysis)} changes by an estimated {figure(contrast.estimate)} "
+        f"When {named(analysis.treatment)} is {_dose(contrast.end)} and not "
+        f"{_dose(contrast.start)}, the {_estimand(analysis)} changes by an estimated "
+        f"{figure(contrast.estimate)} "
         f"(95% interval: {interval(contrast.low, contrast.high)}{zero})."
     )
     rows: list[list[Entry]] = [
         [
-            Number(f"{point.dose:,.6g}"),
+            Number(_dose(point.dose)),
             Number(figure(point.estimate)),
             Number(interval(point.low, point.high)),
             Number(percent(point.supported, 0)),
@@ -59,3 +60,7 @@ def _estimand(analysis: DoseAnalysis) -> str:
     if analysis.event:
         return f"probability of {named(analysis.outcome)} being {named(analysis.event)}"
     return f"mean of {named(analysis.outcome)}"
+
+
+def _dose(dose: float) -> str:
+    return exact(float(f"{dose:.6g}"))

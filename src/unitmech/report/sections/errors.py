@@ -169,7 +169,7 @@ def _across_worlds(shown: Shown, metric: str) -> Figure:
         y = [row + dodged(index, len(shown.learners)) for row in rows]
         x = [medians[row, learner] / best[row] for row in rows]
         series.append(Series("dots", shown.pen(learner), x, y, learner))
-    log = wide_ranging([x for each in series for x in each.x])
+    log = wide_ranging([x for each in series for x in each.x], 3)
     across = Axis(f"{label} over the best learner's" if relative else label, log=log)
     title = f"Each world{under(*shown.focus[1:])}"
     caption = "Worlds differ in scale, so each error is a multiple of the least in its world."

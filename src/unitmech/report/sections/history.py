@@ -34,7 +34,7 @@ def attempts(evidence: PaperEvidence, experiment: str) -> Section:
             [gate.claim, Number(_headline(gate)), status_badge(gate.verdict, gate.diagnostic)]
             for gate in run.record.gates
         ]
-        first, *others = results or [["", "", ""]]
+        first, *others = results or [["", "", Badge("no gate", "neutral")]]
         rows.append([Noted(_kind(evidence, run), run.id[-ID_DIGITS:]), *first])
         rows += [["", *result] for result in others]
     for lock in ledger.locks_of(experiment):
