@@ -177,6 +177,7 @@ def test_names_appear_as_text(awkward_site):
         assert len(page.ids) == len(set(page.ids))
     html = (awkward_site / "p/e/index.html").read_text()
     assert all(name in Parsed(html).text for name in (OURS, THEIRS, WORLD, COLUMN))
+    assert "<b>$1$" not in html
     assert OURS in Parsed(html[html.index("<svg") : html.index("</svg>")]).text
 
 
