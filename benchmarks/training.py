@@ -12,7 +12,7 @@ from unitmech.training.member import Member
 from unitmech.training.stack import train
 from unitmech.yamlfile import read_yaml
 
-MODELS, LOOPED, ROWS, BATCH, EPOCHS = 50, 4, 3584, 256, 5
+MODELS, LOOPED, ROWS, BATCH, EPOCHS = 50, 2, 3584, 256, 10
 STEPS = EPOCHS * ROWS // BATCH
 WIDTHS = {"evidence": 8, "query": 1, "outcome": 1}
 
@@ -61,7 +61,7 @@ def check_same_model(model, table):
 
 
 def step_time(way, model, tables):
-    return seconds(lambda: way(model, tables), 3) / len(tables) / STEPS * 1e6
+    return seconds(lambda: way(model, tables), 2) / len(tables) / STEPS * 1e6
 
 
 def main():

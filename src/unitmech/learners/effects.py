@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, field_validator
 
 from unitmech.errors import CellError
 from unitmech.learners.base import Predictor, StackedLearner, Task
@@ -14,15 +14,6 @@ if TYPE_CHECKING:
     from unitmech.learners.fitted.effects.model import EffectModel
 
 Kind = Literal["terms", "index", "network"]
-
-
-class ReaderBudget(Budget):
-    """The network reader's. Its penalties take the place of weight decay."""
-
-    epochs: PositiveInt = 60
-    learning_rate: PositiveFloat = 0.03
-    weight_decay: NonNegativeFloat = 0.0
-    schedule: Literal["constant", "cosine"] = "cosine"
 
 
 class EffectLearner(StackedLearner, ABC):
@@ -36,7 +27,8 @@ class EffectLearner(StackedLearner, ABC):
     """`auto` takes the rows' known `propensity` if they have one, and estimates it otherwise."""
     estimand: Literal["auto", "mean"] = "auto"
     """`auto` turns from means to locations if the noise is heavy-tailed on both sides."""
-    budget: ReaderBudget = ReaderBudget()
+    budget: Budget = Budget(epochs=60, learning_rate=0.03, weight_decay=0, schedule="cosine")
+    """The network reader's. Its penalties take the place of weight decay."""
 
     @field_validator("readers")
     @classmethod

@@ -18,6 +18,8 @@ DEPTH = 3
 FALSE_ALARM = 0.01
 SEARCHED_ROWS = 20_000
 
+Wall = tuple[int, float]
+
 
 @dataclass(frozen=True)
 class Pockets:
@@ -29,13 +31,14 @@ class Pockets:
 
 def find_pockets(matrix: Array, residual: Array, trust: Array) -> Pockets:
     side = np.sign(residual) * (trust < 0.5)
-    vouched, walls = np.zeros(len(side), bool), set()
+    vouched = np.zeros(len(side), bool)
+    walls: set[Wall] = set()
     if np.count_nonzero(side) >= LEAST_ROWS:
         ranks = _dense_ranks(matrix)
         stride = -(-len(side) // SEARCHED_ROWS)
         tree = DecisionTreeRegressor(max_depth=DEPTH, min_samples_leaf=LEAST_ROWS, random_state=0)
         nodes = tree.fit(ranks[::stride], side[::stride]).tree_
-        boxes = [(0, np.arange(len(side)), ())]
+        boxes: list[tuple[int, Array, tuple[Wall, ...]]] = [(0, np.arange(len(side)), ())]
         for node, rows, path in boxes:
             agreeing = rows[side[rows] == (np.sign(side[rows].sum()) or 1)]
             if path and _beyond_chance(agreeing, len(rows), side, len(path) * np.log(matrix.size)):
