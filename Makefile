@@ -10,7 +10,7 @@ run: setup
 setup: .venv/.installed
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile
 
 test-slow: .venv/.installed-dev
 	$(BIN)/python -m pytest -m slow
