@@ -49,13 +49,17 @@ def survey(sample: Sample, trusting: bool, seed: int) -> Survey:
         surface, held = smooth(features, labels, seed)
 
     residual = (labels.outcome - held.location) / np.sqrt(held.variance)
-    pockets = find_pockets(rows.evidence, residual, held.trust)
+    if len(jumps := find_jumps(rows.evidence, residual, seed)):
+        evidence = replace(evidence, jumps=jumps)
+        surface, held = smooth(_features(rows, evidence, query), labels, seed)
+    # After the jumps, or the rows beside a blurred step would pass for a subgroup.
+    pockets = find_pockets(rows.evidence, labels.outcome - held.location, held.trust)
     if pockets.vouched.any():
         labels = replace(labels, vouched=pockets.vouched)
-    if len(jumps := np.r_[find_jumps(rows.evidence, residual, seed), pockets.walls]):
-        evidence = replace(evidence, jumps=jumps)
+        evidence = replace(evidence, jumps=np.unique(np.r_[jumps, pockets.walls], axis=0))
+        surface, held = smooth(_features(rows, evidence, query), labels, seed)
+    if len(evidence.jumps):
         features = _features(rows, evidence, query)
-        surface, held = smooth(features, labels, seed)
     surface, held = _try_warp(features, labels, surface, held, seed)
     return Survey(evidence, query, outcome, labels, surface, held)
 
