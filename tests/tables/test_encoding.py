@@ -7,6 +7,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from unitmech.errors import InputError
+from unitmech.estimators.inputs import as_table
 from unitmech.tables.encoding import MAX_INDICATORS, Encoder
 
 
@@ -37,7 +38,8 @@ def test_gaps_take_the_training_median_and_a_flag():
     encoder = Encoder.fit(pd.DataFrame({"a": [1, 2, 9, None], "b": [1, 2, 3, 4]}))
     assert encoder.names == ["a", "b", "a (missing)"]
     assert encoder.sources == [0, 1, 0]
-    assert encoder.transform([[None, None], [100, 100]]).tolist() == [[2, 2.5, 1], [100, 100, 0]]
+    rows = np.array([[None, None], [100, 100]])
+    assert encoder.transform(rows).tolist() == [[2, 2.5, 1], [100, 100, 0]]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -51,10 +53,16 @@ def test_a_row_is_encoded_alike_alone_reordered_and_after_saving(seed):
     assert {encoder.columns[source] for source in encoder.sources} == set(fresh) - {"id"}
 
 
+def test_the_gaps_of_nullable_columns_are_gaps():
+    table = pd.DataFrame({"a": [1, 3, None], "b": [True, None, True], "c": [0.5, 1, 2]})
+    table = table.convert_dtypes().astype({"c": "float32[pyarrow]"})
+    assert Encoder.fit(table).transform(table)[1:].tolist() == [[3, 1, 1, 0, 1], [2, 1, 2, 1, 0]]
+
+
 def test_an_unseen_level_has_no_indicator():
-    encoder = Encoder.fit([["a", 1], ["b", 2]])
+    encoder = Encoder.fit(as_table([["a", 1], ["b", 2]]))
     assert encoder.names == ["x1", "x0 = a", "x0 = b"]
-    assert encoder.transform([["b", 5], ["z", 5]]).tolist() == [[5, 0, 1], [5, 0, 0]]
+    assert encoder.transform(as_table([["b", 5], ["z", 5]])).tolist() == [[5, 0, 1], [5, 0, 0]]
 
 
 def test_a_level_survives_becoming_a_float():
@@ -87,8 +95,7 @@ def test_free_text_is_narrow_and_keeps_its_words():
         (pd.DataFrame({"age": [np.inf], "b": [1]}), "'age' holds infinity"),
         (pd.DataFrame({"age": ["old"], "b": [1]}), "'age' held numbers"),
         (pd.DataFrame({"ages": [1], "b": [1]}), "Did you mean 'ages'"),
-        ([[1, 2, 3]], "3 columns, but training had 2"),
-        ([1, 2], "shaped"),
+        (np.ones((1, 3)), "3 columns, but training had 2"),
     ],
 )
 def test_bad_rows_are_refused_by_name(table, message):

@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from unitmech.errors import InputError
 from unitmech.estimators import saving
-from unitmech.estimators.inputs import as_table
+from unitmech.estimators.inputs import as_table, fit_encoder
 from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder
 
@@ -21,6 +21,8 @@ class Estimator(BaseEstimator):
     """`fit` calls `_fit_encoder` once, and every later method calls `_encode`."""
 
     encoder_: Encoder
+    _fitted_attribute: ClassVar[str] = "model_"
+    """What `fit` sets once it has succeeded."""
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted estimator to one safetensors file. No pickle is involved."""
@@ -37,17 +39,14 @@ class Estimator(BaseEstimator):
     def _fit_encoder(self, X: Any) -> Array:
         """Learn how to encode `X`, and give it as a finite float matrix."""
         table = as_table(X)
-        encoder = Encoder.fit(table)
-        if not encoder.names:
-            raise InputError(
-                "no column of X has a value that recurs, so there is nothing to learn."
-            )
-        matrix = encoder.transform(table)
+        encoder = fit_encoder(table, "X")
+        # A fit that is then refused must not leave the old model behind a new encoder.
+        for stale in (self._fitted_attribute, "feature_names_in_"):
+            vars(self).pop(stale, None)
         self.encoder_, self.n_features_in_ = encoder, len(encoder.columns)
-        self.__dict__.pop("feature_names_in_", None)
         if encoder.named:
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)
-        return matrix
+        return encoder.transform(table)
 
     def _encode(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -59,6 +58,9 @@ class Estimator(BaseEstimator):
                 f"{self.n_features_in_} features as input."
             )
         return self.encoder_.transform(table)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, self._fitted_attribute)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -11,6 +11,9 @@ from sklearn.utils import check_random_state
 
 from unitmech.errors import InputError
 from unitmech.rows import Array
+from unitmech.tables.encoding import Encoder, Tabular, as_floats
+
+MAX_COLUMNS = 5000
 
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
@@ -27,7 +30,7 @@ def as_seed(random_state: RandomState) -> int:
         ) from None
 
 
-def as_table(table: Any, name: str = "X") -> Any:
+def as_table(table: Any, name: str = "X") -> Tabular:
     """A DataFrame or a two-dimensional array, with at least one row and one column."""
     if sparse.issparse(table):
         raise InputError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
@@ -46,7 +49,7 @@ def as_table(table: Any, name: str = "X") -> Any:
     return table
 
 
-def as_query(query: Any, columns: int = 1) -> Any:
+def as_query(query: Any, columns: int = 1) -> Tabular:
     """A table of queries. A vector is a column if there is one query feature, and else a row."""
     if isinstance(query, pd.Series) and columns == 1:
         query = query.to_numpy()
@@ -74,7 +77,7 @@ def as_vector(values: Any, name: str, rows: int | None = None) -> Array:
         what = "Complex data" if array.dtype.kind == "c" else "Dates and durations are"
         raise InputError(f"{what} not supported in {name}. Give real numbers.")
     try:
-        numbers = np.where(pd.isna(array), np.nan, array).astype(float)
+        numbers = as_floats(array)
     except (ValueError, TypeError) as error:
         raise InputError(f"{name} must hold numbers, but: {error}.") from None
     if (bad := np.flatnonzero(~np.isfinite(numbers))).size:
@@ -97,8 +100,18 @@ def as_weights(sample_weight: Any, rows: int) -> Array:
     return weights
 
 
-def take_rows(table: Any, index: Array) -> Any:
-    return table.iloc[index] if isinstance(table, pd.DataFrame) else table[index]
+def fit_encoder(table: Tabular, name: str) -> Encoder:
+    encoder = Encoder.fit(table)
+    if not encoder.names:
+        raise InputError(
+            f"no column of {name} has a value that recurs, so there is nothing to learn."
+        )
+    if len(encoder.names) > MAX_COLUMNS:
+        raise InputError(
+            f"{name} encodes to {len(encoder.names):,} features, over the limit of "
+            f"{MAX_COLUMNS:,}. Drop some columns."
+        )
+    return encoder
 
 
 def _as_array(values: Any, name: str) -> Array:

@@ -18,8 +18,6 @@ from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 from unitmech.tables.encoding import Encoder
 
-MOST_COLUMNS = 5000
-
 
 class UnitRegressor(RegressorMixin, Estimator):
     """An ensemble of bilinear unit models, whose likelihood allows for bad labels.
@@ -43,6 +41,8 @@ class UnitRegressor(RegressorMixin, Estimator):
     bad_label_share_ : the estimated share of training labels that are mislinked or gross errors.
     bad_label_probability_ : each training row's probability of being one; NaN at a weight of zero.
     """
+
+    _fitted_attribute = "regressor_"
 
     def __init__(
         self,
@@ -75,10 +75,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         weight = inputs.as_weights(sample_weight, len(table))
         kept = np.flatnonzero(weight)
         query_encoder, asked = _fit_query(query, len(table), kept)
-        self.__dict__.pop("regressor_", None)
-        rows = Rows(self._fit_encoder(inputs.take_rows(table, kept)), asked, outcome[kept])
-        if (width := rows.evidence.shape[1] + asked.shape[1]) > MOST_COLUMNS:
-            raise InputError(f"{width} encoded columns are too many. Keep {MOST_COLUMNS} or fewer.")
+        rows = Rows(self._fit_encoder(table.take(kept, axis=0)), asked, outcome[kept])
         (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
@@ -127,9 +124,6 @@ class UnitRegressor(RegressorMixin, Estimator):
     def _abduct(self, evidence: Array) -> Belief:
         return Belief(self.regressor_.abduct(evidence), self.query_encoder_ or self.encoder_)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "regressor_")
-
 
 def _fit_query(query: Any, rows: int, kept: Array) -> tuple[Encoder | None, Array]:
     """The query's encoder, and its `kept` rows encoded. No query is a matrix with no columns."""
@@ -138,8 +132,8 @@ def _fit_query(query: Any, rows: int, kept: Array) -> tuple[Encoder | None, Arra
     query = inputs.as_query(query.to_frame() if isinstance(query, pd.Series) else query)
     if len(query) != rows:
         raise InputError(f"the query has {len(query)} rows, but X has {rows}. Give one a row.")
-    query = inputs.take_rows(query, kept)
-    encoder = Encoder.fit(query)
+    query = query.take(kept, axis=0)
+    encoder = inputs.fit_encoder(query, "the query")
     asked = encoder.transform(query)
     if not np.ptp(asked, axis=0).any():
         raise InputError("the query never varies, so no response to it can be learned.")

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from unitmech.tables.codes import Dates, Levels
 MAX_INDICATORS = 256
 MAX_INDICATOR_CELLS = 20_000_000
 """Long tables get fewer indicators, so that text cannot make the matrix outgrow memory."""
+
+Tabular = pd.DataFrame | Array
+"""Shaped (rows, columns), with at least one row."""
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?")
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -39,10 +42,7 @@ class Encoder(Schema):
     codes: list[Annotated[Dates | Levels, Field(discriminator="kind")]]
 
     @classmethod
-    def fit(cls, table: Any) -> Self:
-        table = _as_table(table)
-        if len(table) == 0:
-            raise InputError("the table has no rows to fit on.")
+    def fit(cls, table: Tabular) -> Self:
         named = isinstance(table, pd.DataFrame) and all(isinstance(c, str) for c in table.columns)
         columns = list(table.columns) if named else [f"x{n}" for n in range(table.shape[1])]
         if len(set(columns)) < len(columns):
@@ -78,16 +78,16 @@ class Encoder(Schema):
         """For each output column, the index in `columns` of the input column that it encodes."""
         return [source for source, _ in self._outputs]
 
-    def transform(self, table: Any) -> Array:
+    def transform(self, table: Tabular) -> Array:
         """A new float64 matrix, shaped (rows, len(names))."""
-        table = self._aligned(_as_table(table))
+        table = self._aligned(table)
         numbers = _numbers(table, self.numeric, self.columns)
-        gaps = np.isnan(numbers)
         matrix = np.zeros((len(table), len(self.sources)))
         count, start = len(self.numeric), len(self.numeric) + len(self.flagged)
         matrix[:, :count] = numbers
-        np.copyto(matrix[:, :count], self.medians, where=gaps)
-        matrix[:, count:start] = gaps[:, self.flagged]
+        if (gaps := np.isnan(numbers)).any():
+            np.copyto(matrix[:, :count], self.medians, where=gaps)
+            matrix[:, count:start] = gaps[:, self.flagged]
         for code in self.codes:
             stop = start + self.sources.count(code.column)
             values = np.asarray(_column(table, code.column))
@@ -103,8 +103,9 @@ class Encoder(Schema):
             *((code.column, suffix) for code in self.codes for suffix in code.suffixes()),
         ]
 
-    def _aligned(self, table: Any) -> Any:
-        if self.named and isinstance(table, pd.DataFrame) and list(table.columns) != self.columns:
+    def _aligned(self, table: Tabular) -> Tabular:
+        by_name = self.named and isinstance(table, pd.DataFrame)
+        if by_name and table.columns.tolist() != self.columns:
             for name in self.columns:
                 if name not in table.columns:
                     hint = suggest(name, map(str, table.columns))
@@ -117,23 +118,18 @@ class Encoder(Schema):
         return table
 
 
-def _as_table(table: Any) -> Any:
-    if isinstance(table, pd.DataFrame):
-        return table
-    array = np.asarray(table)
-    if array.dtype.kind in "US":
-        # numpy turns the numbers of a mixed list into text.
-        array = np.asarray(table, dtype=object)
-    if array.ndim != 2:
-        raise InputError(f"a table must be shaped (rows, columns), not {array.shape}.")
-    return array
+def as_floats(values: Array) -> Array:
+    """NaN for any kind of gap. What is no number raises ValueError or TypeError."""
+    if values.dtype.kind not in "biuf":
+        values = np.where(pd.isna(values), np.nan, values)
+    return values.astype(float)
 
 
-def _column(table: Any, place: int) -> Any:
+def _column(table: Tabular, place: int) -> pd.Series | Array:
     return table.iloc[:, place] if isinstance(table, pd.DataFrame) else table[:, place]
 
 
-def _kind(values: Any) -> Literal["number", "date", "text"]:
+def _kind(values: pd.Series | Array) -> Literal["number", "date", "text"]:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return "text"
     if values.dtype.kind == "c":
@@ -150,28 +146,33 @@ def _kind(values: Any) -> Literal["number", "date", "text"]:
     return "date" if spelled or inferred in ("date", "datetime", "datetime64") else "text"
 
 
-def _numbers(table: Any, places: list[int], names: list[str]) -> Array:
+def _numbers(table: Tabular, places: list[int], names: list[str]) -> Array:
     """The numeric columns as float64, with NaN in the gaps. It may share memory with `table`."""
-    block = np.asarray(table) if len(places) == table.shape[1] else None
-    if block is None or block.dtype.kind not in "biuf":
-        block = np.empty((len(table), len(places)))
+    if len(places) < table.shape[1]:
+        table = table.take(places, axis=1)
+    framed = isinstance(table, pd.DataFrame)
+    # Taking a DataFrame's columns one by one would cost more than a model's whole prediction.
+    if all(
+        dtype.kind in "biuf" for dtype in (table.dtypes.to_numpy() if framed else [table.dtype])
+    ):
+        block = table.to_numpy(float, na_value=np.nan) if framed else np.asarray(table, float)
+    else:
+        block = np.empty(table.shape)
         for index, place in enumerate(places):
-            block[:, index] = _floats(np.asarray(_column(table, place)), names[place])
+            block[:, index] = _floats(np.asarray(_column(table, index)), names[place])
     if (infinite := np.isinf(block)).any():
         name = names[places[infinite.any(axis=0).argmax()]]
         raise InputError(
             f"column {name!r} holds infinity. Give a finite number, or NaN if unknown."
         )
-    return block.astype(float, copy=False)
+    return block
 
 
 def _floats(values: Array, name: str) -> Array:
     if values.dtype.kind == "m":
         return values / np.timedelta64(1, "s")
-    if values.dtype.kind in "biuf":
-        return values
     try:
-        return np.where(pd.isna(values), np.nan, values).astype(float)
+        return as_floats(values)
     except (ValueError, TypeError) as error:
         raise InputError(f"column {name!r} held numbers in training, but now: {error}.") from None
 
