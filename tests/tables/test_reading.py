@@ -69,6 +69,9 @@ SPELLINGS = {
     "empty columns": "".join(f",{line},,\n" for line in PLAIN.splitlines()),
     "subtotal": PLAIN.replace("Lima,4", "Subtotal,-18.75,4550.5\nLima,4"),
     "labelled total": PLAIN + "Total,-3.75,7650.5\n",
+    "rounded mean below a total": PLAIN + "Total,-3.75,7650.5\nAverage,-0.8,1275\n",
+    "total and footnote": PLAIN + "Total,,7650.5\nSource: a survey, 2020 edition\n",
+    "comment with a number": PLAIN.replace("Lima,4", "# checked, 3\nLima,4"),
     "unlabelled total": PLAIN + ",,7650.5\n",
     "footnote": PLAIN + "\nSource: a survey\n",
 }
@@ -172,6 +175,42 @@ def test_data_that_resembles_a_fault_is_kept(read):
     assert set(frame["rooms"]) == {"1", "2", "3", "4+"}
 
 
+def test_a_last_row_called_average_is_never_lost(read):
+    graded = "grade,town,y\nPoor,Oslo,1\nGood,Lima,9\nGood,Oslo,8\nAverage,Lima,4\n"
+    assert list(read(graded).frame["y"]) == [1, 9, 8, 4]
+    with pytest.raises(InputError, match=r"line 8 is labelled 'Average'.*move it up"):
+        read(PLAIN + "Average,3,1000\n")
+    assert len(read(PLAIN.replace("Lima,4", "Average,3,1000\nLima,4")).frame) == 7
+
+
+def test_a_label_among_numbers_marks_a_summary(read):
+    assert list(read("year,y\n2020,4\n2021,5\n2022,4\n2023,7\nTotal,99\n").frame["y"]) == [
+        4,
+        5,
+        4,
+        7,
+    ]
+
+
+@pytest.mark.parametrize("line", [1, 5, 10])
+@pytest.mark.parametrize(
+    "row",
+    ["#77,drug,yes,,", "#77,drug,yes", "#77,other,maybe,,", "A7,drug,,refused,", "#77,drug,no,4"],
+)
+def test_a_row_with_few_numbers_or_a_hash_is_data(row, line, read):
+    whole = row.count(",") == 4
+    lines = ["id,arm,cured,age,weight"]
+    lines += [
+        f"#{n},{'drug' if n % 2 else 'none'},{'yes' if n % 3 else 'no'},{n},7" for n in range(9)
+    ]
+    lines.insert(line, row)
+    if not whole and line == 10:
+        with pytest.raises(InputError, match=r"line 11 has \d cells"):
+            read("\n".join(lines))
+    else:
+        assert len(read("\n".join(lines), missing=("refused",)).frame) == 10
+
+
 def test_an_option_settles_each_ambiguity(read):
     dates, marks = "d,y\n01/02/2024,1\n03/04/2024,2\n", "x;y\n1.250;1\n950;2\n"
     with pytest.raises(InputError, match=r"'01/02/2024'.*--dates"):
@@ -186,7 +225,7 @@ def test_an_option_settles_each_ambiguity(read):
 
 
 def test_the_notes_say_what_was_left_out(read):
-    notes = " ".join(read("Sales\n" + PLAIN.replace(",,", ",-999,") + "Total,1,2\n").notes)
+    notes = " ".join(read("Sales\n" + PLAIN.replace(",,", ",-999,") + "Source: a survey\n").notes)
     assert "Read 6 rows and 3 columns from comma-separated text" in notes
     assert "line 1, 9" in notes
     assert "Took -999 in 'area' as missing" in notes

@@ -47,7 +47,7 @@ def interpret(
     for name, (values, numbers) in unsettled.items():
         mark = options.decimal or _settle(values, numbers, marks - {None}, separator)
         columns[name] = _read(values, numbers, mark, notes)
-    if (options.decimal or ("," in marks and ",")) == ",":
+    if "," in ({options.decimal} if options.decimal else marks):
         notes.append("Read commas in numbers as decimal marks.")
     full = {name: columns.pop(name).reindex(frame.index) for name in frame}
     return pd.DataFrame({n: _blank_codes(v, n, options, notes) for n, v in full.items()})
@@ -59,9 +59,9 @@ def _without(cells: pd.Series, codes: frozenset[str]) -> pd.Series:
 
 def _worth_parsing(values: pd.Series) -> bool:
     """A look at every 100th cell spares long columns of text the full parse."""
-    return 0 < len(values) < 5000 or (
-        len(values) > 0 and bool(parse_numbers(values[::100]).readable.any())
-    )
+    if len(values) < 5000:
+        return len(values) > 0
+    return bool(parse_numbers(values[::100]).readable.any())
 
 
 def _holds_numbers(values: pd.Series, numbers: Numbers, notes: list[str]) -> bool:

@@ -25,7 +25,9 @@ def fetch(name: str, data: Path, download: bool = True) -> list[Path]:
                     f"data set {name!r}: {path} is not the pinned copy (sha256 {file.sha256[:12]}"
                     f"...). Move it away. {_advice(name, dataset, file, path)}"
                 )
-        elif reason := _download(file, path) if download and file.url else "is missing":
+            continue
+        reason = _download(file, path) if download and file.url else "is missing"
+        if reason:
             advice = _advice(name, dataset, file, path)
             raise UnavailableError(f"data set {name!r}: {file.path} {reason}. {advice}")
     return paths

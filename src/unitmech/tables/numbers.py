@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from unitmech.rows import Array
 
@@ -96,14 +98,11 @@ def find_sentinels(values: Array) -> list[float]:
         for code in codes
         if (code < -9 and (low >= 0 or code < low - reach))
         or (code == -9 and low >= 0 and np.sum(values == code) > 1)
-        or code > high + reach > 0 < code
+        or 0 < high + reach < code
     ]
 
 
 def _undress(cells: pd.Series) -> pd.DataFrame:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     text = cells.str.replace("\u2212", "-", regex=False).str.lstrip("'")
     parts = pa.chunked_array(pc.extract_regex(pa.chunked_array(pa.array(text)), _DRESSED)).flatten()
     names = re.compile(_DRESSED).groupindex

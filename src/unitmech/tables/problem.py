@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from unitmech.errors import InputError
@@ -54,7 +55,7 @@ def pose(table: Table, target: str, group: str | None, keep: tuple[str, ...]) ->
     if group is not None:
         roles.append(find_column(frame.columns, group))
         groups = pd.factorize(frame[roles[-1]])[0]
-        groups[groups < 0] = groups.max() + 1 + (groups < 0).cumsum()[groups < 0]
+        groups[groups < 0] = groups.max() + 1 + np.arange(np.sum(groups < 0))
     kept = [find_column(frame.columns, name) for name in keep]
     features = informative(frame.drop(columns=roles), kept)
     if features.frame.shape[1] == 0:

@@ -17,6 +17,7 @@ from unitmech.tables.columns import Table, find_column, quoted
 from unitmech.tables.layout import lay_out
 from unitmech.tables.options import MAX_BYTES, Reading, check_size
 from unitmech.tables.records import sheet_records, text_records
+from unitmech.tables.summaries import without_summaries
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -43,7 +44,7 @@ def _read(path: Path, options: Reading) -> Table:
         if frame.empty:
             raise InputError("every column is dropped. Drop fewer.")
         notes.append(f"Dropped as asked: {quoted(dropped)}.")
-    frame = _without_sum_row(interpret(frame, options, separator, notes), notes)
+    frame = without_summaries(interpret(frame, options, separator, notes), notes)
     if empty := [name for name in frame if frame[name].isna().all()]:
         frame = frame.drop(columns=empty)
         notes.append(f"Dropped as empty: {quoted(empty)}.")
@@ -139,19 +140,6 @@ def _named(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def _repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
-
-
-def _without_sum_row(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """A last row of totals has no label as often as it has one."""
-    numbers = frame.select_dtypes("float")
-    last, above = numbers.iloc[-1].dropna(), numbers.iloc[:-1]
-    telling = last.index[last.abs() > 2 * above[last.index].abs().max()]
-    if len(above) < 5 or len(telling) == 0:
-        return frame
-    if not np.allclose(last[telling], above[telling].sum(), rtol=1e-3):
-        return frame
-    notes.append(f"Skipped line {frame.index[-1]}: it holds the sums of the rows above.")
-    return frame.iloc[:-1]
 
 
 def _describe(frame: pd.DataFrame) -> list[str]:

@@ -3,7 +3,7 @@
 import csv
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from itertools import islice
@@ -20,6 +20,13 @@ _SPACED_NUMBERS = re.compile(r"(^| )[-+.,\d]+ +[-+.,\d]+ +[-+.,\d]+( |$)")
 class Record(NamedTuple):
     line: int
     cells: list[str]
+
+    def filled(self) -> list[str]:
+        return [cell for cell in map(str.strip, self.cells) if cell]
+
+    def at(self, places: list[int]) -> list[str]:
+        """Its cells in those columns, as far as it reaches."""
+        return [self.cells[place].strip() for place in places if place < len(self.cells)]
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,9 @@ def text_records(raw: bytes) -> Records:
     if not sample:
         raise InputError("it is empty.")
     separator, quoting = _dialect(sample)
-    width = median_low(len(_split([line], separator, quoting)[0]) for line in sample)
+    width = median_low(
+        len(next(_reader([line], separator, quoting, strict=False))) for line in sample
+    )
     check_size(max(data.count(b"\n"), data.count(b"\r")) - 1, width)
     description = f"{_SEPARATORS[separator]}-separated text"
     return Records(_parse(_lines(data), separator, quoting), description, separator)
@@ -96,14 +105,10 @@ def _dialect(sample: list[str]) -> tuple[str, dict[str, Any]]:
     return " " if separator == "\t" and spaced > len(sample) / 2 else separator, quoting
 
 
-def _reader(lines: Iterator[str], separator: str, quoting: dict[str, Any], strict: bool) -> Any:
+def _reader(lines: Iterable[str], separator: str, quoting: dict[str, Any], strict: bool) -> Any:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict, **quoting)
-
-
-def _split(lines: list[str], separator: str, quoting: dict[str, Any]) -> list[list[str]]:
-    return list(_reader(iter(lines), separator, quoting, strict=False))
 
 
 def _parse(lines: Iterator[str], separator: str, quoting: dict[str, Any]) -> Iterator[Record]:
