@@ -56,9 +56,8 @@ def command(
     if as_json:
         about = {"target": screen.target, "tier": screen.design.tier, "seeds": screen.design.seeds}
         words = {"notes": screen.notes, "warnings": screen.warnings}
-        print(
-            json.dumps(about | words | {"arms": [arm.model_dump() for arm in rankings]}, indent=2)
-        )
+        arms = {"arms": [arm.model_dump() for arm in rankings]}
+        print(json.dumps(about | words | arms, indent=2))
     else:
         show(rankings)
     if report:

@@ -91,7 +91,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         if query is None and self.query_encoder_ is not None:
             raise InputError("this model was fitted with a query. Pass `query=` here too.")
         if query is None:
-            return self.regressor_.factual(evidence, evidence[:, :0])
+            return self.regressor_.factual(evidence, evidence)
         return self._abduct(evidence).respond(query)
 
     def predict(self, X: Any, *, query: Any = None) -> Array:

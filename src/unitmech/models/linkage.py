@@ -51,9 +51,8 @@ class LinkageAware(LawModel):
         if type(self.core).objective is Model.objective:
             return mean
         # The core adds a penalty of its own, which must not be lost.
-        return (
-            mean + self.core.objective(weights, batch) - Model.objective(self.core, weights, batch)
-        )
+        penalised = mean + self.core.objective(weights, batch)
+        return penalised - Model.objective(self.core, weights, batch)
 
     def mix(self, weights: Weights, batch: Batch, sound: Tensor) -> Tensor:
         """The log density of a label that may be bad, from its log density if it is `sound`."""

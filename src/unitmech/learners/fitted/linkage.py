@@ -45,9 +45,8 @@ class ReportsShare(Predictor):
 
     @property
     def effort(self) -> Effort:
-        return replace(
-            self.predictor.effort, parameters=(self.predictor.effort.parameters or 0) + 1
-        )
+        effort = self.predictor.effort
+        return replace(effort, parameters=(effort.parameters or 0) + 1)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         prediction = self.predictor.predict(rows, grid)

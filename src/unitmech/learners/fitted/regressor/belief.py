@@ -1,6 +1,7 @@
 """The fitted unit regressor: abduct once, then answer any query."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from torch import Tensor
@@ -23,6 +24,21 @@ SLOPE_SPAN = 1.0
 """A local slope is taken over this many spreads of its column."""
 
 
+def factual_query(rows: Rows) -> Array:
+    """In plain regression the evidence serves as the query too."""
+    return rows.query if rows.query.shape[1] else rows.evidence
+
+
+def opinions(
+    answer: Callable[[Weights, Batch], tuple[Tensor, ...]],
+    ensemble: Ensemble[RobustUnit],
+    columns: dict[str, Array],
+) -> tuple[Array, Array]:
+    """The stable location and scale that each member answers with, (units, members)."""
+    location, scale = infer(answer, ensemble.weights, columns)
+    return location[..., 0].astype(float), scale[..., 0].astype(float)
+
+
 @dataclass(frozen=True)
 class Mechanism:
     """What all units share. Its methods take queries as `query.linear` gives them.
@@ -38,8 +54,7 @@ class Mechanism:
 
     def members(self, coordinates: dict[str, Array], query: Array) -> tuple[Array, Array]:
         """Each member's stable location and scale in standard units, (units, members)."""
-        outputs = infer(self._respond, self.ensemble.weights, coordinates | {"query": query})
-        return outputs[0][..., 0].astype(float), outputs[1][..., 0].astype(float)
+        return opinions(self._respond, self.ensemble, coordinates | {"query": query})
 
     def member_slopes(self, coordinates: dict[str, Array]) -> Array:
         """(units, query features): the slopes of the members' mean location."""
@@ -81,15 +96,12 @@ class Belief:
             if values is not None:
                 values.setflags(write=False)
 
-    def line(self, query: Array) -> Array:
-        """What the point coordinates add to every member's location, for a standardised query."""
-        return self.offset if self.tilt is None else self.offset + (self.tilt * query).sum(1)
-
     def respond(self, query: Array) -> Law:
         """`query` is (units, features), in its own units."""
         query = self.mechanism.query.linear(query)
         location, scale = self.mechanism.members(self.coordinates, query)
-        return self.mechanism.law(location.mean(1) + self.line(query), scale, self.gap)
+        line = self.offset if self.tilt is None else self.offset + (self.tilt * query).sum(1)
+        return self.mechanism.law(location.mean(1) + line, scale, self.gap)
 
     def slopes(self) -> Array:
         """(units, query features): the change of the location for one unit of each feature."""
@@ -112,8 +124,7 @@ class Regressor(Predictor):
     def effort(self) -> Effort:
         return self.mechanism.ensemble.effort
 
-    def abduct(self, evidence: Array, tilted: bool = True) -> Belief:
-        """Without the tilt it is quicker, and right only where the query is the evidence."""
+    def abduct(self, evidence: Array) -> Belief:
         mechanism, features = self.mechanism, self.evidence(evidence)
         ensemble = mechanism.ensemble
         parts = infer(ensemble.model.core.abduct, ensemble.weights, {"evidence": features})
@@ -122,38 +133,42 @@ class Regressor(Predictor):
             nothing = np.zeros(len(evidence))
             return Belief(mechanism, coordinates, nothing, None, nothing)
         home = mechanism.query.linear(evidence)
-        with isolated():
-            gaps = self.surface.level(features)[:, None] - mechanism.members(coordinates, home)[0]
-        offset, gap = mechanism.surface_share * gaps.mean(1), np.sqrt((gaps**2).mean(1))
-        belief = Belief(mechanism, coordinates, offset, None, gap)
-        if not tilted:
-            return belief
+        offset, gap = self._lean(features, mechanism.members(coordinates, home)[0])
         # Data on the diagonal leave the slopes free, so they are set to those of the surface.
-        tilt = self._tangent(self.surface, evidence, features) - mechanism.member_slopes(
-            coordinates
-        )
-        return replace(belief, offset=offset - (tilt * home).sum(1), tilt=tilt)
+        slopes = self._tangent(self.surface, evidence, features)
+        tilt = slopes - mechanism.member_slopes(coordinates)
+        return Belief(mechanism, coordinates, offset - (tilt * home).sum(1), tilt, gap)
 
     def factual(self, evidence: Array, query: Array) -> Law:
-        """A `query` with no columns stands for the evidence."""
-        return self.abduct(evidence, tilted=False).respond(query if query.shape[1] else evidence)
+        """What `abduct` would answer at the rows' own queries, which needs no slopes."""
+        mechanism, features = self.mechanism, self.evidence(evidence)
+        batch = {"evidence": features, "query": mechanism.query.linear(query)}
+        location, scale = opinions(mechanism.ensemble.model.outputs, mechanism.ensemble, batch)
+        offset, gap = self._lean(features, location)
+        return mechanism.law(location.mean(1) + offset, scale, gap)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        facts = {"bad_label_share": self.bad_share}
+        facts, own = {"bad_label_share": self.bad_share}, factual_query(rows)
         if grid is None:
-            return Prediction(self.factual(rows.evidence, rows.query), facts=facts)
+            return Prediction(self.factual(rows.evidence, own), facts=facts)
         belief = self.abduct(rows.evidence)
-        factual = belief.respond(rows.query if rows.query.shape[1] else rows.evidence)
         answers = [belief.respond(np.tile(query, (len(rows), 1))) for query in grid]
-        return Prediction(factual, stack(answers), facts=facts)
+        return Prediction(belief.respond(own), stack(answers), facts=facts)
+
+    def _lean(self, features: Array, members: Array) -> tuple[Array, Array]:
+        """How far the blend moves from the members' mean, and how far they are from the surface."""
+        if self.surface is None:
+            return np.zeros(len(features)), np.zeros(len(features))
+        with isolated():
+            gaps = self.surface.level(features)[:, None] - members
+        return self.mechanism.surface_share * gaps.mean(1), np.sqrt((gaps**2).mean(1))
 
     def _tangent(self, surface: Surface, evidence: Array, features: Array) -> Array:
         """The surface's slopes in standard units, over a span that stays within the data."""
         spread, knots = self.evidence.spread, self.evidence.knots
         span = np.where(np.isfinite(spread), SLOPE_SPAN * spread, 0)
-        below = (evidence - span / 2).clip(
-            knots[:, 0], np.maximum(knots[:, -1] - span, knots[:, 0])
-        )
+        least, greatest = knots[:, 0], knots[:, -1]
+        below = (evidence - span / 2).clip(least, np.maximum(greatest - span, least))
         with isolated():
             rises = surface.rises(features, self.evidence(below), self.evidence(below + span))
         columns = len(spread)

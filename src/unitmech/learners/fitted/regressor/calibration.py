@@ -6,7 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from unitmech.laws import StudentT
-from unitmech.learners.fitted.regressor.labels import START, Labels, Verdicts
+from unitmech.learners.fitted.regressor.features import evenly
+from unitmech.learners.fitted.regressor.labels import START, TINY, Labels, Verdicts
 from unitmech.rows import Array
 
 EVEN_PULL = 240.0
@@ -14,6 +15,7 @@ EVEN_PULL = 240.0
 COVERAGE = 0.9
 """The central interval that is matched to the held-out residuals exactly."""
 SAMPLE = 8192
+"""The law is fitted to at most this many rows."""
 FREEDOM_RANGE = (3.0, 30.0)
 
 
@@ -21,7 +23,7 @@ def surface_share(members: Array, surface: Array, outcome: Array, weight: Array)
     """The part of the blend, from 0 to 1, that the surface should have, by least squares."""
     gap, error = surface - members, outcome - members
     least = min(weight @ error**2, weight @ (error - gap) ** 2)
-    pull = EVEN_PULL * least / len(outcome) + 1e-30
+    pull = EVEN_PULL * least / len(outcome) + TINY
     return float(np.clip((weight @ (gap * error) + pull / 2) / (weight @ gap**2 + pull), 0, 1))
 
 
@@ -46,12 +48,12 @@ def calibrate(
 ) -> tuple[Calibration, Verdicts]:
     """Fit the law of sound labels to held-out residuals, while judging which labels those are."""
     residual = labels.outcome - location
-    sample = np.linspace(0, len(own) - 1, min(len(own), SAMPLE)).round().astype(int)
+    sample = evenly(len(own), min(len(own), SAMPLE))
     calibration = _maximise(labels.take(sample), location[sample], own[sample], gap[sample], shares)
     scale = calibration.scale(own, gap)
     verdicts = labels.judge(location, scale, np.maximum(shares, START), 100, calibration.freedom)
     level = min(1.0, COVERAGE * (1 + 1 / len(own)))
-    weight = labels.weight * verdicts.sound + 1e-30
+    weight = labels.weighed(verdicts.sound)
     reach = np.quantile(abs(residual) / scale, level, weights=weight, method="inverted_cdf")
     stretch = max(reach / StudentT(0, 1, calibration.freedom).interval(COVERAGE)[1], 1e-3)
     return calibration.stretched(stretch), verdicts
@@ -60,7 +62,10 @@ def calibrate(
 def _maximise(
     labels: Labels, location: Array, own: Array, gap: Array, shares: Array
 ) -> Calibration:
-    """The most likely calibration under the mixture, with a weak prior for short tables."""
+    """The most likely calibration under the mixture, with a weak prior for short tables.
+
+    A point holds the four fields, all but `power` as logarithms, then the two shares' logits.
+    """
     typical = np.median(abs(labels.outcome - location)) / 0.7 + 1e-6
     middle = float(np.median(own))
     background = labels.backgrounds(location, typical * (own / middle) ** 0.5)

@@ -25,7 +25,7 @@ class Features:
     @classmethod
     def fit(cls, matrix: Array) -> "Features":
         ordered = np.sort(matrix, axis=0).T
-        knots = ordered[:, np.linspace(0, len(matrix) - 1, KNOTS).round().astype(int)]
+        knots = ordered[:, evenly(len(matrix), KNOTS)]
         ranks = np.empty_like(knots)
         for rank, column, own in zip(ranks, ordered, knots, strict=True):
             rank[:] = column.searchsorted(own, "left") + column.searchsorted(own, "right")
@@ -58,6 +58,11 @@ class Features:
         passed = matrix[:, sources[columns:]] > self.jumps[:, 1]
         both[:, 0, columns:], both[:, 1, columns:] = 2.0 * passed - 1, 0.25 + 0.5 * passed
         return both.reshape(len(matrix), -1)
+
+
+def evenly(length: int, count: int) -> Array:
+    """`count` evenly spaced indices, from the first to the last."""
+    return np.linspace(0, length - 1, count).round().astype(int)
 
 
 def side_by_side(left: Array, right: Array) -> Array:

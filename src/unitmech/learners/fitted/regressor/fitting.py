@@ -9,7 +9,7 @@ from torch.linalg import LinAlgError
 
 from unitmech.errors import CellError
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
-from unitmech.learners.fitted.regressor.belief import Mechanism, Regressor
+from unitmech.learners.fitted.regressor.belief import Mechanism, Regressor, factual_query, opinions
 from unitmech.learners.fitted.regressor.calibration import calibrate, surface_share
 from unitmech.learners.fitted.regressor.labels import FREEDOM
 from unitmech.learners.fitted.regressor.sample import Sample
@@ -19,11 +19,15 @@ from unitmech.learners.scaling import Scaling
 from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array, Rows
-from unitmech.training.inference import infer
 from unitmech.training.runtime import isolated
 
 if TYPE_CHECKING:
     from unitmech.learners.unit_regressor import UnitRegressorLearner
+
+LIGHT_TAILS = 1e3
+"""The degrees of freedom of a law that is all but Gaussian."""
+LEAST_RELEVANCE = 0.02
+"""No column starts silent, since the members may find what the kernel missed."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +68,10 @@ def _try_to_prepare(
 
 def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Prepared:
     rows, found = sample.rows, survey(sample, learner.trust_labels, seed)
-    labels, held, separate = found.labels, found.held, rows.query.shape[1] > 0
+    labels, held = found.labels, found.held
     columns = {
         "evidence": found.evidence(rows.evidence),
-        "query": found.query.linear(rows.query if separate else rows.evidence).astype(np.float32),
+        "query": found.query.linear(factual_query(rows)).astype(np.float32),
         "outcome": labels.outcome,
         "floor": np.full(len(rows), labels.floor),
         "background": labels.backgrounds(held.location, np.sqrt(held.variance)),
@@ -96,14 +100,14 @@ def _model(
         columns,
         steps,
         # Where the rare values are the signal, a heavy tail would explain them away.
-        1e3 if trusted else FREEDOM,
+        LIGHT_TAILS if trusted else FREEDOM,
     )
     return RobustUnit(core, sources=2)
 
 
 def _gates(relevance: Array) -> Array:
     """Columns that the kernel found useful start louder."""
-    squared = relevance / (relevance.max() or 1) + 0.02
+    squared = relevance / (relevance.max() or 1) + LEAST_RELEVANCE
     return np.log(squared / squared.mean())[:, None] / (2 * GATE_PACE)
 
 
@@ -111,8 +115,8 @@ def _finish(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
     plan, found, sample = prepared.plan, prepared.survey, prepared.sample
     labels, held = found.labels, found.held
     inputs = {name: plan.columns[name] for name in ("evidence", "query")}
-    outputs = infer(ensemble.model.outputs, ensemble.weights, inputs)
-    location, scale = (out_of_fold(part, plan.fold)[:, 0].astype(float) for part in outputs)
+    outputs = opinions(ensemble.model.outputs, ensemble, inputs)
+    location, scale = (out_of_fold(part, plan.fold) for part in outputs)
     # A surface over evidence and query is no unit model, so there it only judged the labels.
     surface = None if sample.rows.query.shape[1] else found.surface
     gap, share, optimism = np.zeros(len(location)), 0.0, 0.0

@@ -4,6 +4,8 @@ Bad labels strike rows alike. So if doubted labels fill a box of the columns, an
 side, they are a subgroup that the first fit gave up on.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,25 +36,29 @@ def find_pockets(matrix: Array, residual: Array, trust: Array) -> Pockets:
     vouched = np.zeros(len(side), bool)
     walls: set[Wall] = set()
     if np.count_nonzero(side) >= LEAST_ROWS:
-        ranks = _dense_ranks(matrix)
-        stride = -(-len(side) // SEARCHED_ROWS)
-        tree = DecisionTreeRegressor(max_depth=DEPTH, min_samples_leaf=LEAST_ROWS, random_state=0)
-        nodes = tree.fit(ranks[::stride], side[::stride]).tree_
-        boxes: list[tuple[int, Array, tuple[Wall, ...]]] = [(0, np.arange(len(side)), ())]
-        for node, rows, path in boxes:
-            agreeing = rows[side[rows] == (np.sign(side[rows].sum()) or 1)]
-            if path and _beyond_chance(agreeing, len(rows), side, len(path) * np.log(matrix.size)):
-                vouched[agreeing] = True
-                walls.update(path)
-            elif (column := nodes.feature[node]) >= 0:
-                below = ranks[rows, column] <= nodes.threshold[node]
-                wall = (
-                    matrix[rows[below], column].max() / 2 + matrix[rows[~below], column].min() / 2
-                )
-                deeper = (*path, (column, wall))
-                boxes.append((nodes.children_left[node], rows[below], deeper))
-                boxes.append((nodes.children_right[node], rows[~below], deeper))
+        for rows, path in _search(matrix, side):
+            vouched[rows] = True
+            walls.update(path)
     return Pockets(vouched, np.reshape(sorted(walls), (-1, 2)))
+
+
+def _search(matrix: Array, side: Array) -> Iterator[tuple[Array, tuple[Wall, ...]]]:
+    """Walks down a tree's boxes. Gives each pocket's doubted rows, and the walls around it."""
+    ranks, stride = _dense_ranks(matrix), math.ceil(len(side) / SEARCHED_ROWS)
+    tree = DecisionTreeRegressor(max_depth=DEPTH, min_samples_leaf=LEAST_ROWS, random_state=0)
+    nodes = tree.fit(ranks[::stride], side[::stride]).tree_
+    boxes: list[tuple[int, Array, tuple[Wall, ...]]] = [(0, np.arange(len(side)), ())]
+    while boxes:
+        node, rows, path = boxes.pop()
+        agreeing = rows[side[rows] == (np.sign(side[rows].sum()) or 1)]
+        if path and _beyond_chance(agreeing, len(rows), side, len(path) * np.log(matrix.size)):
+            yield agreeing, path
+        elif (column := nodes.feature[node]) >= 0:
+            below = ranks[rows, column] <= nodes.threshold[node]
+            left, right = rows[below], rows[~below]
+            wall = column, matrix[left, column].max() / 2 + matrix[right, column].min() / 2
+            boxes.append((nodes.children_left[node], left, (*path, wall)))
+            boxes.append((nodes.children_right[node], right, (*path, wall)))
 
 
 def _dense_ranks(matrix: Array) -> Array:

@@ -4,8 +4,6 @@ The rarer peak of an outcome that has two looks like mislinking. The other value
 target look like errors of either kind.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.stats import rankdata
 
@@ -17,29 +15,23 @@ from unitmech.rows import Array
 HEAP = 1 / 3
 """A value that fills this share of the rows is a heap."""
 EXTREME = 0.12
+"""The share of predictions, at each end, among which mislinking is looked for."""
 LEAST_CORRELATION = 0.2
+CHECKED_SHARE, CHECKED_SHARE_BESIDE_HEAP = 0.25, 0.03
+"""A mislinked share above this has to hold up."""
 
 
 def smooth_warily(features: Array, labels: Labels, seed: int) -> tuple[Labels, Surface, HeldOut]:
     """Smooth, and smooth again without mislinking if its share is high and does not hold up."""
     surface, held = smooth(features, labels, seed)
-    heaped = _off_heap(labels.outcome).any()
-    if held.shares[0] > (0.03 if heaped else 0.25):
-        credulous = replace(labels, suspected=(False, True))
-        other = smooth(features, credulous, seed)
-        wrong, count = _wrong_sided(labels.outcome, other[1])
-        expected = held.shares[0] * count
-        if held.shares[0] >= CEILING[0]:
-            # So much mislinking is the less likely reading, and needs more support.
-            refuted = wrong < 0.85 * expected
-        else:
-            refuted = wrong < 0.65 * expected and (heaped or expected - wrong > 2.2 * expected**0.5)
-        # Where the columns foretell nothing, no label can be told from a mislinked one.
-        if refuted or wrong > 0.75 * count:
-            return credulous, *other
-    elif heaped:
-        # Else a later stage, whose scale can shrink onto the heap, would find mislinking anew.
-        labels = replace(labels, suspected=(False, True))
+    share, heaped = held.shares[0], bool(_off_heap(labels.outcome).any())
+    credulous = labels.none_mislinked()
+    if share <= (CHECKED_SHARE_BESIDE_HEAP if heaped else CHECKED_SHARE):
+        # A later stage, whose scale can shrink onto a heap, would find mislinking anew.
+        return credulous if heaped else labels, surface, held
+    other, its_held = smooth(features, credulous, seed)
+    if _is_refuted(share, *_wrong_sided(labels.outcome, its_held), heaped):
+        return credulous, other, its_held
     return labels, surface, held
 
 
@@ -61,7 +53,19 @@ def foretold(labels: Labels, location: Array) -> Labels:
     first, second = ranks - ranks.mean(1, keepdims=True)
     if 12 * np.mean(first * second) >= LEAST_CORRELATION:
         return labels
-    return replace(labels, suspected=(False, labels.suspected[1]))
+    return labels.none_mislinked()
+
+
+def _is_refuted(share: float, wrong: int, chance: int, heaped: bool) -> bool:
+    """Whether the `wrong` outcomes are too few for that share of `chance`, or nearly all of it."""
+    expected = share * chance
+    if wrong > 0.75 * chance:
+        # Where the columns foretell nothing, no label can be told from a mislinked one.
+        return True
+    if share >= CEILING[0]:
+        # So much mislinking is the less likely reading, and needs more support.
+        return wrong < 0.85 * expected
+    return wrong < 0.65 * expected and (heaped or expected - wrong > 2.2 * expected**0.5)
 
 
 def _off_heap(outcome: Array) -> Array:

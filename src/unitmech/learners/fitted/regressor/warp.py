@@ -8,6 +8,8 @@ from unitmech.rows import Array
 
 SKEWED = 2.0
 """One half of the outcomes must be this many times as long as the other."""
+OVERSHOOT = 0.3
+_NORMAL_DECILE_RANGE = 2.56
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Warp:
         width = abs(marks - origin).min() / 2
         low, centre, high = np.arcsinh((marks - origin) / width)
         seen = np.arcsinh((outcome[weight >= weight.mean() / 20] - origin) / width)
-        return cls(origin, width, centre, (high - low) / 2.56, (seen.min() - 0.3, seen.max() + 0.3))
+        ends = seen.min() - OVERSHOOT, seen.max() + OVERSHOOT
+        return cls(origin, width, centre, (high - low) / _NORMAL_DECILE_RANGE, ends)
 
     def __call__(self, outcome: Array) -> Array:
         return (np.arcsinh((outcome - self.origin) / self.width) - self.centre) / self.spread
@@ -49,10 +52,8 @@ class Warp:
         return self.gain * self.width * self.spread * np.cosh(self._angle(level))
 
     def unbiased(self, level: Array, outcome: Array, weight: Array) -> "Warp":
-        gain = (weight @ abs(outcome - self.origin)) / (
-            weight @ abs(self.back(level) - self.origin)
-        )
-        return replace(self, gain=float(np.clip(self.gain * gain, 0.5, 2)))
+        seen, fitted = (weight @ abs(each - self.origin) for each in (outcome, self.back(level)))
+        return replace(self, gain=float(np.clip(seen / fitted, 0.5, 2)))
 
     def _angle(self, level: Array) -> Array:
         return (self.centre + self.spread * level).clip(*self.ends)
