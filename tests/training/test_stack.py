@@ -11,7 +11,7 @@ from unitmech.learners.unit import Unit
 from unitmech.learners.varying_coefficient import VaryingCoefficient
 from unitmech.models.base import Model, Parameter
 from unitmech.models.layers import MLP
-from unitmech.training.batches import Batches
+from unitmech.training.batches import GATHER_VALUES, Batches
 from unitmech.training.budget import Budget
 from unitmech.training.member import Member
 from unitmech.training.stack import train
@@ -49,6 +49,14 @@ def test_neighbours_change_no_bit(name, averaging):
     together = train(members, budget)
     assert same_bits(together[3], train([members[3]], budget)[0])
     assert all(map(same_bits, together[5:3:-1], train(members[5:3:-1], budget)))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_how_many_batches_are_gathered_at_once_changes_no_bit(name, monkeypatch):
+    members, budget = [member(MODELS[name], 0)], Budget(epochs=2, batch_size=64)
+    (whole,) = train(members, budget)
+    monkeypatch.setitem(GATHER_VALUES, "cpu", 0)
+    assert same_bits(whole, train(members, budget)[0])
 
 
 def test_a_diverging_model_fails_alone():
@@ -100,13 +108,29 @@ def test_steps_are_adamw_on_the_weighted_mean_loss():
 
 
 @pytest.mark.parametrize("activation", ["relu", "elu", "silu", "tanh"])
-def test_layer_gradients_match_finite_differences(activation):
-    network, generator = MLP("n", (2, 4, 3, 1), activation), torch.Generator().manual_seed(0)
-    shapes = {name: part.shape for name, part in network.parameters().items()} | {"x": (2, 5)}
-    values = [
+@pytest.mark.parametrize("widths", [(2, 1), (2, 4, 3, 1), (3, 2, 6, 4, 5)])
+def test_layer_gradients_match_autograd_on_plain_layers(activation, widths):
+    network, generator = MLP("n", widths, activation), torch.Generator().manual_seed(0)
+    shapes = [(widths[0], 5), *(part.shape for part in network.parameters().values())]
+    inputs, *weights = given = [
         torch.randn(2, *shape, generator=generator, dtype=torch.double, requires_grad=True)
-        for shape in shapes.values()
+        for shape in shapes
     ]
-    assert torch.autograd.gradcheck(
-        lambda *parts: network(dict(zip(shapes, parts, strict=True)), parts[-1]), values
-    )
+    plain = weights[0] @ inputs + weights[1]
+    for matrix, bias in zip(weights[2::2], weights[3::2], strict=True):
+        plain = matrix @ getattr(torch.nn.functional, activation)(plain) + bias
+    ours = network(dict(zip(network.parameters(), weights, strict=True)), inputs)
+    found, expected = (torch.autograd.grad(each.sin().sum(), given) for each in (ours, plain))
+    torch.testing.assert_close(found, expected)
+
+
+def test_a_second_backward_pass_is_refused_and_not_wrong():
+    network = MLP("n", (2, 4, 3, 1))
+    weights = {
+        name: torch.ones(1, *part.shape, requires_grad=True)
+        for name, part in network.parameters().items()
+    }
+    total = network(weights, torch.ones(1, 2, 5)).sum()
+    total.backward(retain_graph=True)
+    with pytest.raises(RuntimeError, match="inplace"):
+        total.backward()

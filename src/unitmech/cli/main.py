@@ -1,5 +1,7 @@
 """The list of commands. Each imports its heavy libraries only when it runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -44,6 +46,7 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or exit spends a third of a second collecting libraries' objects.
     try:
         app(prog_name="unitmech")
     except (InputError, OSError) as error:

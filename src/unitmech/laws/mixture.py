@@ -54,7 +54,7 @@ class Mixture(Law):
         members = np.arange(flat.shape[0]).reshape(self.shape)
 
         def gap(value: Array, member: Array, target: Array) -> Array:
-            return flat[member].cdf(value) - target
+            return flat.map(lambda part: part.take(member, 0)).cdf(value) - target
 
         found = find_root(gap, (low, high), args=(members, probability), tolerances={"fatol": 1e-9})
         nearer = np.where(abs(found.f_bracket[0]) < abs(found.f_bracket[1]), *found.bracket)

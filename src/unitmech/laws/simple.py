@@ -161,18 +161,25 @@ class StudentT(LocationScale):
         return self.scale**2 * self.freedom / (self.freedom - 2)
 
     def _log_density(self, z: Array) -> Array:
-        constant = _special().betaln(0.5, self.freedom / 2) + np.log(self.freedom) / 2
-        return -(self.freedom + 1) / 2 * np.log1p(z * z / self.freedom) - constant
+        freedom = _unrepeated(self.freedom)
+        constant = _special().betaln(0.5, freedom / 2) + np.log(freedom) / 2
+        return -(freedom + 1) / 2 * np.log1p(z * z / freedom) - constant
 
     def _cdf(self, z: Array) -> Array:
         return _special().stdtr(self.freedom, z)
 
     def _quantile(self, probability: Array) -> Array:
         # At a probability of 0, stdtrit gives an infinity of the wrong sign.
-        return np.copysign(_special().stdtrit(self.freedom, probability), probability - 0.5)
+        size = _special().stdtrit(_unrepeated(self.freedom), probability)
+        return np.copysign(size, probability - 0.5)
 
     def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_t(self.freedom, shape)
+
+
+def _unrepeated(values: Array) -> Array:
+    """Undoes broadcasting, so that a special function of a shared value is computed once."""
+    return values[tuple(slice(None if stride else 1) for stride in values.strides)]
 
 
 class Point(Law):

@@ -69,15 +69,16 @@ def positive(raw: Tensor) -> Tensor:
 
 
 class _Layers(torch.autograd.Function):
-    """All the layers as one autograd node, whose backward pass reuses its buffers."""
+    """All the layers as one autograd node. Its backward pass overwrites it, so runs only once."""
 
     @staticmethod
     def forward(ctx: Any, activation: _Activation, values: Tensor, *weights: Tensor) -> Tensor:
-        kept = []
-        for depth in range(0, len(weights), 2):
+        kept, matrices, biases = [], weights[::2], weights[1::2]
+        outputs, ctx.gradients = _rooms(values, [matrix.shape[1] for matrix in matrices[:-1]])
+        for depth, (matrix, bias) in enumerate(zip(matrices, biases, strict=True)):
             inputs = activation.forward(values) if depth else values
-            kept += [values, inputs, weights[depth]]
-            values = torch.baddbmm(weights[depth + 1], weights[depth], inputs)
+            kept += [values, inputs, matrix]
+            values = torch.baddbmm(bias, matrix, inputs, out=outputs[depth])
         ctx.activation = activation
         ctx.save_for_backward(*kept)
         return values
@@ -86,14 +87,33 @@ class _Layers(torch.autograd.Function):
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         kept, found = ctx.saved_tensors, []
-        for depth in reversed(range(0, len(kept), 3)):
-            values, inputs, weight = kept[depth : depth + 3]
+        for depth in reversed(range(len(kept) // 3)):
+            values, inputs, matrix = kept[3 * depth : 3 * depth + 3]
             found += [gradient.sum(2, keepdim=True), _outer(gradient, inputs)]
-            if depth or ctx.needs_input_grad[1]:
-                gradient = torch.bmm(weight.mT, gradient)
             if depth:
+                gradient = torch.bmm(matrix.mT, gradient, out=ctx.gradients.pop())
                 ctx.activation.backward(gradient, values)
-        return None, gradient if ctx.needs_input_grad[1] else None, *reversed(found)
+            elif ctx.needs_input_grad[1]:
+                return None, torch.bmm(matrix.mT, gradient), *reversed(found)
+        return None, None, *reversed(found)
+
+
+def _rooms(inputs: Tensor, hidden: list[int]) -> tuple[list[Tensor | None], list[Tensor]]:
+    """Where each layer's output goes, and each hidden layer's gradient.
+
+    One block stays in the cache better than a tensor each. A gradient takes the room of the layer
+    above, which the backward pass has left by then. The last output has no room: it is returned.
+    """
+    if not hidden:
+        return [None], []
+    models, _, rows = inputs.shape
+    block = inputs.new_empty(len(hidden) + 1, models * max(hidden) * rows)
+
+    def room(place: int, width: int) -> Tensor:
+        return block[place, : models * width * rows].view(models, width, rows)
+
+    outputs = [room(depth, width) for depth, width in enumerate(hidden)]
+    return [*outputs, None], [room(depth + 1, width) for depth, width in enumerate(hidden)]
 
 
 def _outer(left: Tensor, right: Tensor) -> Tensor:

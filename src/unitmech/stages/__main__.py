@@ -1,5 +1,7 @@
 """`python -P -m unitmech.stages STAGE TICKET` runs one job."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -47,6 +49,7 @@ def _check_code(ticket: tickets.Ticket) -> None:
 
 
 if __name__ == "__main__":
+    atexit.register(gc.freeze)  # Or exit spends a third of a second collecting torch's objects.
     try:
         main(*sys.argv[1:])
     except (InputError, OSError) as error:

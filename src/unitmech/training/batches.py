@@ -12,7 +12,7 @@ from unitmech.training.layout import BLOCK, padded
 from unitmech.training.member import Member
 
 # Values gathered in one call. A GPU pays for each call, and a CPU for leaving its cache.
-GATHER_VALUES = {"cpu": 0, "cuda": 50_000_000}
+GATHER_VALUES = {"cpu": 3_000_000, "cuda": 50_000_000}
 
 
 def as_matrix(column: Array) -> Array:
@@ -91,13 +91,14 @@ class Batches:
         steps = max(1, GATHER_VALUES[self.device] // values)
         for run in (bounds[first : first + steps] for first in range(0, len(bounds), steps)):
             start, stop = run[0][0], run[-1][1]
-            block = self.pool.index_select(0, rows[:, start:stop].reshape(-1))
-            block = block.view(len(rows), stop - start, -1).mT.contiguous()
+            block = _take(self.pool, rows[:, start:stop]).mT.contiguous()
             *columns, weight = block.split([*self.widths.values(), 1], dim=1)
             columns.append(weight * real[:, :, start:stop])
-            if len(run) == 1:
-                yield dict(zip([*self.widths, "share"], columns, strict=True))
-                continue
             sizes = [high - low for low, high in run]
             for parts in zip(*(column.split(sizes, dim=2) for column in columns), strict=True):
                 yield dict(zip([*self.widths, "share"], parts, strict=True))
+
+
+def _take(pool: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    """`pool[rows]`. On a CPU, numpy copies short rows several times as fast as torch."""
+    return pool[rows] if pool.is_cuda else torch.from_numpy(pool.numpy().take(rows.numpy(), 0))
