@@ -16,7 +16,7 @@ class Plain(nn.Module):
         super().__init__()
         self.model = model
         is_unit = isinstance(model, unit.UnitModel)
-        a, b, c, d = (model.abduction.encoder if is_unit else model.network).widths
+        a, b, c, d = network_of(model).widths
         layers = nn.Linear(a, b), nn.ReLU(), nn.Linear(b, c), nn.ReLU(), nn.Linear(c, d)
         self.network = nn.Sequential(*layers)
         self.alpha = model.mechanism.alpha if is_unit else getattr(model, "alpha", 1)
@@ -58,6 +58,10 @@ class Plain(nn.Module):
         if self.alpha == 1:
             return Cauchy(location, scale, validate_args=False).log_prob(outcome)
         return Normal(location, 2**0.5 * scale, validate_args=False).log_prob(outcome)
+
+
+def network_of(model):
+    return model.abduction.encoder if isinstance(model, unit.UnitModel) else model.network
 
 
 def positive(raw):

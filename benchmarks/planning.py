@@ -1,15 +1,11 @@
 """A dry run of E01 at growing sizes, and the refusal of absurd protocols."""
 
 import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 import yaml
-from timing import ROOT, command, header, row, seconds
+from timing import ROOT, SNAKEMAKE, command, header, row, scratch
 
-DRY_RUN = sys.executable, "-m", "snakemake", "--dry-run"
+DRY_RUN = *SNAKEMAKE, "--dry-run"
 PAPER = "config/papers/learning-discoscm"
 CELLS_PER_SEED = 140
 
@@ -29,17 +25,11 @@ def project(folder, text):
     return folder
 
 
-def refuse(folder, reason):
-    done = subprocess.run(DRY_RUN, cwd=folder, capture_output=True, text=True)
-    if reason not in done.stderr:
-        raise SystemExit(f"It was not refused:\n{done.stderr}")
-
-
-def main(scratch):
+def main(parent):
     header("Cells planned by `snakemake --dry-run`", "Seconds", "Peak GB")
     for seeds in (10, 100, 1000):
-        folder = project(scratch / str(seeds), protocol(seeds))
-        row(f"{seeds * CELLS_PER_SEED:,}", *command(DRY_RUN, folder))
+        folder = project(parent / str(seeds), protocol(seeds))
+        row(seeds * CELLS_PER_SEED, command(DRY_RUN, folder))
     worlds = {f"world{i}": {"use": "bilinear"} for i in range(286)}
     aliases = "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(35))
     absurd = {
@@ -47,10 +37,10 @@ def main(scratch):
         "An alias bomb": (f"a0: &a0 [x, x]\n{aliases}", "nested aliases"),
     }
     for name, (text, reason) in absurd.items():
-        folder = project(scratch / name, text)
-        row(f"{name}, refused", seconds(lambda at=folder, why=reason: refuse(at, why)), "")
+        folder = project(parent / name, text)
+        row(f"{name}, refused", command(DRY_RUN, folder, refusal=reason))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary))
+    with scratch() as temporary:
+        main(temporary)

@@ -4,15 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
-# Shared code, and the benchmark that needs a GPU.
-BY_NAME_ONLY = {"run", "timing", "plain_models", "one_cell", "gpu"}
+BENCHMARKS = (
+    "training", "workflow", "planning", "scaling", "ledgers", "table_commands", "estimators",
+    "table_study", "programme",
+)  # fmt: skip
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or sorted({path.stem for path in FOLDER.glob("*.py")} - BY_NAME_ONLY)
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {min(unknown)!r}. Choose from: {', '.join(BENCHMARKS)}.")
     failed = []
-    for name in names:
+    for name in sys.argv[1:] or BENCHMARKS:
         print(f"\n## {name}", flush=True)
-        if subprocess.run([sys.executable, FOLDER / f"{name}.py"]).returncode:
+        if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
             failed.append(name)
     sys.exit(f"These benchmarks failed: {', '.join(failed)}" if failed else 0)

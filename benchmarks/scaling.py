@@ -1,10 +1,6 @@
-"""Each stage at a usual size, at ten times the rows, and at ten times the cells."""
+"""Each stage at a usual size, and at ten and a hundred times its rows or cells."""
 
-import tempfile
-from collections import Counter
-from pathlib import Path
-
-from timing import command, header, row
+from timing import Cost, command, header, row, scratch
 
 from unitmech.evidence.protocol import resolve
 from unitmech.files import write_text
@@ -12,33 +8,43 @@ from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.local import STAGE_COMMAND
 from unitmech.project import Project
 
-SIZES = {"Usual": (4000, 4), "10x rows": (40_000, 4), "10x cells": (4000, 40)}
+SIZES = {
+    "Usual": (3000, 4),
+    "10x rows": (30_000, 4),
+    "100x rows": (300_000, 4),
+    "10x cells": (3000, 40),
+    "100x cells": (3000, 400),
+}
 
 
 def stages(units, seeds, root):
-    """Seconds of each stage, one job after another, and the peak memory of any job."""
+    """Each stage's seconds, one job after another, and the peak memory of any of its jobs."""
     protocol = {
-        "budget": {"epochs": 10},
+        "budget": {"epochs": 3},
         "worlds": {"world": {"use": "bilinear", "units": units, "evidence": 12}},
         "corruptions": {"shuffle": {"levels": [0, 0.1, 0.2, 0.3]}},
         "learners": {"unit": {}, "direct": {}},
         "metrics": ["curve", "point", "law"],
         "tiers": {"smoke": {"seeds": {"first": 1, "count": seeds}}},
     }
-    design = resolve(protocol, root, "bench", "scaling", "smoke", "the benchmark")
-    times, peak = Counter(), 0.0
+    design, found = resolve(protocol, root, "bench", "scaling", "smoke", "the benchmark"), {}
     for job in plan_jobs(design, Project(root), root / "results"):
         write_text(job.path, job.model_dump_json())
-        seconds, memory = command([*STAGE_COMMAND, job.stage, job.path], root)
-        times[job.stage] += seconds
-        peak = max(peak, memory)
-    return {**times, "all stages": times.total(), "peak GB": peak}
+        found.setdefault(job.stage, []).append(command([*STAGE_COMMAND, job.stage, job.path], root))
+    found["All"] = [cost for costs in found.values() for cost in costs]
+    return {stage: total(costs) for stage, costs in found.items()}
+
+
+def total(costs):
+    return Cost(sum(cost.seconds for cost in costs), max(cost.gigabytes for cost in costs), "")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        found = [stages(*size, Path(scratch)) for size in SIZES.values()]
-    print("\nSeconds on one core. The usual size is 32 cells of 4,000 units, at 10 epochs.")
+    found = []
+    for size in SIZES.values():
+        with scratch() as folder:
+            found.append(stages(*size, folder))
+    print("\nSeconds (peak GB) on one core. The usual size is 32 cells of 3,000 units, 3 epochs.")
     header("Stage", *SIZES)
     for stage in found[0]:
-        row(stage, *(each[stage] for each in found))
+        row(stage, *(f"{each[stage].seconds:.1f} ({each[stage].gigabytes:.2f})" for each in found))

@@ -1,13 +1,11 @@
 """The UALBM study's 720 cells beside fitting them one at a time. Needs `unitmech data`."""
 
 import os
-import tempfile
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import one_cell
-from timing import ROOT, header, row, seconds
+from timing import ROOT, header, row, scratch, seconds
 
 from unitmech.component import Use
 from unitmech.evidence.protocol import load_design
@@ -84,5 +82,5 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with scratch() as temporary:
+        main(temporary)

@@ -1,12 +1,29 @@
-"""Shared by the benchmarks: timers and Markdown rows."""
+"""Shared by the benchmarks: timers, a fresh clone and Markdown rows."""
 
-import os
 import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event
+from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+import psutil
+
+FOLDER = Path(__file__).resolve().parent
+ROOT = FOLDER.parent
+SNAKEMAKE = sys.executable, "-m", "snakemake"
+UNITMECH = sys.executable, "-m", "unitmech"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    gigabytes: float
+    """The peak of the resident memory of all its processes together."""
+    output: str
 
 
 def seconds(action: Callable[[], object], repeats: int = 1) -> float:
@@ -19,16 +36,47 @@ def seconds(action: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def command(arguments: Sequence[object], cwd: Path = ROOT) -> tuple[float, float]:
-    """Wall seconds of a command, and the peak gigabytes of its largest process."""
-    start = time.perf_counter()
-    words = [str(word) for word in arguments]
-    process = subprocess.Popen(words, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    output = process.stdout.read() if process.stdout else b""
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(words)} failed:\n{output.decode()[-2000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+def command(arguments: Sequence[object], cwd: Path = ROOT, refusal: str = "") -> Cost:
+    """Runs a command, which must succeed, or else fail with `refusal` in its message."""
+    words, done, start = [*map(str, arguments)], Event(), time.perf_counter()
+    process = psutil.Popen(
+        words, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    with ThreadPoolExecutor() as pool:
+        peak = pool.submit(_peak, process, done)
+        try:
+            output, _ = process.communicate()
+        finally:
+            done.set()
+        taken = time.perf_counter() - start
+    if bool(process.returncode) != bool(refusal) or refusal not in output:
+        sys.exit(f"{' '.join(words)} did not end as it should:\n{output[-4000:]}")
+    return Cost(taken, peak.result() / 1e9, output)
+
+
+def _peak(process: psutil.Process, done: Event) -> int:
+    """Samples often at first, for short commands, and then too seldom to slow a long one."""
+    peak, pause = 0, 0.01
+    while not done.wait(pause):
+        with suppress(psutil.Error):
+            family = process, *process.children(recursive=True)
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        pause = min(1.1 * pause, 0.25)
+    return peak
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def fresh_clone() -> Iterator[Path]:
+    """The last commit's protocols and ledgers, with no results. The installed code runs them."""
+    with scratch() as folder:
+        command(["git", "clone", "--quiet", ROOT, folder / "clone"])
+        yield folder / "clone"
 
 
 def header(*names: str) -> None:
@@ -38,5 +86,12 @@ def header(*names: str) -> None:
 
 
 def row(*cells: object) -> None:
-    texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print(f"| {' | '.join(texts)} |", flush=True)
+    """A cost fills two cells: its seconds and its gigabytes."""
+    flat = [part for cell in cells for part in (cell[:2] if isinstance(cell, Cost) else [cell])]
+    print(f"| {' | '.join(map(_text, flat))} |", flush=True)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell < 100:
+        return f"{cell:.3g}"
+    return f"{cell:,.0f}" if isinstance(cell, int | float) else str(cell)

@@ -1,13 +1,10 @@
-"""A cold run of all of E01 beside a job per cell, and the commands that read its ledgers."""
+"""A cold run of all of E01 beside a job per cell, and the other usual runs of `snakemake`."""
 
 import os
-import shutil
 import sys
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
-from timing import ROOT, command, header, row
+from timing import FOLDER, ROOT, SNAKEMAKE, UNITMECH, command, fresh_clone, header, row, scratch
 
 from unitmech.component import Use
 from unitmech.corruptions.shuffle import Shuffle
@@ -16,8 +13,6 @@ from unitmech.project import Project
 from unitmech.stages.archive import writing
 from unitmech.stages.corrupt import corrupt
 
-SNAKEMAKE = sys.executable, "-m", "snakemake"
-UNITMECH = sys.executable, "-m", "unitmech"
 E01 = "--config", "run=learning-discoscm/e01"
 JOB_PER_CELL = """
 rule all:
@@ -49,32 +44,29 @@ def job_per_cell(folder):
         "MODELS": [*design.learners],
         "DRAWS": [*design.worlds],
         "PYTHON": sys.executable,
-        "SCRIPT": str(ROOT / "benchmarks/one_cell.py"),
+        "SCRIPT": str(FOLDER / "one_cell.py"),
     }
     constants = "".join(f"{name} = {value!r}\n" for name, value in names.items())
     limits = 'wildcard_constraints: model=r"\\w+", draw=r"\\w+"\n'
     (folder / "Snakefile").write_text(constants + limits + JOB_PER_CELL)
-    sample, start_up = (command([*SNAKEMAKE, "--cores", "all"], folder)[0] for _ in range(2))
+    sample, start_up = (command([*SNAKEMAKE, "--cores", "all"], folder).seconds for _ in range(2))
     return (sample - start_up) * len(design.cells()) / len(design.worlds) / len(design.learners)
 
 
-def main(folder):
-    for part in ("config", "ledgers", "profiles"):
-        shutil.copytree(ROOT / part, folder / part)
-    shutil.copy(ROOT / "Snakefile", folder)
+def main(clone):
     print(f"\nOn {os.cpu_count()} cores.")
-    header("Command", "Seconds", "Peak GB of a process")
-    for words in (["--help"], ["status"], ["audit"], ["report"]):
-        row(f"`unitmech {words[0]}`", *command([*UNITMECH, *words], folder))
-    row("`snakemake smoke`, E01's 8 cells", *command([*SNAKEMAKE, "smoke", *E01], folder))
-    ours = command([*SNAKEMAKE, *E01], folder)
-    row("`snakemake`, E01's 1,400 cells", *ours)
-    row("The same, with nothing changed", *command([*SNAKEMAKE, *E01], folder))
-    (folder / "peer").mkdir()
-    peer = job_per_cell(folder / "peer")
-    row("A job per cell, from a sample of 28 cells", f"{peer:.0f} ({peer / ours[0]:.1f}x ours)", "")
+    header("`snakemake`", "Seconds", "Peak GB")
+    command([*UNITMECH, "report"], clone)  # Or the first run would draw every paper's pages.
+    row("`smoke`, E01's 8 cells", command([*SNAKEMAKE, "smoke", *E01], clone))
+    ours = command([*SNAKEMAKE, *E01], clone)
+    row("E01's 1,400 cells", ours)
+    row("The same, with nothing changed", command([*SNAKEMAKE, *E01], clone))
+    with scratch() as folder:
+        peer = job_per_cell(folder)
+    row("E01 as a job per cell", f"{peer:,.0f} ({peer / ours.seconds:.1f}x ours)", "")
+    row("K=1's 120 cells", command([*SNAKEMAKE, "--config", "run=learning-discoscm/k1"], clone))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with fresh_clone() as root:
+        main(root)

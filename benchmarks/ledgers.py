@@ -1,12 +1,11 @@
-"""The audit and `status`, on this repository and on a made-up ledger of 60 runs."""
+"""The commands that read ledgers: on a fresh clone, and on made-up ledgers of two sizes."""
 
-import subprocess
+import shutil
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from timing import ROOT, command, header, row
+from timing import ROOT, UNITMECH, command, fresh_clone, header, row, scratch
 
 sys.path.append(str(ROOT / "tests"))
 
@@ -17,19 +16,17 @@ from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.protocol import load_design
 from unitmech.evidence.recording import record_run
 
-UNITMECH = (sys.executable, "-m", "unitmech")
-EXPERIMENTS = 30
 METRICS = 15
 
 
-def make_ledger(root: Path) -> None:
+def make_ledger(root: Path, experiments: int) -> Path:
     """Each experiment has a development and a confirmatory run, of 672 cells each."""
     tiers = {
         "development": {"seeds": {"first": 1, "count": 84}},
         "confirmatory": {"seeds": {"first": 101, "count": 84}},
     }
     study, rng = Study.create(root), np.random.default_rng(0)
-    for index in range(EXPERIMENTS):
+    for index in range(experiments):
         study.write(f"config/papers/p/e{index}.yaml", protocol(tiers=tiers))
         freeze(study.project, "p", f"e{index}")
         study.commit()
@@ -39,21 +36,34 @@ def make_ledger(root: Path) -> None:
                 result.metrics.update({f"m{i}": rng.random() for i in range(METRICS)})
             record_run(study.project, Judged(measurements=found, gates=judge(found)))
     study.commit()
+    return root
 
 
-def report(name: str, root: Path) -> None:
+def costs(root: Path) -> dict:
+    def cold(word):
+        shutil.rmtree(root / "results", ignore_errors=True)
+        return command([*UNITMECH, word], root)
+
+    quick = {
+        f"`{word}`": min(cold(word) for _ in range(3)) for word in ("--help", "status", "audit")
+    }
+    return quick | {
+        "`bundle`": cold("bundle"),
+        "`report`": cold("report"),
+        "`report`, with nothing changed": command([*UNITMECH, "report"], root),
+    }
+
+
+def size(root: Path) -> str:
     tables = list(root.glob("ledgers/*/runs/*/cells.csv"))
     cells = sum(len(path.read_text().splitlines()) - 1 for path in tables)
-    times = [
-        min(command([*UNITMECH, word], root)[0] for _ in range(2)) for word in ("audit", "status")
-    ]
-    row(name, len(tables), f"{cells:,}", *times)
+    return f"{len(tables)} runs, {cells:,} cells"
 
 
 if __name__ == "__main__":
-    header("Ledgers", "Runs", "Cells", "`audit` (s)", "`status` (s)")
-    with TemporaryDirectory() as folder:
-        subprocess.run(["git", "clone", "--quiet", ROOT, f"{folder}/clone"], check=True)
-        report("A fresh clone", Path(folder) / "clone")
-        make_ledger(Path(folder) / "made")
-        report("Made up", Path(folder) / "made")
+    with fresh_clone() as clone, scratch() as folder:
+        roots = [clone, *(make_ledger(folder / str(count), count) for count in (3, 30))]
+        header("`unitmech`", *(name for root in roots for name in (f"{size(root)}: s", "GB")))
+        found = [*map(costs, roots)]
+    for name in found[0]:
+        row(name, *(each[name] for each in found))
