@@ -26,6 +26,7 @@ def make_ledger(root: Path, experiments: int) -> Path:
         "confirmatory": {"seeds": {"first": 101, "count": 84}},
     }
     study, rng = Study.create(root), np.random.default_rng(0)
+    shutil.copy(ROOT / "Snakefile", root)
     for index in range(experiments):
         study.write(f"config/papers/p/e{index}.yaml", protocol(tiers=tiers))
         freeze(study.project, "p", f"e{index}")

@@ -113,5 +113,16 @@ class LedgerTicket(Ticket):
     record_reproductions: bool
 
 
+_KINDS: dict[str, type[Ticket]] = {
+    "generate": GenerateTicket,
+    "seal": Ticket,
+    "corrupt": CorruptTicket,
+    "train": TrainTicket,
+    "evaluate": EvaluateTicket,
+    "gate": GateTicket,
+    "ledger": LedgerTicket,
+}
+
+
 def read_ticket(stage: str, path: Path) -> Ticket:
-    return read_result(globals().get(f"{stage.title()}Ticket", Ticket), path)
+    return read_result(_KINDS[stage], path)
