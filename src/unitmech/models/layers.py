@@ -22,13 +22,21 @@ class _Activation(NamedTuple):
     backward: Callable[[Tensor, Tensor], Tensor]
 
 
+# Naming the overload, `.grad_input`, spares a search that costs more than a small kernel.
 _ATEN = torch.ops.aten
 _ACTIVATIONS = {
-    "relu": _Activation(torch.relu_, lambda g, x: _ATEN.threshold_backward(g, x, 0, grad_input=g)),
-    "tanh": _Activation(torch.tanh_, lambda g, x: _ATEN.tanh_backward(g, x, grad_input=g)),
-    "silu": _Activation(functional.silu, lambda g, x: _ATEN.silu_backward(g, x, grad_input=g)),
+    "relu": _Activation(
+        torch.relu_, lambda g, x: _ATEN.threshold_backward.grad_input(g, x, 0, grad_input=g)
+    ),
+    "tanh": _Activation(
+        torch.tanh_, lambda g, x: _ATEN.tanh_backward.grad_input(g, x, grad_input=g)
+    ),
+    "silu": _Activation(
+        functional.silu, lambda g, x: _ATEN.silu_backward.grad_input(g, x, grad_input=g)
+    ),
     "elu": _Activation(
-        functional.elu_, lambda g, x: _ATEN.elu_backward(g, 1, 1, 1, True, x, grad_input=g)
+        functional.elu_,
+        lambda g, x: _ATEN.elu_backward.grad_input(g, 1, 1, 1, True, x, grad_input=g),
     ),
 }
 
