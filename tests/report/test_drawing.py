@@ -15,12 +15,7 @@ def chart(values):
 
 def heights(svg):
     """The y axis's ticks, as numbers."""
-    texts = re.findall(r">([^<>]+)</text>", svg)
-    ticks = texts[
-        texts.index("across") + 1 : next(
-            n for n, text in enumerate(texts) if text.startswith("upward")
-        )
-    ]
+    ticks = re.findall(r"text-anchor: end[^>]*>([^<>]+)</text>", svg)
     return [float(text.replace("\N{MINUS SIGN}", "-")) for text in ticks]
 
 

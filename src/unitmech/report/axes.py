@@ -1,31 +1,45 @@
 """A chart's frame: its size, scales, ticks and labels.
 
-Margins follow from counting letters, since a layout engine doubles a chart's cost.
+Margins follow from counting letters, since a layout engine doubles a chart's cost. Ticks are plain
+texts and one line, since matplotlib's own are five artists each and add a third to it.
 """
 
 import textwrap
 import unicodedata
-from math import ceil, log10
+from math import ceil, log10, nan
 from typing import Any
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from unitmech.report.charts import Axis, Chart
 
 WIDTH, LINE = 3.9, 0.16  # In inches, as are the next.
 _HEIGHT, _LEAST_HEIGHT, _ROW, _LETTER, _EDGE = 2.05, 0.9, 0.23, 0.068, 0.32
-_LONGEST_NAME = 28
+_LONGEST_NAME, _MOST_TICKS = 28, 6
+_TICK_PAD = 3.5  # In points.
+_GRID: dict[str, Any] = {"color": "#ebebeb", "linewidth": 0.8, "zorder": 0.5}
+_UPRIGHT: dict[str, Any] = {
+    "rotation": 90,
+    "rotation_mode": "anchor",
+    "ha": "center",
+    "va": "bottom",
+}
+
+Ticks = dict[float, str]
 
 
 def frame(figure: Figure, axes: Axes, chart: Chart) -> None:
     """Call it once the series are painted."""
     _scale(axes, chart)
-    left = _EDGE + _LETTER * max([5, *map(length, _tick(axes.yaxis, chart.y, 6))])
+    upward = _ticks(chart.y, axes.get_ylim())
+    left = _EDGE + _LETTER * max([5, *map(length, upward.values())])
     room = WIDTH - left - 0.2
-    widest = max(map(length, _tick(axes.xaxis, chart.x, 6)), default=1)
-    _tick(axes.xaxis, chart.x, max(2, min(6, int(room / (_LETTER * (widest + 3))))))
+    widest = max(map(length, _ticks(chart.x, axes.get_xlim()).values()), default=1)
+    fitting = max(2, min(_MOST_TICKS, int(room / (_LETTER * (widest + 3)))))
+    _mark(axes, _ticks(chart.x, axes.get_xlim(), fitting), upward)
     across = textwrap.fill(_label(chart.x, 80), int((room + 0.2) / _LETTER))
     bottom = _EDGE + LINE * len(across.splitlines())
     least = _HEIGHT if chart.tall or not chart.y.names else _LEAST_HEIGHT
@@ -33,11 +47,9 @@ def frame(figure: Figure, axes: Axes, chart: Chart) -> None:
     total = bottom + height + _EDGE
     figure.set_size_inches(WIDTH, total)
     axes.set_position((left / WIDTH, bottom / total, room / WIDTH, height / total))
-    # With fixed places for its labels, matplotlib need not measure the ticks to find them.
-    axes.xaxis.set_label_coords(0.5, -0.26 / height)
-    axes.yaxis.set_label_coords((0.17 - left) / room, 0.5)
-    axes.set_xlabel(across)
-    axes.set_ylabel(_label(chart.y, int((height + 0.5) / _LETTER)))
+    along = _label(chart.y, int((height + 0.5) / _LETTER))
+    figure.text((left + room / 2) / WIDTH, (bottom - 0.26) / total, across, ha="center", va="top")
+    figure.text(0.17 / WIDTH, (bottom + height / 2) / total, along, **_UPRIGHT)
     figure.text(0.01, 1 - 0.05 / total, shortened(chart.title, 44), va="top", weight="bold")
 
 
@@ -69,19 +81,28 @@ def _scale(axes: Axes, chart: Chart) -> None:
         axes.set_ylim(len(chart.y.names) - 0.4, -0.6)
 
 
-def _tick(drawn: Any, axis: Axis, most: int) -> list[str]:
-    """Sets about `most` ticks, and gives their texts."""
-    low, high = sorted(drawn.get_view_interval())
+def _ticks(axis: Axis, view: tuple[float, float], most: int = _MOST_TICKS) -> Ticks:
+    """About `most` places, with their texts."""
     if axis.names:
-        places, texts = [*range(len(axis.names))], [shortened(n, _LONGEST_NAME) for n in axis.names]
-    else:
-        found = _locator(axis, low, high, most).tick_values(low, high)
-        places = [place for place in found if low <= place <= high]
-        texts = [_tick_text(place, axis, low, high) for place in places]
-    drawn.set_minor_locator(ticker.NullLocator())
-    drawn.set_major_locator(ticker.FixedLocator(places))
-    drawn.set_major_formatter(ticker.FixedFormatter(texts))
-    return texts
+        return {row: shortened(name, _LONGEST_NAME) for row, name in enumerate(axis.names)}
+    low, high = sorted(view)
+    found = _locator(axis, low, high, most).tick_values(low, high)
+    return {place: _tick_text(place, axis, low, high) for place in found if low <= place <= high}
+
+
+def _mark(axes: Axes, across: Ticks, upward: Ticks) -> None:
+    """The grid, and each tick's text."""
+    axes.xaxis.set_visible(False)
+    axes.yaxis.set_visible(False)
+    sides = (
+        (across, 1, axes.get_xaxis_transform(), axes.get_xaxis_text1_transform(_TICK_PAD)),
+        (upward, -1, axes.get_yaxis_transform(), axes.get_yaxis_text1_transform(_TICK_PAD)),
+    )
+    for ticks, order, inside, (outside, va, ha) in sides:
+        lines = [place for place in ticks for _ in range(3)], [0, 1, nan] * len(ticks)
+        axes.add_artist(Line2D(*lines[::order], transform=inside, **_GRID))
+        for place, text in ticks.items():
+            axes.text(*(place, 0)[::order], text, transform=outside, va=va, ha=ha)
 
 
 def _locator(axis: Axis, low: float, high: float, most: int) -> ticker.Locator:

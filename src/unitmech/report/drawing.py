@@ -26,10 +26,9 @@ _INK = "#333333"
 _CJK_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
 _STYLE = {
     "font.size": 8.5, "axes.titley": 1.0,
-    "text.color": _INK, "axes.labelcolor": _INK, "xtick.color": _INK, "ytick.color": _INK,
+    "text.color": _INK, "axes.labelcolor": _INK,
     "axes.edgecolor": "#999999", "axes.spines.top": False, "axes.spines.right": False,
-    "axes.grid": True, "axes.axisbelow": True, "grid.color": "#ebebeb",
-    "xtick.major.size": 0, "ytick.major.size": 0, "legend.frameon": False, "legend.fontsize": 8,
+    "legend.frameon": False, "legend.fontsize": 8,
     "text.parse_math": False, "svg.fonttype": "none",
 }  # fmt: skip
 
