@@ -49,6 +49,13 @@ PROTOCOL = {
         "confirmatory": {"seeds": {"first": 101, "count": 10}},
     },
 }
+PLUGIN = """
+from unitmech.learners.base import Learner
+
+class Mine(Learner):
+    def fit(self, task):
+        raise NotImplementedError
+"""
 
 
 def protocol(**changes):

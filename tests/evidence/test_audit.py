@@ -5,7 +5,17 @@ import re
 import shutil
 
 import pytest
-from evidence.studies import PAPER, PROTOCOL, Study, call, findings, forge, protocol, with_seeds
+from evidence.studies import (
+    PAPER,
+    PLUGIN,
+    PROTOCOL,
+    Study,
+    call,
+    findings,
+    forge,
+    protocol,
+    with_seeds,
+)
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import amend, freeze, withdraw
@@ -261,3 +271,21 @@ def test_a_newer_format_or_an_unknown_paper_is_a_wrong_call(loose):
     rewrite(folder(loose) / "record.json", lambda t: t.replace('"format": 1', '"format": 2'))
     with pytest.raises(InputError, match="Upgrade"):
         call("audit")
+
+
+def test_a_damaged_record_is_not_called_another_papers(loose):
+    (folder(loose) / "record.json").write_text("{")
+    found, _ = findings()
+    assert "truncated or damaged" in found and "another paper" not in found
+
+
+def test_a_plugin_that_was_edited_after_its_verdict_is_pointed_out(study):
+    plugin = study.root / "mine.py"
+    plugin.write_text(PLUGIN)
+    study.edit(protocol(learners=PROTOCOL["learners"] | {"ours": {"use": "mine.py"}}))
+    freeze(study.project, "p", "e")
+    study.run()
+    assert "has changed since" not in findings()[1]
+    plugin.write_text(PLUGIN + "SPEED = 2\n")
+    found, unchecked = findings()
+    assert not found and "has changed since (runs: 1)" in unchecked

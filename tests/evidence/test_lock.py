@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from evidence.studies import GATE, PROTOCOL, call, protocol, with_seeds
+from evidence.studies import GATE, PLUGIN, PROTOCOL, call, protocol, with_seeds
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import amend, freeze, withdraw
@@ -10,13 +10,6 @@ from unitmech.evidence.records import Lock
 
 LOCK = "config/papers/p/e.lock.json"
 FRESH = {"first": 201, "count": 10}
-PLUGIN = """
-from unitmech.learners.base import Learner
-
-class Mine(Learner):
-    def fit(self, task):
-        raise NotImplementedError
-"""
 
 
 def admitted(study):

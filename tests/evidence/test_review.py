@@ -6,7 +6,7 @@ from contextlib import chdir
 
 import numpy as np
 import pytest
-from evidence.studies import Study, call, findings, forge, protocol
+from evidence.studies import PROTOCOL, Study, call, findings, forge, protocol
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import freeze
@@ -187,7 +187,7 @@ def test_plan_scales_a_run_in_results_or_else_a_pilot(honest):
 def test_plan_gives_the_power_of_the_whole_gate(frozen):
     words = call("plan", "p/e", "--no-pilot").output
     assert re.search(
-        r"helps: power 100% .* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
+        r"helps: Power: 100%.* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
     )
 
 
@@ -196,3 +196,14 @@ def test_plan_counts_on_no_more_cores_than_there_are_jobs(study, monkeypatch):
     monkeypatch.setattr(planning, "last_run", lambda *_: Sample(80, 100.0, 1, "a run"))
     study.write("config/config.yaml", {"cells_per_job": 20})
     assert "about 100 s of CPU, or 25 s on 4 cores" in call("plan", "p/e").output
+
+
+def test_plan_finds_a_missing_plugin_before_freezing_does(study):
+    study.edit(protocol(learners=PROTOCOL["learners"] | {"ours": {"use": "absent.py"}}))
+    assert "Freezing will refuse learners.ours" in call("plan", "p/e", "--no-pilot").output
+
+
+def test_half_of_an_experiments_name_is_offered_the_whole(study):
+    study.write("config/papers/p/other.yaml", PROTOCOL)
+    with pytest.raises(InputError, match=r"Choose from: p/e\.$"):
+        call("plan", "e")

@@ -8,7 +8,7 @@ import pytest
 from evidence.studies import call
 from report.sites import COLUMN, Parsed
 
-from unitmech.report.numbers import figure
+from unitmech.evidence.numbers import figure
 
 
 @pytest.fixture

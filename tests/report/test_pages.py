@@ -26,8 +26,8 @@ from report.sites import (
 from unitmech.evidence.freezing import amend, withdraw
 from unitmech.evidence.gates import judge
 from unitmech.evidence.measurements import Answer, LearnerExample
+from unitmech.evidence.numbers import beside, figure
 from unitmech.report.blocks import slug
-from unitmech.report.numbers import beside, figure
 from unitmech.report.pages import index_page, paper_page
 from unitmech.report.sections.errors import ladders
 from unitmech.report.sections.unit import unit

@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
+from unitmech.cli.experiment_argument import Experiment
+
 
 def command(
-    experiment: Annotated[str, typer.Argument(metavar="PAPER/EXPERIMENT")],
-    reason: Annotated[str, typer.Option(help="Why. It goes into the ledger.")],
+    experiment: Experiment,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger.")],
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Withdraw the latest verdict, and open no attempt.")
     ] = False,

@@ -8,7 +8,10 @@ import typer
 def command(
     target: Annotated[
         str | None,
-        typer.Argument(help="A paper, a paper/experiment, or a bundle's .zip. By default, all."),
+        typer.Argument(
+            metavar="TARGET",
+            help="A paper, a paper/experiment, or a bundle's .zip. By default, all.",
+        ),
     ] = None,
     retrain: Annotated[
         int,
@@ -16,12 +19,16 @@ def command(
     ] = 0,
     cell: Annotated[
         list[str] | None,
-        typer.Option(help="Retrain this cell: [RUN/]world/corruption/level/model/seed."),
+        typer.Option(
+            metavar="NAME", help="Retrain this cell: [RUN/]world/corruption/level/model/seed."
+        ),
     ] = None,
     replicate: Annotated[
         str | None, typer.Option(metavar="PHRASE", help="Run the gates on seeds from your phrase.")
     ] = None,
-    results: Annotated[bool, typer.Option(help="Recompute metrics from results/.")] = True,
+    results: Annotated[
+        bool, typer.Option(help="Check the metrics and the report in results/.")
+    ] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Check the ledgers. Exit 0: sound, whatever the verdicts. 1: something does not hold."""

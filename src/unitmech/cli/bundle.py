@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+_OUTPUT = Path("results/evidence.zip")
+
 
 def command(
-    paper: Annotated[str | None, typer.Argument(help="One paper. By default, all.")] = None,
-    output: Annotated[Path, typer.Option(help="The archive, a .zip.")] = Path(
-        "results/evidence.zip"
-    ),
+    paper: Annotated[
+        str | None, typer.Argument(metavar="PAPER", help="One paper. By default, all.")
+    ] = None,
+    output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The archive.")] = _OUTPUT,
 ) -> None:
     """Pack the evidence into one anonymous archive, for the audit."""
     from unitmech.project import Project

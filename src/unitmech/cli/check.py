@@ -9,7 +9,7 @@ def command(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[PLUGIN]...",
+            metavar="PLUGIN",
             help="A plug-in's file, or an import path. The default is all that protocols name.",
         ),
     ] = None,

@@ -4,10 +4,14 @@ from typing import Annotated
 
 import typer
 
+from unitmech.cli.experiment_argument import Experiment
+
 
 def command(
-    experiment: Annotated[str, typer.Argument(metavar="PAPER/EXPERIMENT")],
-    reference: Annotated[str, typer.Option(help="Where you posted the lock's digest.")] = "",
+    experiment: Experiment,
+    reference: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where you posted the lock's digest.")
+    ] = "",
 ) -> None:
     """Lock a protocol's confirmatory tier, with its code and data."""
     from unitmech.evidence.freezing import freeze

@@ -6,8 +6,12 @@ from typing import Annotated
 import typer
 
 
-def command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a small project. It has a paper, a protocol, a simulator and a model."""
+def command(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or one with other work.")
+    ],
+) -> None:
+    """Make a project with a paper, a protocol, a simulator and a model."""
     import shlex
 
     from unitmech.scaffold import make_project

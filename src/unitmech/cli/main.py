@@ -12,8 +12,8 @@ from unitmech import __version__
 from unitmech.errors import InputError
 
 COMMANDS = (
-    "status", "plan", "freeze", "amend", "audit", "bundle", "report",
-    "compare", "effect", "data", "init", "run", "check",
+    "status", "audit", "report", "bundle", "compare", "effect", "data",
+    "init", "check", "run", "plan", "freeze", "amend",
 )  # fmt: skip
 
 app = typer.Typer(

@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
+from unitmech.cli.experiment_argument import Experiment
+
 
 def command(
-    experiment: Annotated[str, typer.Argument(metavar="PAPER/EXPERIMENT")],
+    experiment: Experiment,
     pilot: Annotated[
         bool, typer.Option(help="With no run in results/, time a few development cells.")
     ] = True,

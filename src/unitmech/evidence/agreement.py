@@ -22,7 +22,9 @@ def compare(
     now = {result.cell: result for result in cells}
     changes = [cell_change(old, now.get(old.cell)) for old in original.cells()]
     typical = median(changes or [0.0])
-    agreements = compare_gates(record.gates, gates, tolerance.gate)
+    agreements = [
+        _agreement(*pair, tolerance.gate) for pair in zip(record.gates, gates, strict=False)
+    ]
     gates_agree = all(agreement.outcome != "disagrees" for agreement in agreements)
     return Reproduction(
         of=original.id,
@@ -33,12 +35,6 @@ def compare(
         typical_change=typical,
         gates=agreements,
     )
-
-
-def compare_gates(
-    recorded: Sequence[GateResult], reproduced: Sequence[GateResult], tolerance: float
-) -> list[GateAgreement]:
-    return [_agreement(*pair, tolerance) for pair in zip(recorded, reproduced, strict=False)]
 
 
 def cell_change(old: CellResult, new: CellResult | None) -> float:

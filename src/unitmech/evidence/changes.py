@@ -24,13 +24,15 @@ def differences(stored: Design, current: Design, root: Path) -> list[str]:
 
 
 def changed_fields(old: object, new: object, field: str = "") -> Iterator[str]:
+    if _text(old) == _text(new):
+        return
     if isinstance(old, list) and isinstance(new, list) and _are_records(old) and _are_records(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
             inner = field if key == "settings" else f"{field}.{key}".removeprefix(".")
             yield from changed_fields(old.get(key, _ABSENT), new.get(key, _ABSENT), inner)
-    elif _text(old) != _text(new):
+    else:
         yield f"{field} was {_brief(old)}, and is now {_brief(new)}"
 
 

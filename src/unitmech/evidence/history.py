@@ -1,6 +1,5 @@
 """Every version of a project's ledger files and locks that git has held."""
 
-import json
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -48,7 +47,7 @@ class History:
         found = []
         for commit, blob in self.versions.get(path, []):
             with suppress(ValueError):
-                lock = Lock.model_validate(json.loads(git(self.root, "cat-file", "blob", blob)))
+                lock = Lock.model_validate_json(git(self.root, "cat-file", "blob", blob))
                 if lock.digest == lock.content_digest():
                     found.append((commit, lock))
         return found

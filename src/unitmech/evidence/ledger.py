@@ -145,11 +145,10 @@ def add_run(ledger: Ledger, record: Record, files: Mapping[str, str]) -> str:
     return run_id
 
 
-def add_amendment(ledger: Ledger, amendment: Amendment) -> str:
+def add_amendment(ledger: Ledger, amendment: Amendment) -> None:
     text = _as_json(amendment)
     name = entry_id(amendment, text_digest(text))
     write_text(ledger.folder / "amendments" / f"{name}.json", text)
-    return name
 
 
 def _as_json(record: Record | Amendment) -> str:

@@ -6,9 +6,9 @@ from unitmech.code import code_digest
 from unitmech.errors import InputError
 from unitmech.evidence.changes import changed_fields, differences
 from unitmech.evidence.design import Design
-from unitmech.evidence.ledger import open_ledger
+from unitmech.evidence.ledger import Ledger, open_ledger
 from unitmech.evidence.protocol import protocol_path
-from unitmech.evidence.records import Lock
+from unitmech.evidence.records import Lock, Record
 from unitmech.evidence.storage import read_stored
 from unitmech.evidence.views import check_views
 from unitmech.project import Project
@@ -22,6 +22,11 @@ def lock_path(project: Project, paper: str, experiment: str) -> Path:
 def locked_experiments(project: Project, paper: str) -> list[str]:
     paths = sorted((project.papers / paper).glob("[!.]*.lock.json"))
     return [path.name.removesuffix(".lock.json") for path in paths]
+
+
+def awaiting_a_run(project: Project, ledger: Ledger) -> list[str]:
+    """The experiments whose first lock the ledger does not hold yet."""
+    return [name for name in locked_experiments(project, ledger.paper) if not ledger.locks_of(name)]
 
 
 def read_lock(project: Project, paper: str, experiment: str) -> Lock | None:
@@ -55,7 +60,14 @@ def admit(project: Project, design: Design) -> Lock | None:
             f"{design.name} is not frozen, so its confirmatory tier cannot run. "
             f"Run its development tier, commit, then `unitmech freeze {design.name}`."
         )
+    _refuse_changes(project, design, lock, is_first=not ledger.runs_under(lock))
+    return lock
+
+
+def _refuse_changes(project: Project, design: Design, lock: Lock, is_first: bool) -> None:
     amend = f"open a new attempt on fresh seeds: `unitmech amend {design.name} --reason ...`"
+    if is_first:
+        amend += " (or keep the seeds with --never-ran, if this attempt never ran)"
     if changes := differences(lock.design, design, project.root):
         path = protocol_path(project, design.paper, design.experiment)
         raise InputError(f"{path} changed after its lock:{listed(changes)}\nUndo that, or {amend}.")
@@ -64,13 +76,20 @@ def admit(project: Project, design: Design) -> Lock | None:
             f"the data of {design.name} changed after its lock:{listed(changes)}\n"
             f"Restore the locked copy, or {amend}."
         )
-    if not ledger.runs_under(lock) and lock.code != code_digest(design.uses(), project.root):
+    if is_first and lock.code != code_digest(design.uses(), project.root):
         place = f"commit {lock.commit[:12]}" if lock.commit else f"the code of {lock.time}"
         raise InputError(
             f"the first run of {design.name} must be on the locked code, which has changed. "
             f"Go back to {place}, or {amend}."
         )
-    return lock
+
+
+def is_todays_code(record: Record, root: Path) -> bool:
+    """Whether the run's code, with its plug-ins, is the code that is here now."""
+    try:
+        return code_digest(record.design.uses(), root) == record.code
+    except InputError:
+        return False
 
 
 def is_replaced(lock: Lock | None, held: list[Lock]) -> bool:

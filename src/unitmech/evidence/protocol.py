@@ -39,8 +39,16 @@ def find_experiment(project: Project, name: str) -> tuple[str, str]:
     """The paper and the experiment of `paper/experiment`."""
     known = {"/".join(pair): pair for pair in list_experiments(project)}
     if name not in known:
-        raise InputError(f"there is no experiment {name!r}. {suggest(name, known)}")
+        # Half of a name, such as the experiment's alone, is no near match of the whole.
+        near = [whole for whole, halves in known.items() if name in halves]
+        raise InputError(f"there is no experiment {name!r}. {suggest(name, near or known)}")
     return known[name]
+
+
+def select_papers(names: list[str], only: str | None) -> list[str]:
+    if only is not None and only not in names:
+        raise InputError(f"there is no paper {only!r}. {suggest(only, names)}")
+    return names if only is None else [only]
 
 
 def protocol_path(project: Project, paper: str, experiment: str) -> Path:

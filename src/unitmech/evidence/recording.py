@@ -77,6 +77,8 @@ def _draft(
     files = {"cells.csv": write_cells(cells), "example.json": _example_text(found.example)}
     code, sources = code_digest(design.uses(), project.root), sources_of(project, design)
     earlier = ledger.runs_under(lock) if lock else _same_design(project, ledger, design, sources)
+    environment = found.environment
+    repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None
     fields = {
         "paper": design.paper,
         "experiment": design.experiment,
@@ -88,11 +90,9 @@ def _draft(
         "firewall": found.firewall,
         "faults": faults,
         "previously_seen": (lock or design).previously_seen,
-        "reproduction": compare(earlier[0], cells, gates, code, found.environment)
-        if earlier
-        else None,
+        "reproduction": repeat,
         "code": code,
-        "environment": found.environment,
+        "environment": environment,
         "digests": {name: text_digest(text) for name, text in files.items()},
         "earlier": ledger.digests(),
         "sources": sources,

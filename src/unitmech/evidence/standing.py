@@ -46,14 +46,17 @@ class ClaimStanding(Schema):
 
 
 def standings(paper: Paper, ledger: Ledger) -> list[ClaimStanding]:
-    """A claim that was tested stays listed, even if `paper.yaml` has dropped it."""
+    """A claim that was tested stands as it was frozen, even if `paper.yaml` rewords or drops it."""
     locks = ledger.locks()
     tested = {name: text for lock in locks for name, text in lock.claims.items()}
-    dropped = [Claim(id=k, statement=v) for k, v in tested.items() if k not in paper.statements()]
-    return [_standing(claim, ledger, locks) for claim in [*paper.claims, *dropped]]
+    claims = {claim.id: claim for claim in paper.claims}
+    for name, statement in tested.items():
+        experiments = claims[name].experiments if name in claims else []
+        claims[name] = Claim(id=name, statement=statement, experiments=experiments)
+    return [_standing(claim, ledger, locks) for claim in claims.values()]
 
 
-def latest(attempts: list[Attempt]) -> list[Attempt]:
+def _latest(attempts: list[Attempt]) -> list[Attempt]:
     """Each experiment's last attempt."""
     last = {attempt.experiment: attempt.attempt for attempt in attempts}
     return [attempt for attempt in attempts if attempt.attempt == last[attempt.experiment]]
@@ -61,7 +64,7 @@ def latest(attempts: list[Attempt]) -> list[Attempt]:
 
 def _standing(claim: Claim, ledger: Ledger, locks: list[Lock]) -> ClaimStanding:
     attempts = [_attempt(claim.id, lock, ledger) for lock in locks if claim.id in lock.claims]
-    current = latest(attempts)
+    current = _latest(attempts)
     statuses = [attempt.status for attempt in current]
     if not current or set(claim.experiments) - {attempt.experiment for attempt in current}:
         statuses.append("open")

@@ -10,7 +10,7 @@ from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger import Ledger, Run, open_ledger
 from unitmech.evidence.measurements import Firewall
 from unitmech.evidence.paper import Assumptions, Paper, Provenance, Theorem, load_paper
-from unitmech.evidence.protocol import list_papers
+from unitmech.evidence.protocol import list_papers, select_papers
 from unitmech.evidence.records import Reproduction, Stored
 from unitmech.evidence.standing import ClaimStanding, standings
 from unitmech.evidence.storage import NewerFormatError, read_json, refuse_newer, to_json, writing
@@ -96,8 +96,8 @@ def portfolio_path(project: Project) -> Path:
     return project.ledgers / "portfolio.yaml"
 
 
-def open_papers(project: Project) -> dict[str, tuple[Paper, Ledger]]:
-    names = list_papers(project)
+def open_papers(project: Project, only: str | None = None) -> dict[str, tuple[Paper, Ledger]]:
+    names = select_papers(list_papers(project), only)
     return {name: (load_paper(project, name), open_ledger(project, name)) for name in names}
 
 

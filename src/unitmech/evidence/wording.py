@@ -1,12 +1,16 @@
 """Verdicts in plain words."""
 
+from unitmech.evidence.conditions import allowance, chances, conditions
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.evidence.outcome import Outcome
 from unitmech.evidence.records import Lock, Power, Reproduction
 from unitmech.evidence.standing import ClaimStanding
 
 _MAX_ROWS = 40
+_MARKS = {True: "[held]  ", False: "[failed]"}
+_ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{LESS-THAN OR EQUAL TO}": "<=", ABSENT: "none"})
 
 
 def describe(outcome: Outcome) -> str:
@@ -25,7 +29,7 @@ def describe(outcome: Outcome) -> str:
         lines += describe_gate(gate, result)
     lines += _table(outcome)
     if outcome.reproduction:
-        lines += describe_reproduction(outcome.reproduction)
+        lines += _reproduction(outcome.reproduction)
     if outcome.withdrawn:
         lines.append("The verdict of this attempt was withdrawn: see `unitmech status`.")
     lines.append(_whereabouts(outcome))
@@ -39,18 +43,13 @@ def describe_gate(gate: Gate, result: GateResult) -> list[str]:
     label = " (diagnostic: this tier supports no claim)" if result.diagnostic else ""
     if result.reason:
         details = [f"No figures: {result.reason}."]
-    elif gate.kind == "log_effect" and result.kind == "log_effect":
-        details = _log_effect(gate, result)
-    elif gate.kind == "dataset" and result.kind == "dataset":
-        details = _dataset(gate, result)
-    elif gate.kind == "check" and result.kind == "check":
-        details = _check(gate, result)
     else:
-        raise ValueError(f"a {result.kind} result is not that of a {gate.kind} gate")
-    return [f"{result.claim}: {verdict}{label}", *indented(details)]
+        marked = (f"{_MARKS[c.held]} {c.asked}: {c.found}" for c in conditions(gate, result))
+        details = [*_compared(gate, result), *marked, *allowance(result)]
+    return [f"{result.claim}: {verdict}{label}", *map(_typed, indented(details))]
 
 
-def describe_reproduction(found: Reproduction) -> list[str]:
+def _reproduction(found: Reproduction) -> list[str]:
     if found.identical and found.agrees:
         return [f"This reproduction AGREES with run {found.of}: every cell is identical."]
     code = "the same" if found.same_code else "other"
@@ -71,14 +70,7 @@ def describe_reproduction(found: Reproduction) -> list[str]:
 
 
 def describe_power(power: Power) -> str:
-    if power.power is None:
-        return f"{power.claim}: no power estimate. {power.note}"
-    needed = f"{power.seeds_needed} seeds give 80%." if power.seeds_needed else ""
-    return (
-        f"{power.claim}: power {power.power:.0%} at the development effect of {power.effect:.3g} "
-        f"(spread {power.spread:.3g}); with no effect it confirms {power.false_rate:.1%} of the "
-        f"time. {needed}{power.note}"
-    )
+    return _typed(f"{power.claim}: {chances(power)}")
 
 
 def describe_lock(lock: Lock) -> str:
@@ -92,12 +84,19 @@ def describe_lock(lock: Lock) -> str:
         f"Posted at: {lock.reference}"
         if lock.reference
         else "That is internally frozen, not preregistered. Post the digest where others can date "
-        "it, and keep the address with `unitmech freeze --reference`.",
+        f"it, and keep the address: `unitmech freeze {design.name} --reference ADDRESS`.",
     ]
     return "\n".join([f"{design.name} is frozen, as attempt {lock.attempt}.", *indented(lines)])
 
 
-def describe_claim(claim: ClaimStanding) -> list[str]:
+def describe_paper(name: str, claims: list[ClaimStanding], waiting: list[str]) -> str:
+    """`waiting` names the experiments that are frozen and have not run."""
+    lines = [line for claim in claims for line in _claim(claim)] or ["No claims."]
+    lines += [f"{name}/{experiment} is frozen, and has not run." for experiment in waiting]
+    return "\n".join([name, *indented(lines)])
+
+
+def _claim(claim: ClaimStanding) -> list[str]:
     """Its status and statement, then every attempt, the earlier ones too."""
     lines = [claim.statement]
     for attempt in claim.attempts:
@@ -120,50 +119,33 @@ def indented(lines: list[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
+def _compared(gate: Gate, result: GateResult) -> list[str]:
+    """What the gate compares, and the figures that its conditions do not give."""
+    match gate, result:
+        case LogEffectGate(), LogEffectResult():
+            return _log_effect(gate, result)
+        case DatasetGate(), DatasetResult():
+            return _dataset(gate, result)
+        case CheckGate(), CheckResult():
+            return _check(gate, result)
+    return []
+
+
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> list[str]:
-    wording = {
-        "mean": "the mean effect is above zero",
-        "interval": "the interval lies above zero",
-        "sign_test": _sign_test(result, "seeds"),
-    }
-    if gate.control:
-        control = gate.settings()[1]
-        bound = "unbounded" if result.control_upper is None else f"{result.control_upper:.1%}"
-        wording["control"] = (
-            f"the advantage in the control ({control.world}, level {control.level:g}) is at "
-            f"most {gate.control.ceiling:.0%}: its upper bound is {bound}"
-        )
-    lines = [
+    return [
         f"{gate.candidate} against {gate.baseline} on {gate.metric}, in {gate.world}{_arm(gate)}.",
-        f"Mean log effect {_figure(result.mean)} (positive favours {gate.candidate}), "
-        f"{_interval(result.ci_low, result.ci_high, result.alpha)}.",
-        *_conditions(result, wording),
+        f"Mean log effect {_figure(result.mean)} (positive favours {gate.candidate}), over "
+        f"{counted(result.n, 'seed')}{_ties(result.ties)}.",
     ]
-    if result.verdict == "not_confirmed" and result.largest_effect is not None:
-        lines.append(
-            f"The interval still allows up to {result.largest_effect:.1%} less error."
-            if result.largest_effect > 0
-            else f"The interval allows no advantage: the error is at least "
-            f"{-result.largest_effect:.1%} larger."
-        )
-    return lines
 
 
 def _dataset(gate: DatasetGate, result: DatasetResult) -> list[str]:
-    pairs = f" ({result.pair_wins} of {result.pairs} seed pairs)"
-    wording = {"sign_test": _sign_test(result, "data sets") + pairs}
-    for name, contrast in result.contrasts.items():
-        wording[f"{name}_interval"] = (
-            f"the {name} lies below zero: median {_figure(contrast.median)}, "
-            f"{_interval(contrast.ci_low, contrast.ci_high, result.alpha)}"
-        )
-    lines = [
+    medians = joined([f"{name} {_figure(own.median)}" for name, own in result.contrasts.items()])
+    return [
         f"{gate.candidate} minus {' or '.join(gate.baseline)} on {gate.metric}{_arm(gate)}.",
-        *_conditions(result, wording),
+        f"Median {medians}, over {counted(result.n, 'data set')}{_ties(result.ties)}. It wins in "
+        f"{result.pair_wins} of {result.pairs} seed pairs.",
     ]
-    if result.verdict == "not_confirmed" and result.ci_low is not None and result.ci_low < 0:
-        lines.append(f"The interval still allows an advantage of up to {-result.ci_low:.3g}.")
-    return lines
 
 
 def _check(gate: CheckGate, result: CheckResult) -> list[str]:
@@ -177,27 +159,16 @@ def _check(gate: CheckGate, result: CheckResult) -> list[str]:
         lines.append(
             f"That is {_figure(result.mean)} times the best rival's: {result.best}, {best}."
         )
-    wording = {"low": f"it is at least {gate.low}", "high": f"it is at most {gate.high}"}
-    return lines + _conditions(result, wording)
+    return lines
 
 
-def _conditions(result: GateResult, wording: dict[str, str]) -> list[str]:
-    marks = {True: "[held]  ", False: "[failed]"}
-    return [f"{marks[held]} {wording[name]}" for name, held in result.conditions.items()]
+def _ties(count: int) -> str:
+    return f", {count} of them tied" if count else ""
 
 
-def _sign_test(result: LogEffectResult | DatasetResult, units: str) -> str:
-    ties = f" ({result.ties} more tied)" if result.ties else ""
-    return (
-        f"the sign test gives p <= {result.alpha:.3g}: it wins in {result.wins} of "
-        f"{result.n - result.ties} {units}{ties}, p = {_figure(result.sign_p)}"
-    )
-
-
-def _interval(low: float | None, high: float | None, alpha: float) -> str:
-    if low is None or high is None:
-        return "with too few seeds for an interval"
-    return f"{100 * (1 - alpha):.3g}% interval [{_figure(low)}, {_figure(high)}]"
+def _typed(text: str) -> str:
+    """A page's signs in ASCII, which any terminal can print."""
+    return text.translate(_ASCII)
 
 
 def _arm(gate: Gate) -> str:

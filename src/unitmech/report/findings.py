@@ -6,7 +6,16 @@ from math import expm1
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.ledger import Run
-from unitmech.report.numbers import beside, counted, exact, figure, interval, joined, level, percent
+from unitmech.evidence.numbers import (
+    beside,
+    counted,
+    exact,
+    figure,
+    interval,
+    joined,
+    level,
+    percent,
+)
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.shown import Shown
 from unitmech.report.terms import named, place, term, under
@@ -38,9 +47,8 @@ def verdict(evidence: PaperEvidence, run: Run) -> str:
         noun = "claim" if statuses[0] in ("confirmed", "not_confirmed") else "verdict"
         return f"At the {tier} tier the {noun} is {state}: {claim_finding(claims[0], run)}."
     if passed == len(claims):
-        return (
-            f"At the {tier} tier {'both' if passed == 2 else f'all {passed}'} claims are confirmed."
-        )
+        every = "both" if passed == 2 else f"all {passed}"
+        return f"At the {tier} tier {every} claims are confirmed."
     if set(statuses) == {"not_confirmed"}:
         return f"At the {tier} tier none of the {len(claims)} claims is confirmed."
     tally = [
@@ -95,11 +103,9 @@ def quantity(gate: CheckGate) -> str:
 def bounds(gate: CheckGate) -> str:
     if gate.low is not None and gate.high is not None:
         return f"{exact(gate.low)} to {exact(gate.high)}"
-    return (
-        f"at least {exact(gate.low)}"
-        if gate.low is not None
-        else f"at most {exact(gate.high or 0)}"
-    )
+    if gate.low is not None:
+        return f"at least {exact(gate.low)}"
+    return f"at most {exact(gate.high or 0)}"
 
 
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from unitmech.evidence.ledger import Run
+from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.evidence.standing import ClaimStanding
 from unitmech.report.blocks import (
     Block,
@@ -18,9 +19,8 @@ from unitmech.report.blocks import (
     Section,
     Table,
     Text,
-)  # fmt: skip
+)
 from unitmech.report.findings import claim_finding, claims_of
-from unitmech.report.numbers import ABSENT, counted, joined
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.sections.published import published
 from unitmech.report.terms import status_badge
@@ -139,7 +139,8 @@ def _claim(evidence: PaperEvidence, claim: ClaimStanding) -> Card:
     blocks: list[Block] = [Text(claim.statement)]
     for run in _serving(evidence, claim.id):
         experiment, caveat = run.record.experiment, evidence.caveat(run)
-        note = f" (a {caveat} run, which is no evidence)" if caveat else ""
+        article = "an" if caveat == "invalid" else "a"
+        note = f" ({article} {caveat} run, which is no evidence)" if caveat else ""
         blocks.append(Text(f"Found{note}: {claim_finding(claim.id, run)}.", aside=True))
         blocks.append(
             Text(Link(f"The experiment {experiment}", f"{experiment}/index.html"), aside=True)

@@ -14,6 +14,8 @@ from unitmech.report.reading import PaperEvidence
 from unitmech.schema import Schema
 
 MANIFEST = "manifest.json"
+_SOURCE_SUFFIXES = (".py", ".html", ".css", ".tex")
+_SHARED_WORDING = ("evidence/conditions.py", "evidence/numbers.py")
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,8 @@ def stale_files(
 
 @cache
 def code_digest() -> str:
-    package = Path(__file__).parent
-    sources = (p for p in package.rglob("*") if p.suffix in (".py", ".html", ".css", ".tex"))
+    package = Path(__file__).parents[1]
+    sources = [p for p in (package / "report").rglob("*") if p.suffix in _SOURCE_SUFFIXES]
+    sources += [package / name for name in _SHARED_WORDING]
     own = {path.relative_to(package).as_posix(): file_digest(path) for path in sources}
     return digest([own, version("matplotlib")])

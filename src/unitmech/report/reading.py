@@ -12,7 +12,7 @@ from unitmech.project import Project
 from unitmech.report.descriptions import Prose
 from unitmech.report.shown import Shown
 
-TIERS = ("confirmatory", "development")
+RECORDED_TIERS = ("confirmatory", "development")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class PaperEvidence:
         return max(firsts, key=attempt_of, default=None)
 
     def main_run(self, experiment: str) -> Run | None:
-        return self.run(experiment, TIERS[0]) or self.run(experiment, TIERS[1])
+        return self.run(experiment, "confirmatory") or self.run(experiment, "development")
 
     def shown(self, run: Run) -> Shown:
         if run.id not in self._read:

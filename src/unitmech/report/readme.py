@@ -1,13 +1,12 @@
 """The README's verdicts and its figure, which the ledgers decide."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from unitmech.errors import InputError
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger import Run, text_digest
 from unitmech.files import digest, write_text
 from unitmech.project import Project
 from unitmech.report.blocks import Figure
@@ -79,7 +78,7 @@ def _seal(picture: str, evidence: PaperEvidence, run: Run) -> str:
     """Ties the picture's bytes to the numbers that it draws, whichever matplotlib drew it."""
     series = [[asdict(each) for each in chart.series] for chart in _charts(evidence, run)]
     numbers = re.sub(r"-?\d+\.\d+(e[-+]?\d+)?", lambda n: f"{float(n[0]):.6g}", repr(series))
-    drawn = hashlib.sha256(picture.encode()).hexdigest()
+    drawn = text_digest(picture)
     return f"<!-- {digest([run.id, evidence.caveat(run), numbers, drawn])} -->\n"
 
 

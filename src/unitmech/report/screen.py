@@ -7,6 +7,7 @@ from unitmech.comparison.display import ARMS
 from unitmech.comparison.ranking import ArmRanking
 from unitmech.comparison.screen import Screen
 from unitmech.evidence.measurements import Measurements
+from unitmech.evidence.numbers import figure, interval, joined, percent
 from unitmech.report.blocks import (
     Badge,
     Block,
@@ -22,7 +23,6 @@ from unitmech.report.blocks import (
     slug,
 )
 from unitmech.report.charts import Axis, Chart, Series, wide_ranging
-from unitmech.report.numbers import figure, interval, joined, percent
 from unitmech.report.sections import setup
 from unitmech.report.sections.calibration import calibration
 from unitmech.report.sections.errors import errors

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from unitmech.evidence.gatespec import Setting
+from unitmech.evidence.numbers import level
 from unitmech.report.blocks import Badge
-from unitmech.report.numbers import level
 
 
 class Term(NamedTuple):

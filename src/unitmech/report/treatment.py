@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from unitmech.evidence.numbers import counted, figure, interval, percent
 from unitmech.report.blocks import (
     Badge,
     Block,
@@ -15,7 +16,6 @@ from unitmech.report.blocks import (
     Text,
 )
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, pen
-from unitmech.report.numbers import counted, figure, interval, percent
 from unitmech.report.sections.effects import overlap_chart
 from unitmech.report.terms import named
 from unitmech.treatments.binary import BinaryAnalysis, Effect

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from unitmech.evidence.audit import audit_ledgers
 from unitmech.evidence.audit.findings import Audit, Notes, Replication
 from unitmech.evidence.ledger import Run
+from unitmech.evidence.lock import is_todays_code
 from unitmech.evidence.protocol import find_experiment
 from unitmech.evidence.wording import describe_gate, indented
 from unitmech.project import Project
@@ -25,10 +26,7 @@ class Depth:
     phrase: str | None = None
 
 
-_USUAL = Depth()
-
-
-def audit(project: Project, target: str | None = None, depth: Depth = _USUAL) -> Audit:
+def audit(project: Project, target: str | None, depth: Depth) -> Audit:
     """`target` is a paper, or `paper/experiment`, which narrows the depths beyond the ledgers."""
     paper, experiment = target, None
     if target and "/" in target:
@@ -38,6 +36,7 @@ def audit(project: Project, target: str | None = None, depth: Depth = _USUAL) ->
     runs = [
         r for ledger in ledgers for r in ledger.runs if experiment in (None, r.record.experiment)
     ]
+    _note_other_code(project, runs, notes)
     retraining = bool(depth.retrain or depth.cells)
     if depth.results:
         _check_report(project, paper, notes)
@@ -66,6 +65,15 @@ def describe_audit(found: Audit) -> str:
         lines.append("NOT SOUND:")
         lines += indented([f"[{finding.check}] {finding.message}" for finding in found.findings])
     return "\n".join([*lines, "Not checked:", *indented(found.not_checked)])
+
+
+def _note_other_code(project: Project, runs: list[Run], notes: Notes) -> None:
+    """Code may move on after a verdict, but a reviewer must not take it for the code that ran."""
+    if moved := sum(not is_todays_code(run.record, project.root) for run in _of_record(runs)):
+        notes.skip(
+            f"The code behind the verdicts, where it has changed since (runs: {moved}). "
+            "Each lock names the commit that held it."
+        )
 
 
 def _check_report(project: Project, paper: str | None, notes: Notes) -> None:

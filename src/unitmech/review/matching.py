@@ -2,11 +2,11 @@
 
 from statistics import median
 
-from unitmech.code import code_digest
 from unitmech.evidence.agreement import cell_change, metric_changes
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.celltable import as_stored
 from unitmech.evidence.ledger import Run
+from unitmech.evidence.lock import is_todays_code
 from unitmech.evidence.measurements import CellResult
 from unitmech.project import Project
 from unitmech.review.picking import Pick
@@ -24,7 +24,7 @@ def match_record(project: Project, pick: Pick, scores: Scores, notes: Notes) -> 
     if not change:
         notes.did(f"Retrained {pick}: equal in every stored digit.")
         return
-    same_code = _is_same_code(project, pick.run)
+    same_code = is_todays_code(record, project.root)
     if same_code and scores.environment == record.environment and record.repeats_exactly:
         notes.fail(
             "retrain",
@@ -45,12 +45,6 @@ def match_record(project: Project, pick: Pick, scores: Scores, notes: Notes) -> 
             f"cell {pick} moved by {drift:.0%}, past the tolerance of {allowed:.0%}: "
             f"{_worst(old, new)}. It was retrained {why}.",
         )
-
-
-def _is_same_code(project: Project, run: Run) -> bool:
-    uses = run.record.design.uses()
-    present = all((project.root / use.use).is_file() for use in uses if use.is_plugin)
-    return present and code_digest(uses, project.root) == run.record.code
 
 
 def _drift(run: Run, old: CellResult, new: CellResult) -> float:

@@ -4,9 +4,11 @@ import os
 import sys
 
 from unitmech.errors import InputError
+from unitmech.evidence.coherence import check_design
 from unitmech.evidence.design import Design
 from unitmech.evidence.freshness import refuse_hopeless
 from unitmech.evidence.ledger import open_ledger
+from unitmech.evidence.lock import lock_path
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol import load_design, tiers_of
 from unitmech.evidence.wording import describe_power, indented
@@ -31,6 +33,9 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
     if top.tier == "confirmatory":
         lines += map(describe_power, estimate_power(top, open_ledger(project, paper)))
         try:
+            # It runs plug-ins, which only an experiment that is still to be frozen calls for.
+            if not lock_path(project, paper, experiment).exists():
+                check_design(top, project.root, plugins=True)
             refuse_hopeless(top)
         except InputError as error:
             lines.append(f"Freezing will refuse {error}")

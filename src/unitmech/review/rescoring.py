@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from unitmech.code import code_digest
 from unitmech.errors import InputError
 from unitmech.evidence.agreement import cell_change
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.celltable import DIGITS
 from unitmech.evidence.gates.table import cell_name
 from unitmech.evidence.ledger import Run
+from unitmech.evidence.lock import is_todays_code
 from unitmech.evidence.measurements import CellResult
 from unitmech.project import Project
 from unitmech.review.receipts import Receipt, receipts
@@ -91,7 +91,7 @@ def _rescore(root: Path, run: Run, jobs: list[EvaluateTicket], notes: Notes) -> 
     new_faults = [fault for fault in again.faults if fault not in record.faults]
     notes.fail_some("results", f"{run.folder} fails a fingerprint", new_faults + moved)
     changes = _changed(recorded, again.cells)
-    if changes and record.code != code_digest(record.design.uses(), root):
+    if changes and not is_todays_code(record, root):
         scored = [cell for job in jobs for cell in read_result(Scores, job.outputs["scores"]).cells]
         if not _changed(recorded, scored):
             notes.skip(

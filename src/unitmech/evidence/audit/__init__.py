@@ -1,6 +1,5 @@
 """The audit of ledgers alone. It is offline, runs no plug-in and trains nothing."""
 
-from unitmech.errors import InputError, suggest
 from unitmech.evidence.audit.chain import check_earlier, check_reproductions, read_ledger
 from unitmech.evidence.audit.commits import check_history
 from unitmech.evidence.audit.derived import check_citations, check_provenance, check_view
@@ -9,7 +8,7 @@ from unitmech.evidence.audit.locks import check_attempts, check_protocol, read_l
 from unitmech.evidence.audit.runs import check_run
 from unitmech.evidence.ledger import Ledger, run_folders
 from unitmech.evidence.paper import Paper, load_paper
-from unitmech.evidence.protocol import list_papers
+from unitmech.evidence.protocol import list_papers, select_papers
 from unitmech.evidence.records import Lock
 from unitmech.evidence.views import ClaimsView, paper_views, portfolio, portfolio_path
 from unitmech.project import Project
@@ -19,12 +18,10 @@ def audit_ledgers(project: Project, only: str | None, notes: Notes) -> list[Ledg
     """Check one paper or all of them, and give the records that could be read."""
     stored = [path.name for path in project.ledgers.glob("[!.]*") if path.is_dir()]
     names = sorted({*list_papers(project), *stored})
-    if only is not None and only not in names:
-        raise InputError(f"there is no paper {only!r}. {suggest(only, names)}")
     owners = {run.name: name for name in names for run in run_folders(project.ledgers / name)}
     held: dict[str, tuple[Ledger, list[Lock]]] = {}
     papers: dict[str, tuple[Paper, Ledger]] = {}
-    for name in [only] if only else names:
+    for name in select_papers(names, only):
         ledger = read_ledger(project.ledgers / name, notes)
         locks = read_locks(project, ledger, notes)
         held[name] = ledger, [*ledger.locks(), *locks.values()]

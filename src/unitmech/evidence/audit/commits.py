@@ -40,7 +40,7 @@ def check_history(
     named = {lock.commit for _, locks in held.values() for lock in locks if lock.commit}
     if lost := sorted(commit[:12] for commit in named - history.commits()):
         notes.skip(f"The locked code: this history lacks commit {', '.join(lost)}.")
-    notes.did("Git history: no committed record or lock was edited or removed.")
+    notes.did("Git history, for edits to committed records and locks.")
 
 
 def _is_record(project: Project, path: Path) -> bool:

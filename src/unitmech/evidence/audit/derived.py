@@ -43,9 +43,11 @@ def check_citations(
         for cited in claim.evidence:
             if tiers.get(cited) == "development":
                 notes.fail("tier", f"{lead} cites the development run {cited} as confirmatory.")
-            elif cited not in tiers and (owner := owners.get(cited.rpartition("/")[2])):
+            elif cited in tiers:
+                continue
+            elif (owner := owners.get(cited.rpartition("/")[2], ledger.paper)) != ledger.paper:
                 notes.fail("isolation", f"{lead} cites {cited}, a run of another paper, {owner}.")
-            elif cited not in tiers:
+            else:
                 notes.fail("chain", f"{lead} cites {cited}, which is not in its ledger.")
 
 

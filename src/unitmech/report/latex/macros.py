@@ -6,10 +6,10 @@ from itertools import product
 
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger import Run
+from unitmech.evidence.numbers import figure, percent
 from unitmech.report.findings import saving
 from unitmech.report.latex.text import escape, key
-from unitmech.report.numbers import figure, percent
-from unitmech.report.reading import TIERS, PaperEvidence
+from unitmech.report.reading import RECORDED_TIERS, PaperEvidence
 from unitmech.report.sections.gates import gate_path
 from unitmech.report.shown import Shown
 from unitmech.report.terms import status_badge
@@ -33,7 +33,7 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
         found[key("claim", claim.id, "status")] = status_badge(claim.status).text
         found[key("claim", claim.id, "statement")] = escape(claim.statement)
     for experiment in evidence.titles:
-        for run in filter(None, (evidence.run(experiment, tier) for tier in TIERS)):
+        for run in filter(None, (evidence.run(experiment, tier) for tier in RECORDED_TIERS)):
             caveat = evidence.caveat(run)
             mark = caveat and rf"\resultmark{{{'dev' if caveat == 'development' else caveat}}}"
             for path, text in _of_run(evidence, run):

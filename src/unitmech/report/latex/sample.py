@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 from unitmech.report.blocks import Figure, Page, Table
+from unitmech.report.findings import claims_of
 from unitmech.report.latex.macros import results
 from unitmech.report.latex.text import escape, key
 from unitmech.report.reading import PaperEvidence
@@ -23,7 +24,7 @@ def sample(evidence: PaperEvidence) -> str:
             lines.append(rf"\section{{{escape(title)}}}")
             stem = key(experiment, run.record.tier)
             lines.append(rf"The run has \result{{{stem}/cells}} complete cells.")
-            for claim in dict.fromkeys(gate.claim for gate in run.record.gates):
+            for claim in claims_of(run):
                 gate = f"{stem}/{key(claim)}"
                 value = rf", at \result{{{gate}/mean}}" if f"{gate}/mean" in known else ""
                 lines.append(

@@ -62,6 +62,8 @@ def _effect_coverage(shown: Shown) -> Chart | None:
 
 def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
     learners = [n for n in shown.learners if any(shown.values(m, shown.focus, n) for m in _NOMINAL)]
+    if not learners:
+        return None
     series = []
     for index, (metric, nominal) in enumerate(_NOMINAL.items()):
         pen = Pen(("#999999", "#111111")[index], "os"[index])
@@ -71,11 +73,7 @@ def _coverage(shown: Shown, settings: list[Setting]) -> Chart | None:
         series.append(Series("vertical", Pen(pen.colour, dashed=True), [nominal]))
         series.append(Series("dots", pen, x, y, f"{nominal:.0%} intervals"))
     across = Axis("outcomes inside the interval", percent=True, covers=(0.75, 0.95))
-    return (
-        Chart("coverage", "Coverage of outcomes", across, Axis("learner", learners), series)
-        if learners
-        else None
-    )
+    return Chart("coverage", "Coverage of outcomes", across, Axis("learner", learners), series)
 
 
 def _transforms(shown: Shown) -> Chart | None:
@@ -95,14 +93,11 @@ def _transforms(shown: Shown) -> Chart | None:
 
 
 def _tenths(shown: Shown) -> Chart | None:
-    series = [
-        Series("linked", shown.pen(name), x, y, name)
-        for name in shown.featured("tenths_predicted")
-        for x, y in [
-            (shown.series(name, "tenths_predicted"), shown.series(name, "tenths_observed"))
-        ]
-        if x and len(x) == len(y)
-    ]
+    series = []
+    for name in shown.featured("tenths_predicted"):
+        x, y = shown.series(name, "tenths_predicted"), shown.series(name, "tenths_observed")
+        if x and len(x) == len(y):
+            series.append(Series("linked", shown.pen(name), x, y, name))
     if not series:
         return None
     diagonal = Series("diagonal", GUIDE, series[0].x[:1], label="calibrated")

@@ -1,41 +1,30 @@
 """Every learner's medians, as tables."""
 
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from unitmech.evidence.gatespec import Setting
-from unitmech.report.blocks import Entry, Table, slug
-from unitmech.report.numbers import ranked
+from unitmech.evidence.numbers import figure
+from unitmech.report.blocks import Entry, Number, Table, slug
 from unitmech.report.shown import Shown
 from unitmech.report.terms import RATES, arm_name, term, under
 
 FEW_WORLDS = 4
 """Up to this many get a table and a panel each."""
 
+_Group = tuple[str, str, dict[str, Setting]]
+"""A table's file name, the end of its caption, and its settings by their labels."""
+
 
 def error_tables(shown: Shown, metric: str) -> list[Table]:
     """The table that holds the run's focus comes first, and the others are folded."""
-    design, label = shown.design, term(metric).label
-    groups: dict[tuple[str, str], dict[str, Setting]] = defaultdict(dict)
-    by_world = len(design.arms()) > 1 and len(design.worlds) <= FEW_WORLDS
-    for setting in sorted(
-        shown.settings(), key=lambda setting: setting.world != shown.focus.world and by_world
-    ):
-        arm = arm_name(*setting[1:])
-        if by_world:
-            groups[slug("table", setting.world), f" in {setting.world}"][arm] = setting
-        else:
-            name = slug("table", setting.corruption, f"{100 * setting.level:g}".replace(".", "_"))
-            groups[name, under(*setting[1:]) or " with no corruption" * (len(design.arms()) > 1)][
-                setting.world
-            ] = setting
+    by_world = len(shown.design.arms()) > 1 and len(shown.design.worlds) <= FEW_WORLDS
     tables = []
-    for (name, place), settings in groups.items():
+    for name, place, settings in _by_world(shown) if by_world else _by_arm(shown):
         lines = [
-            ranked(
-                [shown.median(metric, setting, one) for one in shown.learners],
-                shown.is_error(metric),
+            _ranked(
+                [shown.median(metric, at, one) for one in shown.learners], shown.is_error(metric)
             )
-            for setting in settings.values()
+            for at in settings.values()
         ]
         rows: list[list[Entry]]
         if by_world or len(settings) < len(shown.learners):
@@ -45,7 +34,7 @@ def error_tables(shown: Shown, metric: str) -> list[Table]:
             header = ["World", *shown.learners]
             rows = [[world, *line] for world, line in zip(settings, lines, strict=True)]
         folded = shown.focus not in settings.values()
-        tables.append(Table(f"Median {label}{place}", header, rows, name, folded))
+        tables.append(Table(f"Median {term(metric).label}{place}", header, rows, name, folded))
     return sorted(tables, key=lambda table: table.folded)
 
 
@@ -55,8 +44,32 @@ def every_measure(shown: Shown, setting: Setting, folded: bool) -> Table:
         typical, note = (shown.mean, " (mean)") if metric in RATES else (shown.median, "")
         values = [typical(metric, setting, learner) for learner in shown.learners]
         if any(value is not None for value in values):
-            rows.append([term(metric).label + note, *ranked(values, shown.is_error(metric))])
+            rows.append([term(metric).label + note, *_ranked(values, shown.is_error(metric))])
     caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
     return Table(
         caption, ["Measure", *shown.learners], rows, slug("measures", setting.world), folded
     )
+
+
+def _by_world(shown: Shown) -> Iterator[_Group]:
+    for world in shown.design.worlds:
+        settings = {arm_name(*arm): Setting(world, *arm) for arm in shown.design.arms()}
+        yield slug("table", world), f" in {world}", settings
+
+
+def _by_arm(shown: Shown) -> Iterator[_Group]:
+    arms = shown.design.arms()
+    for corruption, level in arms:
+        name = slug("table", corruption, f"{100 * level:g}".replace(".", "_"))
+        place = under(corruption, level) or (" with no corruption" if arms[1:] else "")
+        yield (
+            name,
+            place,
+            {world: Setting(world, corruption, level) for world in shown.design.worlds},
+        )
+
+
+def _ranked(values: Sequence[float | None], lower_is_better: bool) -> list[Number]:
+    known = [value for value in values if value is not None]
+    best = min(known) if lower_is_better and len(set(known)) > 1 else None
+    return [Number(figure(value), value is not None and value == best) for value in values]

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from unitmech.evidence.design import Design
 from unitmech.evidence.gatespec import Setting
+from unitmech.evidence.numbers import ABSENT
 from unitmech.report.blocks import Block, Figure, Number, Section, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
-from unitmech.report.numbers import ABSENT
 from unitmech.report.sections.error_tables import FEW_WORLDS, error_tables, every_measure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import LEVEL_ESTIMATES, arm_name, term, under
 
 Arm = tuple[str, float]
+
+_LOG_RATIO = 3
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def ladders(design: Design) -> list[Ladder]:
     return found
 
 
-def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str]) -> Chart:
+def _ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str]) -> Chart:
     series = []
     for learner in shown.learners:
         places = ([Setting(world, *arm) for world in worlds] for arm in ladder.arms)
@@ -78,7 +80,7 @@ def ladder_chart(shown: Shown, metric: str, ladder: Ladder, worlds: Sequence[str
         if known:
             x, y = zip(*known, strict=True)
             series.append(Series("linked", shown.pen(learner), x, y, learner))
-    upward = Axis(term(metric).label, log=wide_ranging([y for each in series for y in each.y], 3))
+    upward = _error_axis(term(metric).label, series, "y")
     title = f"World: {worlds[0]}" if len(worlds) == 1 else f"Median of {len(worlds)} worlds"
     name = slug("errors", ladder.name, *(worlds if len(worlds) == 1 else ()))
     return Chart(name, title, ladder.axis, upward, series)
@@ -101,7 +103,7 @@ def _against_corruption(shown: Shown, metric: str, found: list[Ladder]) -> Figur
     worlds = list(shown.design.worlds)
     apart = len(worlds) * len(found) <= FEW_WORLDS
     groups = [[world] for world in worlds] if apart else [worlds]
-    charts = [ladder_chart(shown, metric, ladder, group) for ladder in found for group in groups]
+    charts = [_ladder_chart(shown, metric, ladder, group) for ladder in found for group in groups]
     caption = "Only training and validation rows are corrupted."
     caption += " Each panel has its own scale." * (len(charts) > 1)
     return Figure(caption, charts)
@@ -114,7 +116,7 @@ def _learned_level(shown: Shown, found: list[Ladder]) -> list[Figure]:
     worlds = worlds if len(worlds) > FEW_WORLDS else [shown.focus.world]
     for metric in (metric for metric in LEVEL_ESTIMATES if metric in shown.metrics):
         for ladder in (ladder for ladder in found if ladder.axis.percent):
-            chart = ladder_chart(shown, metric, ladder, worlds)
+            chart = _ladder_chart(shown, metric, ladder, worlds)
             series = [*chart.series, Series("diagonal", GUIDE, [0], label="the true level")]
             upward = Axis("estimated share", percent=True, covers=ladder.axis.ticks)
             charts.append(Chart(slug(metric, ladder.name), chart.title, chart.x, upward, series))
@@ -131,22 +133,15 @@ def _by_learner(shown: Shown, metric: str) -> Figure:
             series.append(Series("faint", pen, values, [row + 0.2] * len(values)))
             if (middle := shown.median(metric, setting, learner)) is not None:
                 series.append(Series("dots", pen, [middle], [row - 0.12]))
-        across = Axis(
-            term(metric).label, log=wide_ranging([x for each in series for x in each.x], 3)
-        )
-        charts.append(
-            Chart(
-                slug("errors", world),
-                f"World: {world}",
-                across,
-                Axis("learner", shown.learners),
-                series,
-            )
-        )
-    return Figure(
-        f"Each faint dot is one seed{under(*shown.focus[1:])}, and the solid mark is the median.",
-        charts,
-    )
+        axes = _error_axis(term(metric).label, series), Axis("learner", shown.learners)
+        charts.append(Chart(slug("errors", world), f"World: {world}", *axes, series))
+    each = f"Each faint dot is one seed{under(*shown.focus[1:])}"
+    return Figure(f"{each}, and the solid mark is the median.", charts)
+
+
+def _error_axis(label: str, series: Sequence[Series], along: str = "x") -> Axis:
+    values = [value for each in series for value in getattr(each, along)]
+    return Axis(label, log=wide_ranging(values, _LOG_RATIO))
 
 
 def _across_worlds(shown: Shown, metric: str) -> Figure:
@@ -169,8 +164,7 @@ def _across_worlds(shown: Shown, metric: str) -> Figure:
         y = [row + dodged(index, len(shown.learners)) for row in rows]
         x = [medians[row, learner] / best[row] for row in rows]
         series.append(Series("dots", shown.pen(learner), x, y, learner))
-    log = wide_ranging([x for each in series for x in each.x], 3)
-    across = Axis(f"{label} over the best learner's" if relative else label, log=log)
+    across = _error_axis(f"{label} over the best learner's" if relative else label, series)
     title = f"Each world{under(*shown.focus[1:])}"
     caption = "Worlds differ in scale, so each error is a multiple of the least in its world."
     chart = Chart("errors_by_world", title, across, Axis("world", worlds), series)

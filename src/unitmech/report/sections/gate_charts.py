@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from math import log1p
 
+from unitmech.evidence.conditions import control_name
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.numbers import level
 from unitmech.report.blocks import Figure
 from unitmech.report.charts import (
     COLOURS,
@@ -17,7 +19,6 @@ from unitmech.report.charts import (
     wide_ranging,
 )
 from unitmech.report.findings import quantity
-from unitmech.report.numbers import level
 from unitmech.report.shown import Shown
 from unitmech.report.terms import named, term, under
 
@@ -93,43 +94,21 @@ def _by_seed(
     return Chart(name, title, across, Axis("log effect"), series)
 
 
-def control_name(gate: LogEffectGate) -> str:
-    control = gate.settings()[1]
-    return control.world + f" at {level(control.level)}" * (control.level != gate.level)
-
-
 def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
     first, charts = result.contrasts[gate.contrasts[0]].by_world, []
     worlds = sorted(first, key=first.__getitem__)
     for key, contrast in result.contrasts.items():
         values, last = [contrast.by_world[world] for world in worlds], [len(worlds)]
         label = f"median, with its {level(1 - result.alpha)} interval"
+        middle, low, high = [contrast.median], [contrast.ci_low], [contrast.ci_high]
         series = [
             Series("vertical", GUIDE, [0], label="no difference"),
             Series("dots", _EFFECT, values, range(len(worlds)), "one data set"),
-            Series(
-                "range",
-                _SUMMARY,
-                [contrast.median],
-                last,
-                label,
-                [contrast.ci_low],
-                [contrast.ci_high],
-            ),
+            Series("range", _SUMMARY, middle, last, label, low, high),
         ]
-        across, rows = (
-            Axis(f"{key} in {term(gate.metric).label}"),
-            Axis("data set", [*worlds, "median"]),
-        )
-        charts.append(
-            Chart(
-                f"{name}-{key}",
-                f"The {key}{under(gate.corruption, gate.level)}",
-                across,
-                rows,
-                series,
-            )
-        )
+        title = f"The {key}{under(gate.corruption, gate.level)}"
+        axes = Axis(f"{key} in {term(gate.metric).label}"), Axis("data set", [*worlds, "median"])
+        charts.append(Chart(f"{name}-{key}", title, *axes, series))
     rival = "the baseline" if len(gate.baseline) == 1 else "its hardest rival"
     caption = (
         f"The gap is the candidate's error minus {rival}'s, as a median over seeds. "

@@ -2,6 +2,7 @@
 
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger import ID_DIGITS, Run
+from unitmech.evidence.numbers import figure, interval, joined
 from unitmech.report.blocks import (
     Badge,
     Block,
@@ -15,7 +16,6 @@ from unitmech.report.blocks import (
     Table,
 )
 from unitmech.report.findings import claims_of
-from unitmech.report.numbers import figure, interval, joined
 from unitmech.report.reading import PaperEvidence, attempt_of
 from unitmech.report.terms import status_badge
 
@@ -66,12 +66,12 @@ def scope(evidence: PaperEvidence, run: Run) -> Section:
             supported.append(f"Only this experiment's part of: {statement} {rest}.")
     nothing = "No claim. Its figures describe these worlds, learners and seeds."
     limits = [paper.boundary] if paper.boundary else []
-
+    does = Bullets("It supports", supported or [nothing])
+    does_not = Bullets("It does not support", [*unsupported, *paper.non_claims])
     blocks: list[Block] = [
-        Pair([Bullets("It supports", supported or [nothing]),
-              Bullets("It does not support", [*unsupported, *paper.non_claims])]),
+        Pair([does, does_not]),
         Bullets("Limits, and departures from the source", [*limits, *run.record.design.deviations]),
-    ]  # fmt: skip
+    ]
     return Section("scope", "What this supports, and what it does not", blocks)
 
 

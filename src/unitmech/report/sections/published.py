@@ -6,10 +6,10 @@ from typing import Any
 
 from unitmech.evidence.gates.check import AGGREGATES
 from unitmech.evidence.ledger import Run
+from unitmech.evidence.numbers import ABSENT, exact, figure, interval
 from unitmech.evidence.paper import CellFigure, GateFigure, Provenance
 from unitmech.report.blocks import Block, Entry, Section, Table, Text, slug
-from unitmech.report.numbers import ABSENT, exact, figure, interval
-from unitmech.report.reading import TIERS, PaperEvidence
+from unitmech.report.reading import RECORDED_TIERS, PaperEvidence
 from unitmech.report.shown import Shown
 from unitmech.report.terms import status_badge
 
@@ -24,7 +24,7 @@ def published(evidence: PaperEvidence, experiment: str | None) -> Section:
         if (entry.experiment if entry.experiment in evidence.titles else None) == experiment
     ]
     blocks: list[Block] = []
-    for tier in TIERS:
+    for tier in RECORDED_TIERS:
         if own := [entry for entry in entries if entry.tier == tier]:
             run = evidence.run(experiment, tier) if experiment else None
             blocks.append(_table(evidence, own, run, tier if experiment else ""))
@@ -38,26 +38,16 @@ def _table(
     sources = list(dict.fromkeys(entry.source for entry in entries))
     rows: list[list[Entry]] = []
     for entry in entries:
-        linked = entry.gate or entry.cells
-        ours = _ours(evidence, entry, run) if run and linked else "not run" if linked else ""
-        whose = (
-            f"{entry.cells.aggregate.replace('_', ' ')} of {entry.cells.model}"
-            if entry.cells
-            else ""
-        )
-        rows.append([entry.label, _theirs(entry), ours, whose, entry.source if sources[1:] else ""])
+        cells, source = entry.cells, entry.source if sources[1:] else ""
+        whose = f"{cells.aggregate.replace('_', ' ')} of {cells.model}" if cells else ""
+        rows.append([entry.label, _theirs(entry), _ours(evidence, entry, run), whose, source])
     caveat = evidence.caveat(run) if run else ""
-    header = [
-        "Figure",
-        "Published",
-        f"Ours ({caveat})" if caveat else "Ours",
-        "Ours is the",
-        "Source",
-    ]
-    caption = [f"{tier.capitalize()} tier."] * bool(tier) + [f"Source: {sources[0]}"] * (
-        len(sources) == 1
-    )
-    return Table(" ".join(caption), header, rows, slug("published", *[tier] * bool(tier))).trimmed()
+    ours = f"Ours ({caveat})" if caveat else "Ours"
+    header = ["Figure", "Published", ours, "Ours is the", "Source"]
+    caption = [f"{tier.capitalize()} tier."] if tier else []
+    caption += [] if sources[1:] else [f"Source: {sources[0]}"]
+    name = slug("published", tier) if tier else "published"
+    return Table(" ".join(caption), header, rows, name).trimmed()
 
 
 def _theirs(entry: Provenance) -> str:
@@ -70,10 +60,12 @@ def _theirs(entry: Provenance) -> str:
     return f"{exact(entry.value)}{count}{reach}"
 
 
-def _ours(evidence: PaperEvidence, entry: Provenance, run: Run) -> str:
-    if entry.gate:
+def _ours(evidence: PaperEvidence, entry: Provenance, run: Run | None) -> str:
+    if run and entry.gate:
         return _of_gate(entry.gate, run, bool(entry.interval))
-    return figure(_of_cells(entry.cells, evidence.shown(run)), 4) if entry.cells else ABSENT
+    if run and entry.cells:
+        return figure(_of_cells(entry.cells, evidence.shown(run)), 4)
+    return "not run" if entry.gate or entry.cells else ""
 
 
 def _of_gate(wanted: GateFigure, run: Run, with_interval: bool) -> str:

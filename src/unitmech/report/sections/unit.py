@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from unitmech.evidence.measurements import Answer, Example
+from unitmech.evidence.numbers import counted, figure
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
 from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
-from unitmech.report.numbers import counted, figure
 from unitmech.report.shown import Shown
 from unitmech.report.terms import place
 
@@ -25,7 +25,7 @@ def unit(shown: Shown) -> Section:
     return Section("unit", "One test unit", blocks)
 
 
-def query_name(example: Example) -> str:
+def _query_name(example: Example) -> str:
     return _QUERY.get(example.kind, "query")
 
 
@@ -44,7 +44,7 @@ def positions(example: Example) -> list[float]:
 
 
 def _seen(example: Example) -> Facts:
-    name, items = query_name(example), [("Evidence", _listed(example.evidence) or "None")]
+    name, items = _query_name(example), [("Evidence", _listed(example.evidence) or "None")]
     if example.query:
         items.append((f"Factual {name}", _listed(example.query)))
     if example.outcome_public:
@@ -58,7 +58,7 @@ def _seen(example: Example) -> Facts:
 
 
 def _held(example: Example) -> Facts:
-    name, items = query_name(example), []
+    name, items = _query_name(example), []
     if not example.outcome_public:
         items.append(("Factual outcome", figure(example.outcome)))
     if example.oracle:
@@ -85,7 +85,7 @@ def _figure(shown: Shown) -> Figure:
     curves = {name: grid for name in shown.featured() if (grid := example.learners[name].grid)}
     if len(positions(example)) > _MOST_PANELS and curves:
         caption = (
-            f"Each panel is one learner's answer for this unit, at every {query_name(example)}. "
+            f"Each panel is one learner's answer for this unit, at every {_query_name(example)}. "
             "The line is the predicted location, and the band its central 80% interval."
         )
         return Figure(caption, on_one_scale([_curve(shown, *each) for each in curves.items()]))
@@ -100,11 +100,10 @@ def _figure(shown: Shown) -> Figure:
 
 def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
     example, pen, x = shown.example, shown.pen(learner), positions(shown.example)
-    series = (
-        [Series("dots", TRUTH, example.query[:1], [example.outcome], "factual outcome")]
-        if example.query
-        else []
-    )
+    series = []
+    if example.query:
+        factual = example.query[:1], [example.outcome]
+        series.append(Series("dots", TRUTH, *factual, "factual outcome"))
     if example.oracle:
         true = along_query(example, example.oracle.location)
         series.append(Series("line", TRUTH, x, true, "true response"))
@@ -115,7 +114,9 @@ def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
     if low and high:
         series.append(Series("band", pen, x, (), "", low, high))
     series += unsupported(x, along_query(example, example.supported), "outside the support")
-    return Chart(slug("unit", learner), learner, Axis(query_name(example)), Axis("outcome"), series)
+    return Chart(
+        slug("unit", learner), learner, Axis(_query_name(example)), Axis("outcome"), series
+    )
 
 
 def _at_query(shown: Shown, index: int) -> Chart:
@@ -129,7 +130,7 @@ def _at_query(shown: Shown, index: int) -> Chart:
     if query == example.query:
         seen = Pen("#777777")
         truths.append(Series("vertical", seen, [example.outcome], label="factual outcome"))
-    title = f"At {query_name(example)} {', '.join(f'{value:g}' for value in query)}"
+    title = f"At {_query_name(example)} {', '.join(f'{value:g}' for value in query)}"
     return _intervals(shown, slug("unit", index), title, answers, truths)
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from math import isfinite
 
-from unitmech.report.blocks import Number
-
 ABSENT = "\N{EN DASH}"
 
 
@@ -49,18 +47,12 @@ def extent(values: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys(map(figure, ends[:1] + ends[-1:])))
 
 
-def ranked(values: Sequence[float | None], lower_is_better: bool) -> list[Number]:
-    known = [value for value in values if value is not None]
-    best = min(known) if lower_is_better and len(set(known)) > 1 else None
-    return [Number(figure(value), value is not None and value == best) for value in values]
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def joined(items: Sequence[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+def joined(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def _signed(text: str) -> str:
