@@ -7,24 +7,37 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = {
-    str(path.relative_to(ROOT)): path.read_text()
+    path.relative_to(ROOT).as_posix(): path.read_text()
     for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 }
-SNIPPETS = {
-    name: blocks
-    for name, text in PAGES.items()
-    if (blocks := re.findall(r"^```python\n(.*?)^```", text, re.M | re.S))
-}
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
 
 
-@pytest.mark.parametrize("name", SNIPPETS)
+def blocks(language):
+    found = {
+        name: [body for kind, body in FENCE.findall(text) if kind == language]
+        for name, text in PAGES.items()
+    }
+    return {name: bodies for name, bodies in found.items() if bodies}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text()), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("name", blocks("python"))
 def test_a_pages_python_runs_from_top_to_bottom(name, tmp_path):
-    (tmp_path / "page.py").write_text("\n".join(SNIPPETS[name]))
+    (tmp_path / "page.py").write_text("\n".join(blocks("python")[name]))
     done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_links_lead_to_files(name):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", PAGES[name])
-    assert [path for path in targets if not ((ROOT / name).parent / path).exists()] == []
+def test_links_lead_to_files_and_headings(name):
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", PAGES[name]):
+        target = (ROOT / name).parent / path if path else ROOT / name
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
