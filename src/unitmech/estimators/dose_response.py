@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
 from unitmech.errors import InputError
 from unitmech.estimators.arms import as_outcome
@@ -68,9 +67,7 @@ class DoseResponse(Estimator):
         evidence = self._fit_encoder(np.zeros((len(doses), 1)) if X is None else X)
         _check_evidence(evidence, len(doses))
         rows = Rows(evidence, doses[:, None], outcome)
-        # The products are small, and NumPy's and SciPy's thread pools would fight over the cores.
-        with threadpool_limits(1):
-            self.model_ = cast(DoseCurves, learner.fit(Task(rows, rows.take(slice(0)), seed)))
+        self.model_ = cast(DoseCurves, learner.fit(Task(rows, rows.take(slice(0)), seed)))
         sample = np.random.default_rng(seed).permutation(len(doses))[:_SAMPLE]
         self.sample_density_ = self.model_.density(self._support, evidence[sample])
         self.dose_range_, self.event_ = (float(doses.min()), float(doses.max())), event
@@ -120,7 +117,8 @@ class DoseResponse(Estimator):
         """
         check_is_fitted(self)
         grid = as_doses(doses, "doses")
-        return self._population(self.model_.mechanism.basis(grid), [grid], alpha)
+        band = self.model_.population_curve(grid, _checked_alpha(alpha))
+        return PopulationEstimate(*band, self._sample_flags(grid).mean(0))
 
     def population_effect(self, *, T0: Any, T1: Any, alpha: float = 0.05) -> PopulationEstimate:
         """The population's curve at `T1`, less that at `T0`. Either may be a list of doses."""
@@ -128,8 +126,9 @@ class DoseResponse(Estimator):
         start, end = as_doses(T0, "T0"), as_doses(T1, "T1")
         if len(start) != len(end) and 1 not in (len(start), len(end)):
             raise InputError(f"T0 has {len(start)} doses and T1 {len(end)}. Give them in pairs.")
-        basis = self.model_.mechanism.basis
-        return self._population(basis(end) - basis(start), [start, end], alpha)
+        band = self.model_.population_effect(start, end, _checked_alpha(alpha))
+        both = self._sample_flags(start) & self._sample_flags(end)
+        return PopulationEstimate(*band, both.mean(0))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -138,16 +137,13 @@ class DoseResponse(Estimator):
     def _support(self) -> Support:
         return cast(Support, self.model_.support)
 
-    def _population(self, contrast: Array, asked: list[Array], alpha: float) -> PopulationEstimate:
-        if not 0 < alpha < 1:
-            raise InputError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha}.")
-        flags = [self._support.flags(self.sample_density_, doses[None]) for doses in asked]
-        share = (flags[0] & flags[-1]).mean(0)
-        return PopulationEstimate(*self.model_.population.band(contrast, alpha), share)
+    def _sample_flags(self, doses: Array) -> Array:
+        """Whether each of a sample of the training units supports each dose."""
+        return self._support.flags(self.sample_density_, doses[None])
 
     def _cautions(self, doses: Array) -> list[str]:
         cautions = []
-        if (share := self.population_curve(doses).supported.mean()) < 0.5:
+        if (share := self._sample_flags(doses).mean()) < 0.5:
             cautions.append(
                 f"The covariates nearly fix the dose: a typical dose is supported for {share:.0%} "
                 "of units. Elsewhere the curves rest on the model, and not on like units."
@@ -173,6 +169,12 @@ def _checked_doses(T: Any) -> Array:
             "For two arms, estimate a binary treatment's effect."
         )
     return doses
+
+
+def _checked_alpha(alpha: float) -> float:
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha}.")
+    return alpha
 
 
 def _check_evidence(evidence: Array, rows: int) -> None:

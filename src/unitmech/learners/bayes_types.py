@@ -11,12 +11,11 @@ from unitmech.rows import Array, Rows
 
 
 class BayesTypes(Calculation):
+    world = "finite_types"
+    needs = "likelihood"
+
     coupling: Coupling
     particles: int = Field(16_384, ge=2, le=100_000)
-
-    @property
-    def world(self) -> tuple[str, str]:
-        return "finite_types", "likelihood"
 
     def calculate(self, rows: Rows, grid: Array, seed: int) -> Prediction:
         known, factual, (baseline, query) = rows.known, rows.query[:, 0], grid

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from unitmech.errors import InputError
 from unitmech.learners.base import Learner, Prediction, Predictor, Task
@@ -9,19 +10,20 @@ from unitmech.rows import Array, Rows
 
 
 class Calculation(Learner, ABC):
+    world: ClassVar[str]
+    """The world that it reads."""
+    needs: ClassVar[str]
+    """A key of `known` that only that world gives."""
+
     @abstractmethod
     def calculate(self, rows: Rows, grid: Array, seed: int) -> Prediction:
         """The quantities under check go in the prediction's `extras`."""
 
-    @property
-    @abstractmethod
-    def world(self) -> tuple[str, str]:
-        """The world that it reads, and a key of `known` that only that world gives."""
-
     def fit(self, task: Task) -> Predictor:
-        name, key = self.world
-        if key not in task.train.known:
-            raise InputError(f"it reads the parameters that a `{name}` world publishes. Use one.")
+        if self.needs not in task.train.known:
+            raise InputError(
+                f"it reads the parameters that `{self.world}` publishes. Use that world."
+            )
         return _Calculator(self, task.seed)
 
 

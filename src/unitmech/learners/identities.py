@@ -9,9 +9,8 @@ from unitmech.rows import Array, Rows
 class Identities(Calculation):
     """Training knows only the stable indices 1 and 2, so at any other it calculates nothing."""
 
-    @property
-    def world(self) -> tuple[str, str]:
-        return "affine_cases", "matrix"
+    world = "affine_cases"
+    needs = "matrix"
 
     def calculate(self, rows: Rows, grid: Array, seed: int) -> Prediction:
         from unitmech.learners.fitted.identities import work_identities

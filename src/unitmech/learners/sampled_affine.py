@@ -23,12 +23,11 @@ def known_belief(rows: Rows) -> LinearBelief:
 class SampledAffine(Calculation):
     """Quartiles of drawn outcomes and, for a Gaussian belief, the update by both routes."""
 
+    world = "affine_cases"
+    needs = "matrix"
+
     draws: int = Field(400_000, ge=4, le=10_000_000)
     particles: int = Field(32_768, ge=2, le=100_000)
-
-    @property
-    def world(self) -> tuple[str, str]:
-        return "affine_cases", "matrix"
 
     def calculate(self, rows: Rows, grid: Array, seed: int) -> Prediction:
         belief = known_belief(rows)
@@ -56,8 +55,6 @@ class SampledAffine(Calculation):
 
 def _quartiles(case: Rows, standard: Array) -> Array:
     belief = known_belief(case)
-    terms, states = (
-        belief.terms(case.query),
-        belief.state.location + belief.state.scale * standard[:, 1:],
-    )
+    terms = belief.terms(case.query)
+    states = belief.state.location + belief.state.scale * standard[:, 1:]
     return np.quantile(terms.centre(states) + terms.noise * standard[:, 0], [0.25, 0.5, 0.75])

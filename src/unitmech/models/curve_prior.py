@@ -3,20 +3,27 @@
 A unit's coordinates are the coefficients of its curve in a spline basis. Their prior covariance
 between two units is a sum of terms, each a similarity of the units' evidence times a covariance of
 the coefficients. Training maximises the marginal likelihood of each batch.
+
+Training magnifies rounding: reordering a sum here moves a fit's errors by a percent or so.
 """
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, bmm
 
 from unitmech.models.base import Batch, Model, Parameter, Weights
 
 _HARMONICS = 32
 _BENDS = 4
 _NOISE_FLOOR = 1e-3
+# A padding row gets so much noise that it says nothing.
+_PADDING_NOISE = 1e12
+# Added to the diagonal, as a share of it, so that single precision can factorise a batch.
+_JITTER = 1e-4
 # Adam moves every weight at one pace, and these weights act on a finer scale than the others.
 _FINE = 0.3
 
@@ -31,6 +38,14 @@ class Term(NamedTuple):
     direction: Tensor | None
     covariance: Tensor
 
+    @property
+    def radial(self) -> bool:
+        return self.direction is not None
+
+    @property
+    def flat(self) -> bool:
+        return self.covariance.shape[1] == 1
+
     def embed(self, warped: Tensor) -> Tensor:
         if self.direction is None:
             kinked = 0.7 * (1 + 4 * warped * warped).sqrt() - 1.3
@@ -39,38 +54,30 @@ class Term(NamedTuple):
 
     def similarity(self, left: Tensor, right: Tensor) -> Tensor:
         """Of embeddings: their product, or for a radial term 1 / (1 + squared distance)."""
-        if self.direction is None:
-            return left.mT @ right
+        if not self.radial:
+            return bmm(left.mT, right)
         near, far = (left * left).sum(1, True), (right * right).sum(1, True)
         left = torch.cat([-2 * left, near + 1, torch.ones_like(near)], 1)
-        return (left.mT @ torch.cat([right, torch.ones_like(far), far], 1)).reciprocal_()
+        return bmm(left.mT, torch.cat([right, torch.ones_like(far), far], 1)).reciprocal_()
 
 
 class Prior(NamedTuple):
-    """`shared` is the covariance of the curve that all units have in common.
-
-    `unlearned` is what the common curve would add to it if the learned shapes were not yet known.
-    """
+    """`shared` is the covariance of the curve that all units have in common."""
 
     skew: Tensor
     shared: Tensor
-    unlearned: Tensor
     terms: list[Term]
 
-    def warp(self, evidence: Tensor) -> Tensor:
-        """Stretches one tail of each feature, and shrinks the other."""
-        return evidence + self.skew * ((1 + evidence * evidence).sqrt() - 1)
-
     def embed(self, evidence: Tensor) -> list[Tensor]:
-        warped = self.warp(evidence)
+        """One embedding a term. The skew stretches one tail of a feature, and shrinks the other."""
+        warped = evidence + self.skew * ((1 + evidence * evidence).sqrt() - 1)
         return [term.embed(warped) for term in self.terms]
 
     def gram(self, left: list[Tensor], basis: Tensor, right: list[Tensor], other: Tensor) -> Tensor:
         """The covariance of the mean outcomes of two sets of rows: embeddings, and dose bases."""
-        total = basis.mT @ (self.shared @ other)
+        total = bmm(basis.mT, bmm(self.shared, other))
         for term, ours, theirs in zip(self.terms, left, right, strict=True):
-            level = term.covariance.shape[1] == 1
-            doses = term.covariance if level else basis.mT @ (term.covariance @ other)
+            doses = term.covariance if term.flat else bmm(basis.mT, bmm(term.covariance, other))
             total = torch.addcmul(total, term.similarity(ours, theirs), doses)
         return total
 
@@ -112,14 +119,11 @@ class CurvePrior(Model):
         }
 
     def prior(self, weights: Weights) -> Prior:
-        smooth = self.shapes + 2
-        waves = self._waves(weights["bend"], weights["log_length"])
+        smooth, shaped = self._waves(weights)
         size, offset = (2 * weights["log_size"]).exp().unbind(1)
         level, tied = (2 * weights["log_level"]).exp().unbind(1)
-        plain = waves @ waves.mT
-        free = size * plain[:, :smooth] + offset
-        shape_size = weights["shape_log_size"].exp()
-        shape = (waves[:, smooth:] * weights["shape"]).sum(3, True) * shape_size
+        free = size * _squared(smooth) + offset
+        shape = (shaped * weights["shape"]).sum(3, True) * weights["shape_log_size"].exp()
         learned, share = shape * shape.mT, weights["shape_share"].square()
 
         relevance, direction, additive = (
@@ -128,55 +132,60 @@ class CurvePrior(Model):
         terms = [*map(Term, relevance, direction, [level, *(free[:, 2:] + learned).unbind(1)])]
         doses = [free[:, 1] + tied * learned[:, -1], torch.ones_like(level)][: self.additive]
         terms += [Term(additive[k], None, covariance) for k, covariance in enumerate(doses)]
-        return Prior(
-            1.5 * _FINE * weights["skew"],
-            free[:, 0] + (share * learned).sum(1),
-            (share * shape_size.square() * plain[:, smooth:]).sum(1),
-            terms,
-        )
+        return Prior(1.5 * _FINE * weights["skew"], free[:, 0] + (share * learned).sum(1), terms)
+
+    def unlearned(self, weights: Weights) -> Tensor:
+        """What the common curve's covariance would gain if the shapes were not yet known."""
+        size = weights["shape_share"] * weights["shape_log_size"].exp()
+        return _squared(size * self._waves(weights)[1]).sum(1)
 
     def noise(self, weights: Weights) -> Tensor:
         """The event noise's variance."""
         return (2 * weights["log_noise"]).exp() + _NOISE_FLOOR
 
     def loss(self, weights: Weights, batch: Batch) -> Tensor:
-        """Each row's negative log likelihood, given the batch's earlier rows."""
-        root = torch.linalg.cholesky(self._covariance(weights, batch))
-        white = torch.linalg.solve_triangular(root, batch["outcome"].mT, upper=False).mT
-        return white * white / 2 + root.diagonal(0, 1, 2).log()[:, None]
+        """The rows are not independent, so each bears an equal part of the batch's loss."""
+        prior, real = self.prior(weights), batch["share"] > 0
+        embedded = prior.embed(batch["evidence"])
+        covariance = prior.gram(embedded, batch["basis"], embedded, batch["basis"])
+        noise = torch.where(real, self.noise(weights) * batch["noise_ratio"], _PADDING_NOISE)
+        total = _GaussianLoss.apply(covariance, noise[:, 0], (batch["outcome"] * real).mT)
+        return total.view(-1, 1, 1) / real.sum(2, True)
 
     def objective(self, weights: Weights, batch: Batch) -> Tensor:
         # A shape fitted as a point chases the noise, so it is drawn from a variational posterior.
         draw = batch["noise"][:, :, None, :_HARMONICS] * weights["shape_log_spread"].exp()
-        covariance = self._covariance(weights | {"shape": weights["shape"] + draw}, batch)
-        real = batch["share"] > 0
-        fit = _GaussianLoss.apply(covariance, (batch["outcome"] * real).mT)
-        return fit / real.sum((1, 2)) + _penalty(weights) / self.rows
+        fit = self.loss(weights | {"shape": weights["shape"] + draw}, batch)
+        return fit.view(-1) + _penalty(weights) / self.rows
 
-    def _covariance(self, weights: Weights, batch: Batch) -> Tensor:
-        prior, real = self.prior(weights), batch["share"] > 0
-        embedded = prior.embed(batch["evidence"])
-        signal = prior.gram(embedded, batch["basis"], embedded, batch["basis"])
-        # A padding row gets so much noise that it says nothing.
-        noise = torch.where(real, self.noise(weights) * batch["noise_ratio"], 1e12)
-        diagonal = signal.diagonal(0, 1, 2)
-        diagonal += noise[:, 0] + 1e-4 * diagonal.detach()
-        return signal
-
-    def _waves(self, bend: Tensor, log_length: Tensor) -> Tensor:
+    def _waves(self, weights: Weights) -> tuple[Tensor, ...]:
         """Roots of Matern 5/2 covariances of the coefficients, (models, lengths, splines, waves).
 
-        The coefficients lie on a learned, bent axis, so a curve may be rough in just one region.
+        First come those of the smooth terms, then those of the shapes. The coefficients lie on a
+        learned, bent axis, so a curve may be rough in just one region.
         """
-        places = (torch.arange(self.splines).to(bend)[:, None] + 0.5) / self.splines
-        turns = torch.arange(1, _HARMONICS + 1).to(bend) * math.pi
-        pace = (_FINE * bend * torch.cos(places * turns[:_BENDS])).sum(2, True).exp().cumsum(1)
+        bend, length = weights["bend"], weights["log_length"].exp()
+        ripples, frequency = _harmonics(self.splines, bend.dtype, bend.device)
+        pace = (_FINE * bend * ripples).sum(2, True).exp().cumsum(1)
         axis = 1.1 * (pace - pace[:, :1]) / (pace[:, -1:] - pace[:, :1]) + 0.65
-        # The waves vanish at the ends of their interval, which lie well beyond the doses.
-        frequency = turns / 2.4
-        spectrum = (-3 * (1 + (frequency * log_length.exp()).square() / 5).log()).exp()
+        spectrum = (-3 * (1 + (frequency * length).square() / 5).log()).exp()
         heights = (4 / 3 * spectrum / spectrum.sum(3, True)).sqrt()
-        return torch.sin(frequency * axis)[:, None] * heights
+        waves = torch.sin(frequency * axis)[:, None] * heights
+        return waves.split_with_sizes([self.shapes + 2, self.shapes], 1)
+
+
+@cache
+def _harmonics(splines: int, dtype: torch.dtype, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The ripples that bend the coefficients' axis, and the frequencies of the waves along it."""
+    places = (torch.arange(splines, dtype=dtype, device=device)[:, None] + 0.5) / splines
+    turns = torch.arange(1, _HARMONICS + 1, dtype=dtype, device=device) * math.pi
+    # The waves vanish at the ends of an interval of 2.4, whose middle 1.1 holds the doses.
+    return torch.cos(places * turns[:_BENDS]), turns / 2.4
+
+
+def _squared(roots: Tensor) -> Tensor:
+    flat = roots.flatten(0, 1)
+    return bmm(flat, flat.mT).unflatten(0, roots.shape[:2])
 
 
 def _penalty(weights: Weights) -> Tensor:
@@ -195,20 +204,26 @@ def _joined(parts: list[Tensor]) -> Tensor:
 
 
 class _GaussianLoss(torch.autograd.Function):
-    """A centred normal's negative log density. Its gradient needs only the inverse covariance."""
+    """A centred normal's negative log density. Its gradient needs only the inverse covariance.
+
+    `noise` holds variances, which are added to the diagonal of `covariance` in place.
+    """
 
     @staticmethod
-    def forward(ctx: Any, covariance: Tensor, values: Tensor) -> Tensor:
+    def forward(ctx: Any, covariance: Tensor, noise: Tensor, values: Tensor) -> Tensor:
+        diagonal = covariance.diagonal(0, 1, 2)
+        diagonal += noise + _JITTER * diagonal
         root, _ = torch.linalg.cholesky_ex(covariance)
-        identity = torch.eye(root.shape[1], device=root.device).expand_as(root)
+        identity = torch.eye(root.shape[1], dtype=root.dtype, device=root.device).expand_as(root)
         inverse_root = torch.linalg.solve_triangular(root, identity, upper=False)
-        precision = inverse_root.mT @ inverse_root
+        precision = bmm(inverse_root.mT, inverse_root)
         solved = (precision * values.mT).sum(2, True)
         ctx.save_for_backward(precision, solved)
         return (solved * values).sum((1, 2)) / 2 + root.diagonal(0, 1, 2).log().sum(1)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         precision, solved = ctx.saved_tensors
-        slope = torch.addcmul(precision, solved, solved.mT, value=-1)
-        return slope.mul_(gradient[:, None, None] / 2), None
+        slope = precision.addcmul_(solved, solved.mT, value=-1)
+        slope *= gradient[:, None, None] / 2
+        return slope, slope.diagonal(0, 1, 2), None

@@ -36,10 +36,10 @@ class Nonlinear:
         """The outcome's location and stable scale in a known state, each (models, 1, rows)."""
         location = self.network(weights, torch.cat([state, query], dim=1))
         if self.event_noise:
-            return location, location.new_tensor(self.event_noise / math.sqrt(2)).expand_as(
-                location
-            )
-        return location, positive(weights["mechanism.noise"]).expand_as(location)
+            scale = location.new_tensor(self.event_noise / math.sqrt(2))
+        else:
+            scale = positive(weights["mechanism.noise"])
+        return location, scale.expand_as(location)
 
 
 @dataclass(frozen=True)

@@ -90,9 +90,8 @@ def _summary(question: Question, estimator: DoseResponse, start: float, end: flo
     # Between a few set doses nothing is supported, so the curve is given at the doses themselves.
     grid = distinct if len(distinct) <= _POINTS // 2 else grid
     curve = pd.DataFrame(estimator.population_curve(grid)._asdict() | {"dose": grid})
-    (contrast,) = pd.DataFrame(estimator.population_effect(T0=start, T1=end)._asdict()).to_dict(
-        "records"
-    )
+    effect = estimator.population_effect(T0=start, T1=end)
+    contrast = {name: value.item() for name, value in effect._asdict().items()}
     counts, edges = np.histogram(doses, 20, (grid[0], grid[-1]))
     cautions = list(estimator.cautions_)
     if thin := int((curve["supported"] < 0.5).sum()):

@@ -36,10 +36,7 @@ class AffineCases(World):
     def draw(self, seed: int, folders: Folders) -> Draw:
         rng = np.random.default_rng(seed)
         known = self._parameters(rng)
-        query, grid = (
-            rng.normal(size=(self.cases, self.features)),
-            rng.normal(size=(1, self.features)),
-        )
+        query, grid = np.split(rng.normal(size=(self.cases + 1, self.features)), [self.cases])
         state = Stable(known["location"], known["scale"], self.alpha)
         factual, other = (bilinear_terms(known["matrix"], known["noise"], x) for x in (query, grid))
         law = propagate(state, factual)

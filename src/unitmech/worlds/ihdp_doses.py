@@ -60,10 +60,9 @@ class IhdpDoses(DoseWorld):
     def mean(self, evidence: Array, doses: Array) -> Array:
         x1, x2, x3, _, x5, x6 = evidence.T[:6, :, None]
         first = _first_flags(evidence)
-        parts = np.tanh(5 * (first - first.mean())), np.exp(0.2 * (x1 - x6))
-        own = self.weights[0] * parts[0] + self.weights[1] * parts[1] / (
-            0.1 + np.min([x2, x3, x5], 0)
-        )
+        flags, ratio = np.tanh(5 * (first - first.mean())), np.exp(0.2 * (x1 - x6))
+        least = 0.1 + np.min([x2, x3, x5], 0)
+        own = self.weights[0] * flags + self.weights[1] * ratio / least
         return np.asarray(np.sin(3 * np.pi * doses) / (1.2 - doses) * own)
 
 

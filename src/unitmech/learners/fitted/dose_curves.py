@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from unitmech.laws import Law, StudentT
+from unitmech.laws import Law, Mixture, Point, StudentT
 from unitmech.learners.base import Effort, Prediction, Predictor
 from unitmech.learners.fitted.dose_noise import Noise
 from unitmech.learners.fitted.dose_posterior import CurveAbduction
@@ -30,21 +30,27 @@ class Population:
     mean: Array
     covariance: Array
 
-    def band(self, contrast: Array, alpha: float) -> Band:
-        """Pointwise, for rows of a basis or differences of them."""
-        estimate = contrast @ self.mean
-        variance = np.einsum("...i,ij,...j->...", contrast, self.covariance, contrast)
-        reach = special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0))
-        return Band(estimate, estimate - reach, estimate + reach)
+    def reach(self, contrast: Array, alpha: float) -> Array:
+        """Half of a pointwise band's width, for rows of a basis or differences of them."""
+        variance = (contrast @ self.covariance * contrast).sum(-1)
+        return np.asarray(special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0)))
 
 
 @dataclass(frozen=True)
 class DoseMechanism:
-    """Takes coordinates and doses to outcomes. It never sees evidence."""
+    """Takes coordinates and doses to outcomes. It never sees evidence.
+
+    If the outcome is `binary`, a mean is the probability of a 1.
+    """
 
     basis: DoseBasis
     outcome: Scaling
     noise: Noise
+    binary: bool = False
+
+    def hold(self, means: Array) -> Array:
+        """The nearest possible means, which are never further from the true ones."""
+        return means.clip(0, 1) if self.binary else means
 
 
 @dataclass(frozen=True)
@@ -64,13 +70,19 @@ class CurveBelief:
         self.log_scale.setflags(write=False)
 
     def mean(self, doses: Array) -> Array:
-        return self._combine(self.mechanism.basis, doses)
+        return self.mechanism.hold(self._combine(self.mechanism.basis, doses))
 
     def slope(self, doses: Array) -> Array:
-        return self._combine(self.mechanism.basis.slope, doses)
+        slope = self._combine(self.mechanism.basis.slope, doses)
+        if self.mechanism.binary:
+            slope[np.isin(self.mean(doses), (0, 1))] = 0
+        return slope
 
     def respond(self, doses: Array) -> Law:
         mechanism, mean = self.mechanism, self.mean(doses)
+        if mechanism.binary:
+            chances = np.stack([1 - mean, mean], -1)
+            return Mixture(Point(np.broadcast_to([0.0, 1.0], chances.shape)), chances)
         place, level = mechanism.basis.place(doses), mechanism.outcome(mean)
         scale = mechanism.noise.scale(self.log_scale[:, None], place, level)
         return StudentT(mean, scale * mechanism.outcome.spread, mechanism.noise.freedom)
@@ -88,11 +100,9 @@ class Members:
     abductions: tuple[CurveAbduction, ...]
     shares: Array
 
-    def each(self, evidence: Array) -> Array:
-        return np.stack([abduction(evidence) for abduction in self.abductions], axis=-1)
-
     def __call__(self, evidence: Array) -> Array:
-        return self.each(evidence) @ self.shares
+        pairs = zip(self.shares, self.abductions, strict=True)
+        return np.asarray(sum(share * abduction(evidence) for share, abduction in pairs))
 
 
 @dataclass(frozen=True)
@@ -124,13 +134,24 @@ class DoseCurves(Predictor):
         """In each cell of doses. It is zero for a unit that is far from every training row."""
         return support.density(self.evidence(evidence)) * self.evidence.familiar(evidence)[:, None]
 
+    def population_curve(self, doses: Array, alpha: float) -> Band:
+        basis, hold = self.mechanism.basis(doses), self.mechanism.hold
+        estimate, reach = hold(basis @ self.population.mean), self.population.reach(basis, alpha)
+        return Band(estimate, hold(estimate - reach), hold(estimate + reach))
+
+    def population_effect(self, start: Array, end: Array, alpha: float) -> Band:
+        mechanism, population = self.mechanism, self.population
+        before, after = mechanism.basis(start), mechanism.basis(end)
+        effect = mechanism.hold(after @ population.mean) - mechanism.hold(before @ population.mean)
+        reach, most = population.reach(after - before, alpha), 1 if mechanism.binary else np.inf
+        return Band(effect, np.maximum(effect - reach, -most), np.minimum(effect + reach, most))
+
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         belief = self.abduct(rows.evidence)
         factual = belief.respond(rows.query)[:, 0]
         if grid is None:
             return Prediction(factual)
-        band = self.population.band(self.mechanism.basis(grid[:, 0]), alpha=0.05)
-        extras = {"population_band": np.stack(band)}
+        extras = {"population_band": np.stack(self.population_curve(grid[:, 0], alpha=0.05))}
         if self.support is not None:
             density = self.density(self.support, rows.evidence)
             extras["supported"] = self.support.flags(density, grid.T)

@@ -4,18 +4,37 @@ Beliefs are expansions over landmark rows. Where every row is a landmark this is
 process posterior; otherwise it is the projected process, whose cost is linear in the rows.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import linalg
 from torch import Tensor
 
+from unitmech.models.base import Weights
 from unitmech.models.curve_prior import CurvePrior, Prior
 from unitmech.rows import Array
 from unitmech.training.runtime import isolated
 
+# Rows that are compared with the landmarks at once, so that the result stays in the cache.
 _CHUNK = 256
+_BLOCK = 1024
 _JITTER = 1e-7
+
+
+class _Expansion(NamedTuple):
+    """A unit's coefficients are `common` and, for each term, its features times the `pulls`.
+
+    They are its similarities to a radial term's `landmarks`, or else its embedding.
+    """
+
+    prior: Prior
+    common: Tensor
+    landmarks: list[Tensor]
+    pulls: list[Tensor]
 
 
 @dataclass(frozen=True)
@@ -32,31 +51,38 @@ class CurveAbduction:
 
     def __call__(self, evidence: Array) -> Array:
         with isolated():
-            prior, loads = _prior(self.model, self.weights), torch.tensor(self.loads)
-            marks = prior.embed(_columns(self.landmarks))
-            result = (loads.sum(0) @ prior.shared[0]).repeat(len(evidence), 1)
-            for term, mark in zip(prior.terms, marks, strict=True):
-                (covariance,) = term.covariance
-                pull = (loads if len(covariance) > 1 else loads.sum(1, True)) @ covariance
-                slopes = mark @ pull
-                for start in range(0, len(evidence), _CHUNK):
-                    own = term.embed(prior.warp(_columns(evidence[start : start + _CHUNK])))
-                    additive = term.direction is None
-                    part = own.mT @ slopes if additive else term.similarity(own, mark) @ pull
-                    result[start : start + _CHUNK] += part[0]
+            prior, common, landmarks, pulls = self._expansion
+            result = common.repeat(len(evidence), 1)
+            for start in range(0, len(evidence), _CHUNK):
+                embedded = prior.embed(_columns(evidence[start : start + _CHUNK]))
+                part = result[start : start + _CHUNK]
+                for k, (term, own) in enumerate(zip(prior.terms, embedded, strict=True)):
+                    features = term.similarity(own, landmarks[k]) if term.radial else own.mT
+                    part += features[0] @ pulls[k]
         return result.numpy()
+
+    @cached_property
+    def _expansion(self) -> _Expansion:
+        prior, loads = self.model.prior(_tensors(self.weights)), torch.tensor(self.loads)
+        landmarks, pulls = [], []
+        for term, marks in zip(prior.terms, prior.embed(_columns(self.landmarks)), strict=True):
+            pull = (loads.sum(1, True) if term.flat else loads) @ term.covariance[0]
+            landmarks += [marks] if term.radial else []
+            pulls.append(pull if term.radial else marks[0] @ pull)
+        return _Expansion(prior, loads.sum(0) @ prior.shared[0], landmarks, pulls)
 
 
 @dataclass(frozen=True)
 class Posterior:
     """`residual` is the leave-one-out error of each checked row, and `leverage` its hat value.
 
-    `covariance` is that of the mean of the units' coefficients.
+    `units` holds the coefficients of every row's curve, and `covariance` is that of their mean.
     """
 
     abduction: CurveAbduction
     residual: Array
     leverage: Array
+    units: Array
     covariance: Array
 
 
@@ -64,81 +90,89 @@ def condition(
     model: CurvePrior, weights: dict[str, Array], columns: dict[str, Array], landmarks: int
 ) -> Posterior:
     """Rows come in random order: the first are landmarks, and the first `model.rows` checked."""
+    evidence, basis, tensors = columns["evidence"], columns["basis"], _tensors(weights)
+    deviation = np.sqrt(model.noise(tensors).item() * columns["noise_ratio"])
+    outcome, count = columns["outcome"] / deviation, min(landmarks, len(evidence))
+    precision, moment, checked = np.eye(count + model.splines), np.zeros(count), []
     with isolated():
-        prior, outcome = _prior(model, weights), torch.tensor(columns["outcome"])
-        noise = model.noise(_tensors(weights))[0, 0] * torch.tensor(columns["noise_ratio"])
-        space = _Features(prior, columns["evidence"][:landmarks], columns["basis"][:landmarks])
-        count = len(space.root)
-        precision = torch.eye(count + model.splines, dtype=torch.float64)
-        moment, checked = precision.new_zeros((len(precision), 1)), []
-        for start in range(0, len(outcome), 4 * _CHUNK):
-            rows = slice(start, start + 4 * _CHUNK)
-            features = space.of_rows(columns["evidence"][rows], columns["basis"][rows])
-            weighted = features / noise[rows]
-            precision.addmm_(weighted, features.T)
-            moment.addmm_(weighted, outcome[rows, None])
-            if start < model.rows:
-                checked.append(features[:count, : model.rows - start])
-
-        # The leading block leaves out the features that only widen the population's band.
-        root, features = torch.linalg.cholesky(precision), torch.cat(checked, 1)
-        mean = torch.cholesky_solve(moment[:count], root[:count, :count])
-        leverage = _solve(root[:count, :count], features).square().sum(0) / noise[: model.rows]
-        residual = (outcome[: model.rows] - mean[:, 0] @ features) / (1 - leverage)
-        dual = torch.linalg.solve_triangular(space.root.T, mean, upper=True).numpy()
+        space = _Features(model, tensors, evidence[:count], basis[:count])
+        for rows, features in space.of_rows(evidence, basis):
+            features /= deviation[rows, None]
+            precision += features.T @ features
+            moment += outcome[rows] @ features[:, :count]
+            if rows.start < model.rows:
+                checked.append(features[: model.rows - rows.start, :count])
         average, missed = space.of_average()
-        white = _solve(root, average)
-        covariance = white.T @ white + missed
-    marks = columns["evidence"][:count].copy()
-    abduction = CurveAbduction(model, weights, marks, dual * columns["basis"][:count])
-    return Posterior(abduction, residual.numpy(), leverage.numpy(), covariance.numpy())
+
+    root = linalg.cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
+    # The leading block leaves out the features that only widen the population's band.
+    leading = np.asfortranarray(root[:count, :count])
+    mean = linalg.cho_solve((leading, True), moment, check_finite=False)
+    fitted = np.concatenate([part @ mean for part in checked])
+    leverage = np.concatenate([np.square(_whiten(leading, part)).sum(1) for part in checked])
+    residual = (outcome[: model.rows] - fitted) * deviation[: model.rows] / (1 - leverage)
+    dual = linalg.solve_triangular(space.root, mean, trans="T", lower=True, check_finite=False)
+    white = _whiten(root, average)
+    loads = dual[:, None] * basis[:count]
+    abduction = CurveAbduction(model, weights, evidence[:count].copy(), loads)
+    return Posterior(abduction, residual, leverage, abduction(evidence), white @ white.T + missed)
 
 
 class _Features:
-    """Features under which the prior is a linear model with standard normal weights."""
+    """Features under which the prior is a linear model with standard normal weights.
 
-    def __init__(self, prior: Prior, evidence: Array, basis: Array) -> None:
-        self.prior, self.basis = prior, _columns(basis)
-        self.marks = prior.embed(_columns(evidence))
-        (gram,) = prior.gram(self.marks, self.basis, self.marks, self.basis)
-        gram.diagonal().mul_(1 + _JITTER)
-        self.root = torch.linalg.cholesky(gram)
-        values, vectors = torch.linalg.eigh(prior.unlearned[0])
-        self.unlearned = (vectors * values.clamp_min(0).sqrt()).T
+    There is one for each landmark, and then one for each spline.
+    """
 
-    def of_rows(self, evidence: Array, basis: Array) -> Tensor:
-        doses = _columns(basis)
-        (cross,) = self.prior.gram(
-            self.marks, self.basis, self.prior.embed(_columns(evidence)), doses
-        )
-        return torch.cat([_solve(self.root, cross), self.unlearned @ doses[0]])
+    def __init__(self, model: CurvePrior, weights: Weights, evidence: Array, basis: Array) -> None:
+        self.prior, self.basis = model.prior(weights), _columns(basis)
+        self.embedded = self.prior.embed(_columns(evidence))
+        self.gram = self._covariance(evidence, basis)
+        jittered = self.gram + np.diag(_JITTER * self.gram.diagonal())
+        self.root = linalg.cholesky(jittered.T, lower=True, overwrite_a=True, check_finite=False)
+        values, vectors = np.linalg.eigh(model.unlearned(weights)[0].numpy())
+        self.unlearned = vectors * np.sqrt(values.clip(0))
 
-    def of_average(self) -> tuple[Tensor, Tensor]:
+    def of_rows(self, evidence: Array, basis: Array) -> Iterator[tuple[slice, Array]]:
+        """In blocks of rows, of which the first is the landmarks."""
+        rows = slice(0, len(self.root))
+        yield rows, np.hstack([_whiten(self.root, self.gram), basis[rows] @ self.unlearned])
+        for start in range(len(self.root), len(evidence), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            own = _whiten(self.root, self._covariance(evidence[rows], basis[rows]))
+            yield rows, np.hstack([own, basis[rows] @ self.unlearned])
+
+    def of_average(self) -> tuple[Array, Array]:
         """The features of the landmarks' mean coefficients, and the covariance that they miss."""
         (total,), (basis,) = self.prior.shared, self.basis
         cross = total @ basis
-        for term, mark in zip(self.prior.terms, self.marks, strict=True):
-            nearness = term.similarity(mark, mark)[0].mean(0)
+        for term, marks in zip(self.prior.terms, self.embedded, strict=True):
+            nearness = term.similarity(marks, marks)[0].mean(1)
             covariance = term.covariance[0].expand_as(total)
-            cross, total = (
-                cross + covariance @ basis * nearness,
-                total + covariance * nearness.mean(),
+            cross = cross + covariance @ basis * nearness
+            total = total + covariance * nearness.mean()
+        own = _whiten(self.root, cross.numpy())
+        return np.hstack([own, self.unlearned]), total.numpy() - own @ own.T
+
+    def _covariance(self, evidence: Array, basis: Array) -> Array:
+        """Of some rows' mean outcomes with the landmarks', (rows, landmarks)."""
+        result = np.empty((len(evidence), self.basis.shape[2]))
+        for rows in (slice(start, start + _CHUNK) for start in range(0, len(evidence), _CHUNK)):
+            embedded = self.prior.embed(_columns(evidence[rows]))
+            result[rows] = self.prior.gram(
+                embedded, _columns(basis[rows]), self.embedded, self.basis
             )
-        features = _solve(self.root, cross.T)
-        return torch.cat([features, self.unlearned]), total - features.T @ features
+        return result
 
 
-def _solve(root: Tensor, values: Tensor) -> Tensor:
-    return torch.linalg.solve_triangular(root, values, upper=False)
+def _whiten(root: Array, rows: Array) -> Array:
+    """Each row, times the inverse of a lower Cholesky factor."""
+    return np.asarray(linalg.solve_triangular(root, rows.T, lower=True, check_finite=False).T)
 
 
 def _columns(rows: Array) -> Tensor:
-    return torch.tensor(np.ascontiguousarray(rows.T), dtype=torch.float64)[None]
+    return torch.from_numpy(np.array(rows.T[None], float, order="C"))
 
 
-def _tensors(weights: dict[str, Array]) -> dict[str, Tensor]:
+def _tensors(weights: dict[str, Array]) -> Weights:
     return {name: torch.tensor(part, dtype=torch.float64)[None] for name, part in weights.items()}
-
-
-def _prior(model: CurvePrior, weights: dict[str, Array]) -> Prior:
-    return model.prior(_tensors(weights))

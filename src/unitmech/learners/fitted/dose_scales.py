@@ -1,6 +1,7 @@
 """Doses and evidence, in the units that the dose models work in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.interpolate import BSpline
@@ -57,10 +58,12 @@ class DoseBasis:
         inside, reach = along.clip(0, 1), _REACH * np.where(along < 0, steps[0], steps[-1]) / span
         return inside, (along - inside) / reach, reach
 
-    def _splines(self, along: Array, derivative: int = 0) -> Array:
+    @cached_property
+    def _splines(self) -> BSpline:
+        """Of a place in [0, 1], and optionally the order of a derivative."""
         inner, steps = (self.edges - self.edges[0]) / np.ptp(self.edges), np.arange(1, 4)
         knots = np.r_[-inner[1] * steps[::-1], inner, 1 + (1 - inner[-2]) * steps]
-        return np.asarray(BSpline(knots, np.eye(self.size), 3)(along, derivative))
+        return BSpline(knots, np.eye(self.size), 3)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unitmech.errors import CellError
+from unitmech.learners.fitted.dose_problem import Problem
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, train_folds
 from unitmech.models.dose_density import DoseDensity
 from unitmech.rows import LEAST_DENSITY, Array
@@ -67,19 +68,10 @@ class Support:
         return np.asarray(dense & self.cells.seen(doses))
 
 
-def fit_supports(
-    designs: Sequence[tuple[Array, Array, int]], device: str
-) -> list[Support | CellError]:
-    """A design is standardised evidence and doses, in random order, and a seed.
-
-    Each keeps one bump or two, whichever has the lower loss out of fold.
-    """
-    cells = [DoseCells.fit(doses) for _, doses, _ in designs]
-    plans = [
-        _plan(*design, own, bumps)
-        for design, own in zip(designs, cells, strict=True)
-        for bumps in (1, 2)
-    ]
+def fit_supports(problems: Sequence[Problem], device: str) -> list[Support | CellError]:
+    """Each keeps one bump or two, whichever has the lower loss out of fold."""
+    cells = [DoseCells.fit(problem.doses) for problem in problems]
+    plans = [_plan(*pair, bumps) for pair in zip(problems, cells, strict=True) for bumps in (1, 2)]
     results = train_folds(plans, device)
     supports: list[Support | CellError] = []
     for own, *pair in zip(cells, results[::2], results[1::2], strict=True):
@@ -94,10 +86,8 @@ def _loss(result: Ensemble[DoseDensity] | CellError) -> float:
     return sum(member.validation_loss for member in result.members)
 
 
-def _plan(
-    evidence: Array, doses: Array, seed: int, cells: DoseCells, bumps: int
-) -> FoldPlan[DoseDensity]:
-    evidence, doses = evidence[:_MOST_ROWS], doses[:_MOST_ROWS]
+def _plan(problem: Problem, cells: DoseCells, bumps: int) -> FoldPlan[DoseDensity]:
+    evidence, doses, seed = problem.evidence[:_MOST_ROWS], problem.doses[:_MOST_ROWS], problem.seed
     rows = len(doses) * (_FOLDS - 1) // _FOLDS
     batch, steps = (128, 240) if rows < 800 else (256, 400)
     epochs = -(-steps // len(batch_bounds(rows, batch)))
