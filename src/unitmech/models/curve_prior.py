@@ -19,6 +19,7 @@ from unitmech.models.base import Batch, Model, Parameter, Weights
 
 _HARMONICS = 32
 _BENDS = 4
+_COLUMNS = 64
 _NOISE_FLOOR = 1e-3
 # A padding row gets so much noise that it says nothing.
 _PADDING_NOISE = 1e12
@@ -214,8 +215,7 @@ class _GaussianLoss(torch.autograd.Function):
         diagonal = covariance.diagonal(0, 1, 2)
         diagonal += noise + _JITTER * diagonal
         root, _ = torch.linalg.cholesky_ex(covariance)
-        identity = torch.eye(root.shape[1], dtype=root.dtype, device=root.device).expand_as(root)
-        inverse_root = torch.linalg.solve_triangular(root, identity, upper=False)
+        inverse_root = _inverse(root)
         precision = bmm(inverse_root.mT, inverse_root)
         solved = (precision * values.mT).sum(2, True)
         ctx.save_for_backward(precision, solved)
@@ -227,3 +227,12 @@ class _GaussianLoss(torch.autograd.Function):
         slope = precision.addcmul_(solved, solved.mT, value=-1)
         slope *= gradient[:, None, None] / 2
         return slope, slope.diagonal(0, 1, 2), None
+
+
+def _inverse(lower: Tensor) -> Tensor:
+    """Of triangular matrices, by blocks of columns, so that the zeros above each cost nothing."""
+    inverse = torch.diag_embed(torch.ones_like(lower[:, 0])).mT
+    for start in range(0, lower.shape[1], _COLUMNS):
+        block = inverse[:, start:, start : start + _COLUMNS]
+        block.copy_(torch.linalg.solve_triangular(lower[:, start:, start:], block, upper=False))
+    return inverse
