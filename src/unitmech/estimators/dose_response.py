@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from unitmech.errors import InputError
 from unitmech.estimators.arms import as_outcome
 from unitmech.estimators.base import Estimator
-from unitmech.estimators.dose_belief import DoseBelief, as_doses
+from unitmech.estimators.dose_belief import DoseBelief, as_doses, as_grid
 from unitmech.estimators.inputs import RandomState, as_seed
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.laws import Law
@@ -22,7 +22,6 @@ from unitmech.schema import validate
 
 MIN_ROWS = 20
 MAX_ROWS = 1_000_000
-MAX_FEATURES = 5_000
 _SAMPLE = 2_000
 
 
@@ -62,10 +61,11 @@ class DoseResponse(Estimator):
         learner = validate(DoseUnit, {"steps": self.steps, "landmarks": self.landmarks})
         doses, seed = _checked_doses(T), as_seed(self.random_state)
         outcome, event = as_outcome(Y, "Y", len(doses))
-        # A fit that is then refused must not leave the old model behind a new encoder.
-        self.__dict__.pop("model_", None)
         evidence = self._fit_encoder(np.zeros((len(doses), 1)) if X is None else X)
-        _check_evidence(evidence, len(doses))
+        if len(evidence) != len(doses):
+            raise InputError(
+                f"T has {len(doses):,} values for {len(evidence):,} rows of X. Give one a row."
+            )
         rows = Rows(evidence, doses[:, None], outcome)
         self.model_ = cast(DoseCurves, learner.fit(Task(rows, rows.take(slice(0)), seed)))
         sample = np.random.default_rng(seed).permutation(len(doses))[:_SAMPLE]
@@ -79,10 +79,7 @@ class DoseResponse(Estimator):
 
     def abduct(self, X: Any) -> DoseBelief:
         """One abduction a row. Keep the belief to ask it several things."""
-        check_is_fitted(self)
-        if X is None and self.has_covariates_:
-            raise InputError("X is None, but this model was fitted with covariates. Pass X.")
-        evidence = self._encode(np.zeros((1, 1)) if X is None else X)
+        evidence = self._evidence(X)
         density = self.model_.density(self._support, evidence)
         return DoseBelief(self.model_.abduct(evidence), self._support, density)
 
@@ -108,7 +105,9 @@ class DoseResponse(Estimator):
 
     def support(self, X: Any, doses: Any) -> Array:
         """Whether training rows like each unit were given such doses, shaped (units, doses)."""
-        return self.abduct(X).support(doses)
+        evidence = self._evidence(X)
+        grid = as_grid(doses, len(evidence))
+        return self._support.flags(self.model_.density(self._support, evidence), grid)
 
     def population_curve(self, doses: Any, *, alpha: float = 0.05) -> PopulationEstimate:
         """The mean outcome if the population behind the training rows all had each dose.
@@ -130,12 +129,15 @@ class DoseResponse(Estimator):
         both = self._sample_flags(start) & self._sample_flags(end)
         return PopulationEstimate(*band, both.mean(0))
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "model_")
-
     @property
     def _support(self) -> Support:
         return cast(Support, self.model_.support)
+
+    def _evidence(self, X: Any) -> Array:
+        check_is_fitted(self)
+        if X is None and self.has_covariates_:
+            raise InputError("X is None, but this model was fitted with covariates. Pass X.")
+        return self._encode(np.zeros((1, 1)) if X is None else X)
 
     def _sample_flags(self, doses: Array) -> Array:
         """Whether each of a sample of the training units supports each dose."""
@@ -175,13 +177,3 @@ def _checked_alpha(alpha: float) -> float:
     if not 0 < alpha < 1:
         raise InputError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha}.")
     return alpha
-
-
-def _check_evidence(evidence: Array, rows: int) -> None:
-    if len(evidence) != rows:
-        raise InputError(f"T has {rows:,} values for {len(evidence):,} rows of X. Give one a row.")
-    if evidence.shape[1] > MAX_FEATURES:
-        raise InputError(
-            f"X encodes to {evidence.shape[1]:,} features, over the limit of {MAX_FEATURES:,}. "
-            "Drop some columns."
-        )

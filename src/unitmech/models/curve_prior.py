@@ -176,6 +176,7 @@ class CurvePrior(Model):
 
 
 @cache
+@torch.inference_mode(False)
 def _harmonics(splines: int, dtype: torch.dtype, device: torch.device) -> tuple[Tensor, Tensor]:
     """The ripples that bend the coefficients' axis, and the frequencies of the waves along it."""
     places = (torch.arange(splines, dtype=dtype, device=device)[:, None] + 0.5) / splines

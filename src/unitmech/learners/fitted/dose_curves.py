@@ -15,6 +15,9 @@ from unitmech.learners.fitted.dose_scales import DoseBasis, EvidenceScale
 from unitmech.learners.fitted.dose_support import Support
 from unitmech.learners.scaling import Scaling
 from unitmech.rows import Array, Rows
+from unitmech.training.cores import across_cores
+
+_BLOCK = 4096
 
 
 class Band(NamedTuple):
@@ -126,13 +129,21 @@ class DoseCurves(Predictor):
         return Effort(self.epochs, self.epochs, size)
 
     def abduct(self, evidence: Array) -> CurveBelief:
-        scaled, outcome = self.evidence(evidence), self.mechanism.outcome
-        coordinates = outcome.centre + outcome.spread * self.members(scaled)
-        return CurveBelief(self.mechanism, coordinates, self.mechanism.noise.of_units(scaled))
+        def coordinates(block: Array) -> Array:
+            scaled, outcome = self.evidence(block), self.mechanism.outcome
+            curves = outcome.centre + outcome.spread * self.members(scaled)
+            return np.column_stack([curves, self.mechanism.noise.of_units(scaled)])
+
+        found = _in_blocks(coordinates, evidence)
+        return CurveBelief(self.mechanism, found[:, :-1], found[:, -1])
 
     def density(self, support: Support, evidence: Array) -> Array:
         """In each cell of doses. It is zero for a unit that is far from every training row."""
-        return support.density(self.evidence(evidence)) * self.evidence.familiar(evidence)[:, None]
+
+        def density(block: Array) -> Array:
+            return support.density(self.evidence(block)) * self.evidence.familiar(block)[:, None]
+
+        return _in_blocks(density, evidence)
 
     def population_curve(self, doses: Array, alpha: float) -> Band:
         basis, hold = self.mechanism.basis(doses), self.mechanism.hold
@@ -156,3 +167,9 @@ class DoseCurves(Predictor):
             density = self.density(self.support, rows.evidence)
             extras["supported"] = self.support.flags(density, grid.T)
         return Prediction(factual, belief.respond(grid.T), extras)
+
+
+def _in_blocks(answer: Callable[[Array], Array], evidence: Array) -> Array:
+    """Bounds the working memory, and shares a long table between the cores."""
+    blocks = np.split(evidence, range(_BLOCK, len(evidence), _BLOCK))
+    return np.concatenate(across_cores(answer, blocks))

@@ -1,7 +1,7 @@
 """Fits the dose unit model: train priors, condition them, and look at the residuals."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_limits
 from unitmech.errors import CellError
 from unitmech.learners.dosed import Fit
 from unitmech.learners.fitted.dose_curves import DoseCurves
-from unitmech.learners.fitted.dose_posterior import condition
+from unitmech.learners.fitted.dose_posterior import Posterior, condition
 from unitmech.learners.fitted.dose_problem import FORMS, Problem
 from unitmech.learners.fitted.dose_solution import Solution
 from unitmech.learners.fitted.dose_support import Support, fit_supports
+from unitmech.training.cores import across_cores
 from unitmech.training.member import Trained
 from unitmech.training.stack import train
 
@@ -48,30 +49,27 @@ def _fit_stack(
 def _solve(
     learner: "DoseUnit", problems: dict[int, Problem], device: str
 ) -> dict[int, Solution | CellError]:
-    budgets = {k: problem.budget(learner.steps) for k, problem in problems.items()}
-    solutions: dict[int, Solution | CellError] = {}
-    for budget in dict.fromkeys(budgets.values()):
-        group = [k for k in problems if budgets[k] == budget]
-        results = iter(train([m for k in group for m in problems[k].members()], budget, device))
-        for k in group:
-            solutions[k] = _condition(
-                problems[k], [*islice(results, len(FORMS))], learner.landmarks
-            )
-    return solutions
-
-
-def _condition(
-    problem: Problem, results: list[Trained | CellError], landmarks: int
-) -> Solution | CellError:
     """A member that diverged is left out."""
-    posteriors = [
-        condition(prior, result.weights, problem.columns, landmarks)
-        for prior, result in zip(problem.priors, results, strict=True)
-        if isinstance(result, Trained)
-    ]
-    if not posteriors:
-        return CellError("training diverged. Check the rows for extreme values.")
-    return Solution(problem, posteriors)
+    forms = across_cores(partial(_posteriors, learner, problems, device), range(len(FORMS)))
+    found = {k: [form[k] for form in forms if k in form] for k in problems}
+    failure = CellError("training diverged. Check the rows for extreme values.")
+    return {k: Solution(problems[k], own) if own else failure for k, own in found.items()}
+
+
+def _posteriors(
+    learner: "DoseUnit", problems: dict[int, Problem], device: str, form: int
+) -> dict[int, Posterior]:
+    """Of each problem's member of one form."""
+    budgets = {k: problem.budget(learner.steps) for k, problem in problems.items()}
+    posteriors = {}
+    for budget in dict.fromkeys(budgets.values()):
+        group = {k: problem for k, problem in problems.items() if budgets[k] == budget}
+        results = train([problem.member(form) for problem in group.values()], budget, device)
+        for (k, problem), result in zip(group.items(), results, strict=True):
+            if isinstance(result, Trained):
+                prior, columns = problem.prior(form), problem.columns
+                posteriors[k] = condition(prior, result.weights, columns, learner.landmarks)
+    return posteriors
 
 
 def _assemble(

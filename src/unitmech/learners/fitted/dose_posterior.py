@@ -50,9 +50,9 @@ class CurveAbduction:
     loads: Array
 
     def __call__(self, evidence: Array) -> Array:
-        with isolated():
+        with isolated(), torch.inference_mode():
             prior, common, landmarks, pulls = self._expansion
-            result = common.repeat(len(evidence), 1)
+            result = common.expand(len(evidence), -1).clone()
             for start in range(0, len(evidence), _CHUNK):
                 embedded = prior.embed(_columns(evidence[start : start + _CHUNK]))
                 part = result[start : start + _CHUNK]

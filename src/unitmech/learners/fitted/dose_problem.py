@@ -70,18 +70,13 @@ class Problem:
         """Of the rows that train the priors. Member k's prior never sees fold k."""
         return np.arange(min(len(self.doses), _PRIOR_ROWS)) % _FOLDS
 
-    @property
-    def priors(self) -> list[CurvePrior]:
-        sizes = self.evidence.shape[1], self.basis.size, len(self.folds)
-        return [CurvePrior(*sizes, *form) for form in FORMS]
+    def prior(self, form: int) -> CurvePrior:
+        return CurvePrior(self.evidence.shape[1], self.basis.size, len(self.folds), *FORMS[form])
 
-    def members(self) -> list[Member]:
-        folds, none = self.folds, np.arange(0)
-        columns = {name: values[: len(folds)] for name, values in self.columns.items()}
-        return [
-            Member(prior, columns, np.flatnonzero(folds != k), none, derive_seed(self.seed, k))
-            for k, prior in enumerate(self.priors)
-        ]
+    def member(self, form: int) -> Member:
+        columns = {name: values[:_PRIOR_ROWS] for name, values in self.columns.items()}
+        train, seed = np.flatnonzero(self.folds != form), derive_seed(self.seed, form)
+        return Member(self.prior(form), columns, train, np.arange(0), seed)
 
     def budget(self, steps: int) -> Budget:
         rows = int(np.count_nonzero(self.folds))

@@ -12,7 +12,7 @@ from unitmech.models.dose_density import DoseDensity
 from unitmech.rows import LEAST_DENSITY, Array
 from unitmech.training.batches import batch_bounds
 from unitmech.training.budget import Budget
-from unitmech.training.inference import CHUNK, infer
+from unitmech.training.inference import infer
 
 _CELLS = 48
 _MOST_ROWS = 20_000
@@ -54,13 +54,9 @@ class Support:
 
     def density(self, evidence: Array) -> Array:
         """Each unit's density in each cell, as a multiple of an even spread's."""
-        masses = np.empty((len(evidence), _CELLS), np.float32)
-        for start in range(0, len(evidence), CHUNK):
-            columns = {"evidence": evidence[start : start + CHUNK]}
-            (each,) = infer(self.ensemble.model.masses, self.ensemble.weights, columns)
-            masses[start : start + CHUNK] = each.mean(1)
+        (each,) = infer(self.ensemble.model.masses, self.ensemble.weights, {"evidence": evidence})
         edges = self.cells.edges
-        return masses * (np.ptp(edges) / np.diff(edges)).astype(np.float32)
+        return each.mean(1) * (np.ptp(edges) / np.diff(edges)).astype(np.float32)
 
     def flags(self, density: Array, doses: Array) -> Array:
         """`doses` is (1, doses) for a grid, or (units, doses)."""
