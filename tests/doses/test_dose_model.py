@@ -9,7 +9,7 @@ from unitmech.learners.fitted.dose_noise import Noise, wild_excess
 from unitmech.learners.fitted.dose_posterior import condition
 from unitmech.learners.fitted.dose_scales import DoseBasis
 from unitmech.learners.fitted.dose_support import DoseCells
-from unitmech.models.curve_prior import CurvePrior, _GaussianLoss
+from unitmech.models.curve_prior import _JITTER, _PADDING_NOISE, CurvePrior, _GaussianLoss
 
 ROWS = 60
 
@@ -34,7 +34,7 @@ def dense(model, weights, evidence, basis):
     prior, doses = model.prior(tensors), torch.tensor(basis.T)[None]
     embedded = prior.embed(torch.tensor(evidence.T)[None])
     gram = prior.gram(embedded, doses, embedded, doses)[0].numpy()
-    return gram, basis @ prior.unlearned[0].numpy() @ basis.T, model.noise(tensors).item()
+    return gram, basis @ model.unlearned(tensors)[0].numpy() @ basis.T, model.noise(tensors).item()
 
 
 def test_the_posterior_is_the_gaussian_conditional(fit):
@@ -81,19 +81,23 @@ def test_the_loss_is_the_marginal_likelihood_and_ignores_padding(fit):
     batch["share"] = (torch.arange(ROWS) < 50).double()[None, None]
     gram, _, noise = dense(model, weights, columns["evidence"][:50], columns["basis"][:50])
     normal = stats.multivariate_normal(cov=gram + np.diag(noise * columns["noise_ratio"][:50]))
-    loss = model.loss(tensors, batch)[0, 0, :50].sum().item() + 25 * np.log(2 * np.pi)
+    padding = 10 * np.log(_PADDING_NOISE) / 2
+    loss = 50 * model.loss(tensors, batch).item() - padding + 25 * np.log(2 * np.pi)
     assert loss == pytest.approx(-normal.logpdf(columns["outcome"][:50]), rel=2e-3)
 
 
 def test_the_likelihoods_gradient_is_autograds():
-    generator = torch.Generator().manual_seed(0)
-    root, values = torch.randn(2, 6, 6, generator=generator), torch.randn(2, 6, generator=generator)
-    covariance = (root @ root.mT + torch.eye(6)).requires_grad_()
-    ours = _GaussianLoss.apply(covariance, values[..., None]).sum()
-    theirs = (
-        -torch.distributions.MultivariateNormal(torch.zeros(6), covariance).log_prob(values).sum()
+    rng = np.random.default_rng(0)
+    root, values = (
+        torch.tensor(rng.normal(size=(2, 70, 70))),
+        torch.tensor(rng.normal(size=(2, 70))),
     )
-    torch.testing.assert_close(*(torch.autograd.grad(loss, covariance) for loss in (ours, theirs)))
+    given = (root @ root.mT).requires_grad_(), torch.tensor(rng.random((2, 70)), requires_grad=True)
+    signal, noise = given
+    ours = _GaussianLoss.apply(signal.clone(), noise, values[..., None]).sum()
+    covariance = signal + torch.diag_embed(noise + _JITTER * signal.diagonal(0, 1, 2).detach())
+    theirs = -torch.distributions.MultivariateNormal(0 * values, covariance).log_prob(values).sum()
+    torch.testing.assert_close(*(torch.autograd.grad(loss, given) for loss in (ours, theirs)))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
@@ -126,6 +128,38 @@ def test_a_frame_with_text_and_gaps_is_encoded_and_a_slip_is_trimmed():
         fitted = DoseResponse(steps=50, random_state=0).fit(y, t, X=X)
     new = pd.DataFrame({"age": [0.5, np.nan], "site": ["north", "south"]})
     np.testing.assert_allclose(fitted.effect(new, T0=0.2, T1=0.7), [1, -0.5], atol=0.15)
+
+
+def test_a_yes_or_no_outcome_gets_probabilities_and_none_is_trimmed():
+    rng = np.random.default_rng(5)
+    X, t, doses = rng.normal(size=(300, 1)), rng.random(300), np.linspace(0, 1, 21)
+    y = np.where(rng.random(300) < expit(14 * (t - 0.5) + X[:, 0]), "yes", "no")
+    fitted = DoseResponse(steps=30, random_state=0).fit(y, t, X=X)
+    belief, true = fitted.abduct(X), expit(14 * (doses - 0.5) + X)
+    curves, band = belief.curves(doses), fitted.population_curve(doses)
+    assert (curves.min(), curves.max(), band.low.min(), band.high.max()) == (0, 1, 0, 1)
+    assert np.mean((band.low <= true.mean(0)) & (true.mean(0) <= band.high)) > 0.85
+    assert fitted.population_effect(T0=0.05, T1=0.95).high == 1
+    assert not fitted.cautions_
+    law = belief.respond(doses)
+    np.testing.assert_allclose(1 - law.cdf(0), curves, atol=1e-12)
+    assert set(law.sample(1, 0).ravel()) == {0, 1}
+    difference = belief.effect(T0=t - 1e-7, T1=t + 1e-7) / 2e-7
+    np.testing.assert_allclose(belief.marginal_effect(t), difference, atol=1e-4)
+
+
+def test_a_fit_and_a_long_tables_answers_are_the_same_on_one_thread_and_on_two():
+    y, t, X = sample(5000, 6)
+    rows, before, found = Rows(X, t[:, None], y), torch.get_num_threads(), []
+    task = Task(rows.take(slice(60)), rows.take(slice(0)), 0)
+    try:
+        for threads in (1, 2):
+            torch.set_num_threads(threads)
+            found.append(DoseUnit(steps=4, support=False).fit(task).abduct(X).coordinates)
+            assert torch.get_num_threads() == threads
+    finally:
+        torch.set_num_threads(before)
+    np.testing.assert_array_equal(*found)
 
 
 def test_noisy_rows_get_wider_laws():

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from operator import call
 from typing import TypeVar
 
 import torch
 
 from unitmech.training.runtime import isolated
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def across_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """One result an item, in order, on as many threads as torch has been allowed."""
-    threads = min(torch.get_num_threads(), len(items))
+def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """One result a job, in order, on as many threads as torch has been allowed."""
+    threads = min(torch.get_num_threads(), len(jobs))
     if threads < 2:
-        return [*map(work, items)]
+        return [job() for job in jobs]
     with isolated(), ThreadPoolExecutor(threads) as pool:
-        return [*pool.map(work, items)]
+        return [*pool.map(call, jobs)]

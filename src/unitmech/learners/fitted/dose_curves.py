@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -172,4 +173,4 @@ class DoseCurves(Predictor):
 def _in_blocks(answer: Callable[[Array], Array], evidence: Array) -> Array:
     """Bounds the working memory, and shares a long table between the cores."""
     blocks = np.split(evidence, range(_BLOCK, len(evidence), _BLOCK))
-    return np.concatenate(across_cores(answer, blocks))
+    return np.concatenate(across_cores([partial(answer, block) for block in blocks]))

@@ -1,8 +1,8 @@
 """Fits the dose unit model: train priors, condition them, and look at the residuals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from unitmech.learners.dose_unit import DoseUnit
 
 # A step holds several (batch, batch) matrices a member, which the trainer cannot see coming.
-_STACK = 16
+_STACK = 48
 
 
 def fit_curves(
@@ -38,28 +38,35 @@ def fit_curves(
 def _fit_stack(
     learner: "DoseUnit", fits: Sequence[Fit], device: str
 ) -> list[DoseCurves | CellError]:
-    problems = [Problem.pose(*fit) for fit in fits]
-    solutions = _solve(learner, dict(enumerate(problems)), device)
-    revised = {k: s.revised() for k, s in solutions.items() if isinstance(s, Solution)}
-    solutions |= _solve(learner, {k: p for k, p in revised.items() if p is not None}, device)
-    supports = fit_supports(problems, device) if learner.support else [None] * len(problems)
+    problems = {k: Problem.pose(*fit) for k, fit in enumerate(fits)}
+
+    def members(problems: dict[int, Problem]) -> list[Callable[[], Any]]:
+        return [partial(_posteriors, learner, problems, form, device) for form in range(len(FORMS))]
+
+    def densities() -> Sequence[Support | CellError | None]:
+        return fit_supports([*problems.values()], device) if learner.support else [None] * len(fits)
+
+    *forms, supports = across_cores([*members(problems), densities])
+    solutions = _solutions(problems, forms)
+    revised = {
+        k: again for k, s in solutions.items() if isinstance(s, Solution) and (again := s.revised())
+    }
+    solutions |= _solutions(revised, across_cores(members(revised)))
     return [_assemble(learner, solutions[k], support) for k, support in enumerate(supports)]
 
 
-def _solve(
-    learner: "DoseUnit", problems: dict[int, Problem], device: str
+def _solutions(
+    problems: dict[int, Problem], forms: list[dict[int, Posterior]]
 ) -> dict[int, Solution | CellError]:
-    """A member that diverged is left out."""
-    forms = across_cores(partial(_posteriors, learner, problems, device), range(len(FORMS)))
     found = {k: [form[k] for form in forms if k in form] for k in problems}
     failure = CellError("training diverged. Check the rows for extreme values.")
     return {k: Solution(problems[k], own) if own else failure for k, own in found.items()}
 
 
 def _posteriors(
-    learner: "DoseUnit", problems: dict[int, Problem], device: str, form: int
+    learner: "DoseUnit", problems: dict[int, Problem], form: int, device: str
 ) -> dict[int, Posterior]:
-    """Of each problem's member of one form."""
+    """Of each problem's member of one form, unless it diverged."""
     budgets = {k: problem.budget(learner.steps) for k, problem in problems.items()}
     posteriors = {}
     for budget in dict.fromkeys(budgets.values()):

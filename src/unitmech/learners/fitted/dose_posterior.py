@@ -86,6 +86,7 @@ class Posterior:
     covariance: Array
 
 
+@isolated()
 def condition(
     model: CurvePrior, weights: dict[str, Array], columns: dict[str, Array], landmarks: int
 ) -> Posterior:
@@ -93,28 +94,28 @@ def condition(
     evidence, basis, tensors = columns["evidence"], columns["basis"], _tensors(weights)
     deviation = np.sqrt(model.noise(tensors).item() * columns["noise_ratio"])
     outcome, count = columns["outcome"] / deviation, min(landmarks, len(evidence))
+    space = _Features(model, tensors, evidence[:count], basis[:count])
     precision, moment, checked = np.eye(count + model.splines), np.zeros(count), []
-    with isolated():
-        space = _Features(model, tensors, evidence[:count], basis[:count])
-        for rows, features in space.of_rows(evidence, basis):
-            features /= deviation[rows, None]
-            precision += features.T @ features
-            moment += outcome[rows] @ features[:, :count]
-            if rows.start < model.rows:
-                checked.append(features[: model.rows - rows.start, :count])
-        average, missed = space.of_average()
+    for rows, features in space.of_rows(evidence, basis):
+        features /= deviation[rows, None]
+        precision += features.T @ features
+        moment += outcome[rows] @ features[:, :count]
+        if rows.start < model.rows:
+            checked.append(features[: model.rows - rows.start, :count])
 
-    root = linalg.cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
+    root = _root(precision)
     # The leading block leaves out the features that only widen the population's band.
     leading = np.asfortranarray(root[:count, :count])
     mean = linalg.cho_solve((leading, True), moment, check_finite=False)
     fitted = np.concatenate([part @ mean for part in checked])
     leverage = np.concatenate([np.square(_whiten(leading, part)).sum(1) for part in checked])
     residual = (outcome[: model.rows] - fitted) * deviation[: model.rows] / (1 - leverage)
+
     dual = linalg.solve_triangular(space.root, mean, trans="T", lower=True, check_finite=False)
-    white = _whiten(root, average)
     loads = dual[:, None] * basis[:count]
     abduction = CurveAbduction(model, weights, evidence[:count].copy(), loads)
+    average, missed = space.of_average()
+    white = _whiten(root, average)
     return Posterior(abduction, residual, leverage, abduction(evidence), white @ white.T + missed)
 
 
@@ -128,8 +129,7 @@ class _Features:
         self.prior, self.basis = model.prior(weights), _columns(basis)
         self.embedded = self.prior.embed(_columns(evidence))
         self.gram = self._covariance(evidence, basis)
-        jittered = self.gram + np.diag(_JITTER * self.gram.diagonal())
-        self.root = linalg.cholesky(jittered.T, lower=True, overwrite_a=True, check_finite=False)
+        self.root = _root(self.gram + np.diag(_JITTER * self.gram.diagonal()))
         values, vectors = np.linalg.eigh(model.unlearned(weights)[0].numpy())
         self.unlearned = vectors * np.sqrt(values.clip(0))
 
@@ -165,9 +165,15 @@ class _Features:
         return result
 
 
+def _root(matrix: Array) -> Array:
+    """The lower Cholesky factor. It overwrites the matrix."""
+    return np.asarray(linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False))
+
+
 def _whiten(root: Array, rows: Array) -> Array:
-    """Each row, times the inverse of a lower Cholesky factor."""
-    return np.asarray(linalg.solve_triangular(root, rows.T, lower=True, check_finite=False).T)
+    """Each row, times the root's inverse. SciPy's solver would hold up the other threads."""
+    lower, columns = torch.from_numpy(root), torch.from_numpy(rows.T)
+    return np.asarray(torch.linalg.solve_triangular(lower, columns, upper=False).T)
 
 
 def _columns(rows: Array) -> Tensor:

@@ -38,6 +38,9 @@ class Solution:
 
     def revised(self) -> Problem | None:
         """The problem with wild outcomes trimmed and noisy rows discounted, if there are any."""
+        if self.problem.binary:
+            # Its surprises are its information. To discount them would push the curves to 0 and 1.
+            return None
         problem, kept = self.problem, np.sqrt(1 - self.leverage)
         noise = self._noise(self.residual * kept)
         place = problem.basis.place(problem.doses)
