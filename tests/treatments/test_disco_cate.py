@@ -14,6 +14,7 @@ from unitmech.learners.fitted.effects.neighbours import (
     choose_bandwidth,
     divergence,
 )
+from unitmech.learners.fitted.effects.reader import EFFECT
 from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.learners.fitted.effects.terms import fit_terms
 
@@ -58,7 +59,7 @@ def test_a_donors_outcome_never_reaches_the_readers_that_weigh_it():
     X, t, y, _ = study(200)
     fold = np.arange(200) % 4
     before, after = (
-        [reader.arms(X) for reader in fit_terms(Sample(X, t * 1.0, outcome, fold, 0))]
+        [reader.read(X.T, EFFECT) for reader in fit_terms(Sample(X.T, t * 1.0, outcome, fold, 0))]
         for outcome in (y, y + 9 * (fold == 2))
     )
     assert [np.array_equal(*pair) for pair in zip(before, after, strict=True)] == [0, 0, 1, 0]

@@ -7,7 +7,6 @@ from scipy.special import expit
 from sklearn.linear_model import BayesianRidge
 
 from unitmech.learners.fitted.effects import tails
-from unitmech.learners.fitted.effects.factors import by_column
 from unitmech.learners.fitted.effects.index import IndexReader, fit_index
 from unitmech.learners.fitted.effects.posterior import Moments, regress, solve
 from unitmech.learners.fitted.effects.propensity import fit_propensities
@@ -19,7 +18,7 @@ from unitmech.learners.fitted.effects.stepwise import Stepwise
 
 
 def sample(X, t, y):
-    return Sample(X, t.astype(float), y, np.arange(len(X)) % 4, 0)
+    return Sample(X.T, t.astype(float), y, np.arange(len(X)) % 4, 0)
 
 
 def test_the_posterior_is_the_textbook_one():
@@ -57,7 +56,7 @@ def test_any_sequence_of_sweeps_leaves_the_least_squares_residual(seed):
 def test_the_search_finds_an_interaction_with_no_main_effect_and_little_in_noise():
     rng = np.random.default_rng(2)
     X, noise = rng.normal(size=(800, 10)), rng.normal(size=800)
-    values = by_column(X)
+    values = X.T.astype("f4", order="C")
     dictionary = Dictionary(values, armed=False)
     found = dictionary.search(values, X[:, 3] * X[:, 7] + 2 * (X[:, 1] > 0) + noise / 2, 8)
     columns = {tuple(sorted(dictionary.factors.column[list(term)])) for term in found}
@@ -73,10 +72,10 @@ def test_the_index_design_is_the_jacobian_of_its_location(bends):
     reader = IndexReader(np.arange(3), weights, np.empty(0))
 
     def at(step):
-        return replace(reader, weights=weights + step).location(X, t)
+        return replace(reader, weights=weights + step).location(X.T, t)
 
-    numeric = np.column_stack([(at(step) - at(-step)) / 2e-6 for step in 1e-6 * np.eye(11)])
-    np.testing.assert_allclose(reader.design(X, t), numeric, atol=1e-5)
+    numeric = np.array([(at(step) - at(-step)) / 2e-6 for step in 1e-6 * np.eye(11)])
+    np.testing.assert_allclose(reader.design(X.T, t[None]).matrix(), numeric, atol=1e-5)
 
 
 def test_the_index_reader_learns_a_different_link_in_each_arm():
@@ -85,7 +84,8 @@ def test_the_index_reader_learns_a_different_link_in_each_arm():
     index = 0.5 * X[:, 0] - 0.4 * X[:, 5]
     arms = np.column_stack([np.exp(index), 1 - np.exp(-index)])
     reader = fit_index(sample(X, t, arms[np.arange(600), t] + 0.2 * rng.normal(size=600)))[0]
-    assert np.sqrt(np.mean((reader.arms(X)[..., 0] - arms) ** 2)) < 0.06
+    found = np.column_stack([reader.read(X.T, mix)[0] for mix in np.eye(2)])
+    assert np.sqrt(np.mean((found - arms) ** 2)) < 0.06
 
 
 def test_propensities_hold_up_where_the_arms_nearly_separate():

@@ -53,7 +53,9 @@ def find_arms(labels: pd.Series, name: str, order: Sequence[Any] | str = "auto")
 
 def as_arms(values: Any, arms: list[Any], name: str, rows: int) -> Array:
     """0 or 1 for each of `rows`, from one label or one a row."""
-    labels = as_labels([values] * rows if np.ndim(values) == 0 else values, name)
+    if np.ndim(values) == 0:
+        return as_arms([values], arms, name, 1).repeat(rows)
+    labels = as_labels(values, name)
     if len(labels) != rows:
         raise InputError(f"{name} has {len(labels):,} values for {rows:,} rows. Give one a row.")
     control, treated = (labels.to_numpy(object) == arm for arm in arms)

@@ -66,6 +66,6 @@ class DiscoCATE(TreatmentEstimator):
         self.donors_, self.model_ = predictor, predictor.effects
         self.route_, self.scores_ = predictor.route, predictor.effects.scores.values
 
-    def _effects(self, evidence: Array) -> tuple[Estimate, Array]:
+    def _estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         estimate, _, supported = self.donors_.estimate(evidence)
         return estimate, supported

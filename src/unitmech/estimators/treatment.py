@@ -15,7 +15,7 @@ from unitmech.estimators.base import Estimator
 from unitmech.estimators.inputs import RandomState, as_seed, as_vector
 from unitmech.learners.base import Task
 from unitmech.learners.effects import EffectLearner
-from unitmech.learners.fitted.effects.model import EffectModel
+from unitmech.learners.fitted.effects.model import NOTABLE_SHARE, EffectModel
 from unitmech.learners.fitted.effects.scores import Estimate
 from unitmech.rows import Array, Rows
 
@@ -43,8 +43,13 @@ class TreatmentEstimator(Estimator, ABC):
         """Store the learner's predictor, and set `model_`."""
 
     @abstractmethod
-    def _effects(self, evidence: Array) -> tuple[Estimate, Array]:
+    def _estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         """Each row's effect, and whether it has overlap."""
+
+    def _effects(self, evidence: Array) -> tuple[Array, Array]:
+        """The same without errors, for an estimator that can skip them."""
+        estimate, supported = self._estimate(evidence)
+        return estimate.value, supported
 
     def fit(self, Y: Any, T: Any, *, X: Any = None, W: Any = None, propensity: Any = None) -> Self:
         """`X` is pretreatment only. `propensity` is the known P(treated): one, or one a row."""
@@ -71,7 +76,9 @@ class TreatmentEstimator(Estimator, ABC):
         return self
 
     def effect(self, X: Any, *, T0: Any = None, T1: Any = None) -> Array:
-        return self._contrast(X, T0, T1).value
+        effects, supported = self._effects(self._encode(X))
+        _warn_of_gaps(supported, stacklevel=3)
+        return effects * self._sign(T0, T1, len(effects))
 
     def effect_interval(
         self, X: Any, *, T0: Any = None, T1: Any = None, alpha: float = 0.05
@@ -94,7 +101,7 @@ class TreatmentEstimator(Estimator, ABC):
     def supported(self, X: Any) -> Array:
         """Whether both arms occur among training rows like each of these."""
         evidence = self._encode(X)
-        return self.model_.overlap.supports(self.model_.standardised(evidence))
+        return self.model_.supports(evidence)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -105,13 +112,8 @@ class TreatmentEstimator(Estimator, ABC):
         return super()._fit_encoder(X)
 
     def _contrast(self, X: Any, T0: Any, T1: Any) -> Estimate:
-        estimate, supported = self._effects(self._encode(X))
-        if (missing := np.sum(~supported)) >= 0.01 * len(supported):
-            message = (
-                f"{missing:,} of {len(supported):,} rows lack overlap, so their effects are "
-                "extrapolated. `supported(X)` marks the others."
-            )
-            warnings.warn(message, EffectWarning, stacklevel=3)
+        estimate, supported = self._estimate(self._encode(X))
+        _warn_of_gaps(supported, stacklevel=4)
         return estimate.times(self._sign(T0, T1, len(supported)))
 
     def _average(self, X: Any, T0: Any, T1: Any) -> Estimate:
@@ -125,6 +127,15 @@ class TreatmentEstimator(Estimator, ABC):
         start = np.zeros(rows) if T0 is None else as_arms(T0, self.categories_, "T0", rows)
         end = np.ones(rows) if T1 is None else as_arms(T1, self.categories_, "T1", rows)
         return end - start
+
+
+def _warn_of_gaps(supported: Array, stacklevel: int) -> None:
+    if (missing := np.sum(~supported)) >= NOTABLE_SHARE * len(supported):
+        message = (
+            f"{missing:,} of {len(supported):,} rows lack overlap, so their effects are "
+            "extrapolated. `supported(X)` marks the others."
+        )
+        warnings.warn(message, EffectWarning, stacklevel=stacklevel)
 
 
 def _known(propensity: Any, rows: int) -> dict[str, Array]:

@@ -52,6 +52,8 @@ class UnitEffect(TreatmentEstimator):
     def _keep(self, predictor: EffectModel) -> None:
         self.model_ = predictor
 
-    def _effects(self, evidence: Array) -> tuple[Estimate, Array]:
-        belief = self.model_.abduct(evidence)
-        return belief.effect, belief.supported
+    def _estimate(self, evidence: Array) -> tuple[Estimate, Array]:
+        return self.model_.estimate(evidence)
+
+    def _effects(self, evidence: Array) -> tuple[Array, Array]:
+        return self.model_.effects(evidence), self.model_.supports(evidence)

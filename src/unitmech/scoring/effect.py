@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from unitmech.errors import InputError
+from unitmech.laws import Law
 from unitmech.rows import Array
 from unitmech.scoring.base import Case, Metric
 
@@ -27,7 +28,7 @@ class EffectErrors(Metric):
     def measure(self, case: Case) -> dict[str, float]:
         extras, truth, scores = case.prediction.extras, case.truth, {}
         if truth.grid is not None:
-            effects = np.diff(truth.grid.location)[:, 0]
+            effects = _gap(truth.grid)
             scores["pehe"] = float(np.sqrt(np.mean((_estimated(case) - effects) ** 2)))
             if "effect" in extras:
                 scores |= interval_scores("effect", extras["effect"], effects)
@@ -42,7 +43,7 @@ class EffectErrors(Metric):
     def illustrate(self, case: Case) -> dict[str, JsonValue]:
         extras, series = case.prediction.extras, {"effect_estimate": _estimated(case)}
         if case.truth.grid is not None:
-            series["effect_true"] = np.diff(case.truth.grid.location)[:, 0]
+            series["effect_true"] = _gap(case.truth.grid)
         if "effect" in extras:
             _, series["effect_low"], series["effect_high"] = extras["effect"].T
         if "propensity_counts" in extras:
@@ -62,4 +63,8 @@ def _estimated(case: Case) -> Array:
         return prediction.extras["effect"][:, 0]
     if prediction.grid is None or prediction.grid.shape[1] != 2:
         raise InputError("the `effect` metric needs a binary treatment, and answers at both arms.")
-    return np.diff(prediction.grid.location)[:, 0]
+    return _gap(prediction.grid)
+
+
+def _gap(arms: Law) -> Array:
+    return np.diff(arms.location)[:, 0]

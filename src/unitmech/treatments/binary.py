@@ -10,6 +10,7 @@ from unitmech.errors import InputError
 from unitmech.estimators.arms import find_arms
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.estimators.unit_effect import UnitEffect
+from unitmech.learners.fitted.effects.sample import standardise
 from unitmech.learners.fitted.effects.scores import Estimate, Scores
 from unitmech.rows import Array
 from unitmech.schema import Schema
@@ -83,21 +84,17 @@ def analyse(
     question: Question, treated: str | None, seed: int
 ) -> tuple[BinaryAnalysis, pd.DataFrame]:
     """The summary, and each row's results. `treated` is that arm's label, as the user typed it."""
-    table = (
-        question.covariates
-        if question.covariates.shape[1]
-        else np.zeros((len(question.outcome), 1))
-    )
+    table = question.covariates
+    if table.empty:
+        table = np.zeros((len(table), 1))
     estimator = UnitEffect(categories=_arms(question.treatment, treated), random_state=seed)
     with warnings.catch_warnings(action="ignore", category=EffectWarning):
         estimator.fit(question.outcome, question.treatment, X=table, propensity=question.propensity)
-    value, low, high = estimator.abduct(table).effect.bounds().T
-    results = {"effect": value, "effect_low": low, "effect_high": high}
-    results |= {
-        "propensity": estimator.propensity_,
-        "supported": estimator.model_.overlap.supported,
-    }
-    return _summary(question, estimator), pd.DataFrame(results, question.outcome.index)
+    evidence, model = estimator.encoder_.transform(table), estimator.model_
+    bounds = model.estimate(evidence)[0].bounds()
+    rows = pd.DataFrame(bounds, question.outcome.index, ["effect", "effect_low", "effect_high"])
+    rows = rows.assign(propensity=estimator.propensity_, supported=model.overlap.supported)
+    return _summary(question, estimator, evidence), rows
 
 
 def _arms(treatment: pd.Series, treated: str | None) -> list[Any]:
@@ -112,7 +109,7 @@ def _label(value: Any) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def _summary(question: Question, estimator: UnitEffect) -> BinaryAnalysis:
+def _summary(question: Question, estimator: UnitEffect, evidence: Array) -> BinaryAnalysis:
     model = estimator.model_
     scores, mechanism = model.scores, model.mechanism
     observed = scores.outcome if mechanism.binary else question.outcome.to_numpy()
@@ -138,24 +135,20 @@ def _summary(question: Question, estimator: UnitEffect) -> BinaryAnalysis:
         where_arms_overlap=Effect.of(scores.where_arms_overlap()),
         overlap=model.overlap.shared,
         unsupported_rows=int(np.sum(~model.overlap.supported)),
-        balance=_balance(question, estimator) if question.covariates.shape[1] else [],
+        balance=[] if question.covariates.empty else _balance(estimator, evidence),
         subgroups=_subgroups(scores, model.overlap.supported),
         notes=list(question.notes),
         warnings=estimator.cautions_,
     )
 
 
-def _balance(question: Question, estimator: UnitEffect) -> list[Balance]:
-    scores, encoder = estimator.model_.scores, estimator.encoder_
-    evidence = estimator.model_.standardised(encoder.transform(question.covariates))
-    plain = np.where(
-        scores.treatment, 1 / scores.treatment.mean(), -1 / np.mean(1 - scores.treatment)
-    )
-    before, after = (
-        np.array([plain, np.diff(scores.inverse_weights())[:, 0]]) @ evidence / len(plain)
-    )
+def _balance(estimator: UnitEffect, evidence: Array) -> list[Balance]:
+    model, names = estimator.model_, estimator.encoder_.names
+    columns, treatment = standardise(evidence, model.evidence), model.scores.treatment
+    before = columns @ (treatment / treatment.sum() - (1 - treatment) / (1 - treatment).sum())
+    after = columns @ np.diff(model.scores.inverse_weights())[:, 0] / len(treatment)
     order = np.argsort(-abs(after))
-    return [Balance(covariate=encoder.names[i], before=before[i], after=after[i]) for i in order]
+    return [Balance(covariate=names[i], before=before[i], after=after[i]) for i in order]
 
 
 def _subgroups(scores: Scores, supported: Array) -> list[Subgroup]:

@@ -50,7 +50,7 @@ class Roles:
 
 
 def pose(table: Table, roles: Roles) -> Question:
-    frame, notes = table.frame, list(table.notes)
+    frame = table.frame
     treatment, outcome = (find_column(frame.columns, n) for n in (roles.treatment, roles.outcome))
     if frame[outcome].nunique() > 2:
         numeric_column(frame, outcome, "outcome")
@@ -58,27 +58,35 @@ def pose(table: Table, roles: Roles) -> Question:
     needed, chosen = [treatment, outcome, *known], _listed(frame, roles.covariates)
     if twice := [name for name in needed if [*needed, *chosen].count(name) > 1]:
         raise InputError(f"{twice[0]!r} is given two roles. Name a different column for each.")
-    if incomplete := int(frame[needed].isna().any(axis=1).sum()):
-        frame = frame.dropna(subset=needed)
-        notes.append(f"Dropped {incomplete:,} rows that lack one of {quoted(needed)}.")
-    if frame.empty:
-        raise InputError(f"no row has all of {quoted(needed)}.")
+    frame, row_notes = _complete(frame, needed)
     others = frame.drop(columns=needed)
-    usable = informative(others, [*chosen, *_listed(frame, roles.keep)])
-    # An identifier that repeats, as a patient's does over visits, is no covariate either.
-    named = [name for name in usable.frame if named_like_identifier(name)]
-    named = [name for name in named if name not in (*chosen, *_listed(frame, roles.keep))]
-    named = [name for name in named if others[name].nunique() > len(others) / 10]
-    covariates = others[chosen] if chosen else usable.frame.drop(columns=named)
-    identifiers = [
-        n for n in others if n in named or (n not in usable.frame and _varies(others[n]))
-    ]
-    if not chosen:
-        notes += usable.notes
-        notes += [f"Dropped as repeating identifiers: {quoted(named)}."] if named else []
+    usable, column_notes = _usable(others, [*chosen, *_listed(frame, roles.keep)])
+    identifiers = [n for n in others if n not in usable and others[n].nunique(dropna=False) > 1]
+    covariates = others[chosen] if chosen else usable
+    notes = *table.notes, *row_notes, *([] if chosen else column_notes), _adjustment(covariates)
     propensity = frame[known[0]] if known else None
-    parts = frame[treatment], frame[outcome], covariates, others[identifiers]
-    return Question(*parts, propensity, (*notes, _adjustment(covariates)))
+    return Question(
+        frame[treatment], frame[outcome], covariates, others[identifiers], propensity, notes
+    )
+
+
+def _complete(frame: pd.DataFrame, needed: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """The rows that have every needed column, and a note on the others."""
+    whole = frame.dropna(subset=needed)
+    if whole.empty:
+        raise InputError(f"no row has all of {quoted(needed)}.")
+    lost = len(frame) - len(whole)
+    return whole, [f"Dropped {lost:,} rows that lack one of {quoted(needed)}."] if lost else []
+
+
+def _usable(columns: pd.DataFrame, kept: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """The columns that can be covariates, and notes on the others."""
+    usable = informative(columns, kept)
+    # An identifier that repeats, as a patient's does over visits, is no covariate either.
+    named = [name for name in usable.frame if name not in kept and named_like_identifier(name)]
+    named = [name for name in named if columns[name].nunique() > len(columns) / 10]
+    notes = [f"Dropped as repeating identifiers: {quoted(named)}."] if named else []
+    return usable.frame.drop(columns=named), [*usable.notes, *notes]
 
 
 def _listed(frame: pd.DataFrame, entries: Sequence[str]) -> list[str]:
@@ -87,10 +95,6 @@ def _listed(frame: pd.DataFrame, entries: Sequence[str]) -> list[str]:
         name for entry in entries for name in ([entry] if entry in frame else entry.split(","))
     )
     return list(dict.fromkeys(find_column(frame.columns, name) for name in names))
-
-
-def _varies(column: pd.Series) -> bool:
-    return column.nunique(dropna=False) > 1
 
 
 def _adjustment(covariates: pd.DataFrame) -> str:

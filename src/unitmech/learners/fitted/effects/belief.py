@@ -22,6 +22,10 @@ class Mechanism:
     freedom: float | None = None
     binary: bool = False
 
+    def possible(self, effect: Array) -> Array:
+        """A difference of probabilities lies between -1 and 1."""
+        return effect.clip(-1, 1) if self.binary else effect
+
 
 @dataclass(frozen=True)
 class EffectBelief:

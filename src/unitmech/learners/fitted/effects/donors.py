@@ -10,6 +10,7 @@ from unitmech.learners.base import Prediction, Predictor
 from unitmech.learners.fitted.effects.model import EffectModel
 from unitmech.learners.fitted.effects.sample import chunks
 from unitmech.learners.fitted.effects.scores import Estimate
+from unitmech.learners.fitted.effects.tails import NORMAL_MAD
 from unitmech.rows import Array, Rows
 
 Family = Literal["gaussian", "cauchy"]
@@ -78,10 +79,9 @@ def donor_estimate(
     size, pooled = 1 / concentration, effects.centre.error**2 * len(effects.fold)
     freedom = np.maximum(size - 1, 0) + _POOLED_ROWS
     variance = (scatter * size**2 + _POOLED_ROWS * pooled) / freedom / size
-    value = value.clip(-1, 1) if effects.mechanism.binary else value
-    supported = effects.overlap.supports(effects.standardised(evidence))
-    effect = Estimate(value, np.sqrt(variance), freedom).widened(~supported * effects.allowance)
-    return DonorEstimate(effect, size, supported)
+    effect = Estimate(effects.mechanism.possible(value), np.sqrt(variance), freedom)
+    supported = effects.supports(evidence)
+    return DonorEstimate(effect.widened(~supported * effects.allowance), size, supported)
 
 
 def donor_answer(
@@ -109,4 +109,4 @@ def own_beliefs(effects: EffectModel, evidence: Array) -> tuple[Array, Array]:
 
 def family_scale(deviation: Array, family: Family) -> Array:
     """A Gaussian's standard deviation, or the scale of the Cauchy law with its quartiles."""
-    return deviation if family == "gaussian" else 0.6745 * deviation
+    return deviation if family == "gaussian" else NORMAL_MAD * deviation

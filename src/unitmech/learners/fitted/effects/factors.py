@@ -84,14 +84,17 @@ class Products:
         return cls(factors, terms, found.min(1), found.max(1), found.mean(1), found.std(1) + 1e-6)
 
     def __call__(self, values: Array) -> Array:
-        """(rows, terms)."""
-        found = self.factors.products(self.terms, values).T
-        return (found.clip(self.low, self.high) - self.centre) / self.spread
+        """(terms, rows)."""
+        found = self.factors.products(self.terms, values)
+        found.clip(self.low[:, None], self.high[:, None], out=found)
+        found -= self.centre[:, None]
+        found /= self.spread[:, None]
+        return found
 
 
-def by_column(*blocks: Array) -> Array:
-    """Blocks of (rows, columns) or (rows,), laid out as `Factors` takes them."""
-    return np.ascontiguousarray(np.column_stack(blocks).T, np.float32)
+def with_treatment(columns: Array, treatment: Array) -> Array:
+    """Values for `Factors`, whose last column is the treatment: one for all rows, or one each."""
+    return np.vstack([columns, np.broadcast_to(treatment, columns.shape[1])], dtype=np.float32)
 
 
 def _shapes(ordered: Array) -> Iterator[tuple[Array, tuple[float, float, float]]]:

@@ -11,10 +11,10 @@ from unitmech.learners.base import Task
 from unitmech.learners.fitted.effects import tails
 from unitmech.learners.fitted.effects.belief import Mechanism
 from unitmech.learners.fitted.effects.index import fit_index
-from unitmech.learners.fitted.effects.model import MAX_DEVIATIONS, EffectModel
+from unitmech.learners.fitted.effects.model import EffectModel
 from unitmech.learners.fitted.effects.network import fit_networks
 from unitmech.learners.fitted.effects.overlap import Overlap, check_arms, check_columns
-from unitmech.learners.fitted.effects.sample import Sample, chunks
+from unitmech.learners.fitted.effects.sample import Sample, chunks, standardise
 from unitmech.learners.fitted.effects.scores import Scores
 from unitmech.learners.fitted.effects.stacking import Stack, factual
 from unitmech.learners.fitted.effects.terms import fit_terms
@@ -75,9 +75,8 @@ def _prepare(learner: "EffectLearner", rows: Rows, seed: int, names: Sequence[st
     treatment = rows.query[:, 0].astype(float)
     check_arms(treatment)
     evidence, outcome = Scaling.by_moments(rows.evidence), Scaling.by_moments(rows.y)
-    standardised = evidence(rows.evidence).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
     fold = deal_folds(treatment, learner.folds, seed)
-    sample = Sample(standardised, treatment, outcome(rows.y), fold, seed)
+    sample = Sample(standardise(rows.evidence, evidence), treatment, outcome(rows.y), fold, seed)
     names = names or [f"x{column}" for column in range(columns)]
     check_columns(sample, names)
     known = rows.known.get("propensity") if learner.propensity == "auto" else None

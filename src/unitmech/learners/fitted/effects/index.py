@@ -5,6 +5,7 @@ a line at `c_t = 0`, so this holds additive, multiplicative and saturating respo
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import exprel
@@ -18,19 +19,21 @@ from unitmech.learners.fitted.effects.posterior import (
     revise,
     solve,
 )
-from unitmech.learners.fitted.effects.sample import LinearReader, Reader, Sample, dense_columns
+from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
+from unitmech.learners.fitted.effects.sample import Sample, dense_columns
 from unitmech.rows import Array
 
 _STEPS = 14
 _WHOLE_STEPS = 2
 """The last steps see every row, and the earlier ones at most `_EARLY_ROWS`."""
 _EARLY_ROWS = 3000
-_LINK = slice(2, 5)
+_SCALARS = 5
+_LINK = slice(2, _SCALARS)
 _MAX_BEND = 8.0
 
 
 @dataclass(frozen=True)
-class IndexReader(LinearReader):
+class IndexReader(Reader):
     """`weights` is (a, a's gap, b's gap, c_0, c_1, w, d). `design` is the Jacobian there."""
 
     dense: Array
@@ -39,36 +42,55 @@ class IndexReader(LinearReader):
     reach: tuple[float, float] = (-np.inf, np.inf)
     """Past these values of the index, the link goes on as a line."""
 
-    def location(self, evidence: Array, treatment: Array) -> Array:
-        evidence, arm = evidence[:, self.dense], treatment - 0.5
+    def location(self, columns: Array, treatments: Array) -> Array:
+        (index, tilt), arm = self.directions(columns), treatments - 0.5
         level, gap, stretch = self.weights[:3]
-        tilt = evidence @ self.weights[5 + len(self.dense) :]
-        return level + arm * (gap + tilt) + (1 + stretch * arm) * self._link(evidence, treatment)[0]
+        return (
+            level + arm * (gap + tilt) + (1 + stretch * arm) * self._link(index, treatments).value
+        )
 
-    def design(self, evidence: Array, treatment: Array) -> Array:
-        evidence, arm = evidence[:, self.dense], treatment - 0.5
-        value, by_index, by_bend = self._link(evidence, treatment)
-        slope = 1 + self.weights[2] * arm
-        bends = slope * by_bend * (1 - treatment), slope * by_bend * treatment
-        directions = evidence * (slope * by_index)[:, None], evidence * arm[:, None]
-        return np.column_stack([np.ones_like(arm), arm, arm * value, *bends, *directions])
+    def design(self, columns: Array, treatments: Array) -> Design:
+        link, arm = self._link(self.directions(columns)[0], treatments), treatments - 0.5
+        slope, dense = 1 + self.weights[2] * arm, columns[self.dense]
+        bend, own = slope * link.by_bend, np.ones((len(arm), _SCALARS, dense.shape[1]))
+        own[:, 1], own[:, 2] = arm, arm * link.value
+        own[:, 3], own[:, 4] = bend * (1 - treatments), bend * treatments
+        return Design(own, [(dense, slope * link.by_index), (dense, arm)])
 
-    def arms(self, evidence: Array) -> Array:
-        both = [self.location(evidence, np.full(len(evidence), arm)) for arm in (0.0, 1.0)]
-        return np.dstack([np.column_stack(both), self.project(evidence, self.draws)])
+    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        location = mix @ self.location(columns, BOTH_ARMS)
+        if not draws:
+            return location[None]
+        return np.vstack([location, self.design(columns, BOTH_ARMS).project(self.draws, mix)])
 
-    def index(self, dense_evidence: Array) -> Array:
-        return dense_evidence @ self.weights[5 : 5 + len(self.dense)]
+    def directions(self, columns: Array) -> Array:
+        """Each row's `w.x` and `d.x`."""
+        return self.weights[_SCALARS:].reshape(2, -1) @ columns[self.dense]
 
-    def _link(self, dense_evidence: Array, treatment: Array) -> tuple[Array, Array, Array]:
-        """Its value, and its derivatives in the index and in the bend."""
-        index = self.index(dense_evidence)
+    def _link(self, index: Array, treatments: Array) -> "_Link":
         inside = index.clip(*self.reach)
-        power = (self.weights[3:5][treatment.astype(int)] * inside).clip(-50, _MAX_BEND)
-        growth, ratio = np.exp(power), exprel(power)
-        flat = abs(power) < 1e-5
-        by_bend = inside**2 * np.where(flat, 0.5, (growth - ratio) / np.where(flat, 1, power))
-        return inside * ratio + growth * (index - inside), growth, by_bend
+        power = (self.weights[3:5][treatments.astype(int)] * inside).clip(-50, _MAX_BEND)
+        return _Link(inside, index - inside, power, exprel(power), np.exp(power))
+
+
+class _Link(NamedTuple):
+    """The link at an index that lies `beyond` its reach by some amount, with its derivatives."""
+
+    inside: Array
+    beyond: Array
+    power: Array
+    ratio: Array
+    by_index: Array
+
+    @property
+    def value(self) -> Array:
+        return self.inside * self.ratio + self.by_index * self.beyond
+
+    @property
+    def by_bend(self) -> Array:
+        flat = abs(self.power) < 1e-5
+        change = (self.by_index - self.ratio) / np.where(flat, 1, self.power)
+        return self.inside**2 * np.where(flat, 0.5, change)
 
 
 def fit_index(sample: Sample) -> list[Reader]:
@@ -77,23 +99,27 @@ def fit_index(sample: Sample) -> list[Reader]:
 
 def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
     """Gauss-Newton steps to the posterior's mode, with the prior revised along the way."""
-    dense = dense_columns(whole.evidence, whole.outcome)
+    dense = dense_columns(whole.columns, whole.outcome)
     groups = np.repeat([FREE, 0, 1, 2], [2, 3, len(dense), len(dense)])
     reader = IndexReader(dense, np.zeros(len(groups)), np.empty(0))
     precision, noise = first_precision(groups), 0.25
     for step in range(_STEPS):
         rows = whole if step >= _STEPS - _WHOLE_STEPS else whole.take(slice(_EARLY_ROWS))
-        residual = rows.outcome - reader.location(rows.evidence, rows.treatment)
+        residual = _residual(reader, rows)
         moments = _shifted(reader.moments(replace(rows, outcome=residual)), reader.weights)
         precision[_LINK] = 1
         fit = solve(moments, precision, noise)
         reader = _step(reader, fit, rows)
         if step >= 2:
             precision, noise = revise(moments, fit, groups, sparse=groups == 1)
-    index = reader.index(whole.evidence[:, dense])
+    index = reader.directions(whole.columns)[0]
     margin = np.ptp(index) / 4
     reach = float(index.min() - margin), float(index.max() + margin)
     return replace(reader, draws=fit.columns(rng)[:, 1:], reach=reach)
+
+
+def _residual(reader: IndexReader, rows: Sample) -> Array:
+    return rows.outcome - reader.location(rows.columns, rows.treatment)
 
 
 def _shifted(moments: Moments, weights: Array) -> Moments:
@@ -105,7 +131,7 @@ def _shifted(moments: Moments, weights: Array) -> Moments:
 
 def _step(reader: IndexReader, fit: Posterior, rows: Sample) -> IndexReader:
     def deviance(weights: Array) -> float:
-        fitted = replace(reader, weights=weights).location(rows.evidence, rows.treatment)
-        return np.sum((rows.outcome - fitted) ** 2) / fit.noise
+        residual = _residual(replace(reader, weights=weights), rows)
+        return residual @ residual / fit.noise
 
     return replace(reader, weights=descend(reader.weights, fit, deviance))

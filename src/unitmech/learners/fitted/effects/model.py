@@ -1,6 +1,7 @@
 """A fitted effect model: beliefs about new units, and average effects."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,15 +10,15 @@ from unitmech.laws import stack
 from unitmech.learners.base import Prediction, Predictor
 from unitmech.learners.fitted.effects.belief import EffectBelief, Mechanism
 from unitmech.learners.fitted.effects.overlap import Overlap
-from unitmech.learners.fitted.effects.sample import chunks
+from unitmech.learners.fitted.effects.sample import chunks, standardise
 from unitmech.learners.fitted.effects.scores import Estimate, Scores
-from unitmech.learners.fitted.effects.stacking import Stack
+from unitmech.learners.fitted.effects.stacking import Reading, Stack
 from unitmech.learners.fitted.effects.tails import lacks_variance
 from unitmech.learners.scaling import Scaling
 from unitmech.rows import Array, Rows
 
-MAX_DEVIATIONS = 12
-"""Standardised evidence is clipped here, so that one wild cell cannot overflow a reader."""
+NOTABLE_SHARE = 0.01
+"""A warning comes when this share of rows lack overlap."""
 
 
 @dataclass(frozen=True)
@@ -43,41 +44,52 @@ class EffectModel(Predictor):
         """The error granted to an effect where one arm is missing: that of a single outcome."""
         return float(self.scores.residual.std())
 
-    def standardised(self, evidence: Array) -> Array:
-        return self.evidence(evidence).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
+    def supports(self, evidence: Array) -> Array:
+        return np.concatenate([*map(self.overlap.supports, self._chunks(evidence))])
+
+    def effects(self, evidence: Array) -> Array:
+        """The values of `estimate`, without the draws that its errors need."""
+        readings = (self.stack.departures(part, draws=False) for part in self._chunks(evidence))
+        return np.concatenate([*map(self._effect, readings)])
+
+    def estimate(self, evidence: Array) -> tuple[Estimate, Array]:
+        """Each unit's effect, and whether it has overlap."""
+
+        def read(columns: Array) -> Sequence[Array]:
+            effects, supported = self.stack.departures(columns), self.overlap.supports(columns)
+            return self._effect(effects), self._variance(effects, supported), supported
+
+        effect, variance, supported = self._gather(read, evidence)
+        return Estimate(effect, np.sqrt(variance)), supported
 
     def abduct(self, evidence: Array) -> EffectBelief:
-        parts = [self._abduct(self.standardised(evidence[rows])) for rows in chunks(len(evidence))]
-        return EffectBelief(self.mechanism, *map(np.concatenate, zip(*parts, strict=True)))
+        return EffectBelief(self.mechanism, *self._gather(self._abduct, evidence))
 
-    def fold_beliefs(self, evidence: Array) -> tuple[Array, Array]:
+    def fold_beliefs(self, evidence: Array) -> list[Array]:
         """The effect's location and standard deviation by each fold's readers, (rows, folds)."""
-        parts = []
-        for rows in chunks(len(evidence)):
-            effects = self._read(self.standardised(evidence[rows]))[1]
-            location = np.tensordot(self.stack.effect_weights, effects[..., 0], 1)
-            variance = (effects[..., 0] - location) ** 2 + np.mean(effects[..., 1:] ** 2, axis=-1)
-            variance = np.tensordot(self.stack.doubt_weights, variance, 1) + self.centre.error**2
-            parts.append([self.centre.value + location.T, np.sqrt(variance.T + 1e-30)])
-        location, deviation = np.concatenate(parts, axis=1)
-        return location, deviation
+
+        def read(columns: Array) -> Sequence[Array]:
+            effects, spread = self.stack.departures(columns), self.outcome.spread
+            variance = spread**2 * self.stack.fold_variances(effects) + self.centre.error**2
+            return self.centre.value + spread * effects.by_fold.T, np.sqrt(variance.T + 1e-30)
+
+        return self._gather(read, evidence)
 
     def average(self, evidence: Array | None = None) -> Estimate:
         """The average effect in the population that these units, or the training rows, sample."""
         if evidence is None:
             return self.scores.average().widened(self._missing(np.ones(len(self.fold))))
-        totals, units, supported = [], [], []
-        for rows in chunks(len(evidence)):
-            standardised = self.standardised(evidence[rows])
-            effects = self._read(standardised)[1]
-            totals.append(effects.sum(2, keepdims=True))
-            units.append(self.stack.effect_weights @ effects[..., 0].mean(1))
-            supported.append(self.overlap.supports(standardised))
-        each, missing = np.concatenate(units), 1 - np.concatenate(supported).mean()
-        errors = self.stack.errors(np.sum(totals, axis=0) / len(each), each.mean())
-        variance = np.sum(errors**2) + each.var() / len(each)
-        shifted = Estimate(self.centre.value + each.mean(), self.centre.error, self.centre.freedom)
-        return shifted.widened(np.sqrt(variance)).widened(missing * self.allowance)
+
+        def read(columns: Array) -> Sequence[Array]:
+            effects = self.stack.departures(columns)
+            return effects.values.sum(-1)[None], effects.location, self.overlap.supports(columns)
+
+        totals, each, supported = self._gather(read, evidence)
+        mean = Reading(totals.sum(0)[..., None] / len(each), self.stack.effect_weights)
+        variance = self.stack.covariance(mean, mean)[0] + each.var() / len(each)
+        estimate = replace(self.centre, value=self.centre.value + self.outcome.spread * each.mean())
+        estimate = estimate.widened(self.outcome.spread * np.sqrt(variance))
+        return estimate.widened((1 - supported.mean()) * self.allowance)
 
     def among_treated(self) -> Estimate:
         """Only a missing untreated arm matters here, since the treated are seen treated."""
@@ -88,7 +100,7 @@ class EffectModel(Predictor):
     def cautions(self) -> list[str]:
         """Sentences on what fails of overlap and finite moments."""
         found, missing = [], np.sum(~self.overlap.supported)
-        if missing >= 0.01 * len(self.fold):
+        if missing >= NOTABLE_SHARE * len(self.fold):
             found.append(
                 f"Poor overlap: one arm is all but missing among units like {missing:,} of the "
                 f"{len(self.fold):,} rows. Their effects are extrapolated, so their intervals and "
@@ -127,18 +139,29 @@ class EffectModel(Predictor):
         share = np.average(~self.overlap.supported & at_risk, weights=weights)
         return float(share * self.allowance)
 
-    def _read(self, standardised: Array) -> tuple[Array, Array]:
-        levels, effects = self.stack.read(standardised, self.overlap.share)
-        return levels * self.outcome.spread, effects * self.outcome.spread
+    def _chunks(self, evidence: Array) -> Iterator[Array]:
+        return (standardise(evidence[rows], self.evidence) for rows in chunks(len(evidence)))
 
-    def _abduct(self, standardised: Array) -> tuple[Array, Array, Array]:
-        levels, effects = self._read(standardised)
-        level = self.stack.level_weights @ levels[..., 0].mean(1)
-        effect = self.stack.effect_weights @ effects[..., 0].mean(1)
-        errors = np.stack([self.stack.errors(levels, level), self.stack.errors(effects, effect)], 1)
-        covariance = errors @ errors.mT
-        supported = self.overlap.supports(standardised)
-        covariance[:, 1, 1] += self.centre.error**2 + ~supported * self.allowance**2
-        effect = effect + self.centre.value
-        effect = effect.clip(-1, 1) if self.mechanism.binary else effect
-        return np.column_stack([level + self.outcome.centre, effect]), covariance, supported
+    def _gather(self, read: Callable[[Array], Sequence[Array]], evidence: Array) -> list[Array]:
+        """Each of `read`'s results, joined over the chunks."""
+        return [*map(np.concatenate, zip(*map(read, self._chunks(evidence)), strict=True))]
+
+    def _effect(self, departures: Reading) -> Array:
+        return self.mechanism.possible(
+            self.centre.value + self.outcome.spread * departures.location
+        )
+
+    def _covariance(self, first: Reading, second: Reading) -> Array:
+        return self.outcome.spread**2 * self.stack.covariance(first, second)
+
+    def _variance(self, departures: Reading, supported: Array) -> Array:
+        own = self._covariance(departures, departures)
+        return own + self.centre.error**2 + ~supported * self.allowance**2
+
+    def _abduct(self, columns: Array) -> tuple[Array, Array, Array]:
+        levels = self.stack.levels(columns, self.overlap.share)
+        effects, supported = self.stack.departures(columns), self.overlap.supports(columns)
+        level = self.outcome.centre + self.outcome.spread * levels.location
+        own, cross = (self._covariance(levels, other) for other in (levels, effects))
+        covariance = np.array([[own, cross], [cross, self._variance(effects, supported)]])
+        return np.column_stack([level, self._effect(effects)]), covariance.T, supported

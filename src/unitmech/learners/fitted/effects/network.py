@@ -8,7 +8,8 @@ import numpy as np
 
 from unitmech.errors import CellError
 from unitmech.learners.fitted.effects.posterior import FREE, regress
-from unitmech.learners.fitted.effects.sample import LinearReader, Reader, Sample
+from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
+from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, train_folds
 from unitmech.models.arms import TwoArms
 from unitmech.models.base import Weights
@@ -23,7 +24,7 @@ _MOST_BATCHES = 64
 
 
 @dataclass(frozen=True)
-class NetworkReader(LinearReader):
+class NetworkReader(Reader):
     model: TwoArms
     trained: dict[str, Array]
     draws: Array
@@ -32,18 +33,25 @@ class NetworkReader(LinearReader):
     def weights(self) -> Weights:
         return stack_weights([self.trained])
 
-    def design(self, evidence: Array, treatment: Array) -> Array:
-        features = self._read(evidence)[1]
-        return np.hstack([features, (treatment[:, None] - 0.5) * features])
+    def design(self, columns: Array, treatments: Array) -> Design:
+        return _last_layer(self._forward(columns)[1], treatments)
 
-    def arms(self, evidence: Array) -> Array:
-        coordinates, features = self._read(evidence)
-        errors = np.stack([features @ half for half in np.split(self.draws, 2)], axis=1)
-        return np.array([[1, -0.5], [1, 0.5]]) @ np.dstack([coordinates, errors])
+    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        (level, effect), features = self._forward(columns)
+        location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
+        if not draws:
+            return location[None]
+        return np.vstack([location, _last_layer(features, BOTH_ARMS).project(self.draws, mix)])
 
-    def _read(self, evidence: Array) -> tuple[Array, Array]:
-        coordinates, features = infer(self.model.read, self.weights, {"evidence": evidence})
-        return coordinates[:, 0], np.column_stack([np.ones(len(evidence)), features[:, 0]])
+    def _forward(self, columns: Array) -> list[Array]:
+        outputs = infer(self.model.read, self.weights, {"evidence": columns.T})
+        return [part[:, 0].T for part in outputs]
+
+
+def _last_layer(hidden: Array, treatments: Array) -> Design:
+    arm, features = treatments - 0.5, np.vstack([np.ones(hidden.shape[1]), hidden])
+    nothing = np.empty((len(arm), 0, hidden.shape[1]))
+    return Design(nothing, [(features, np.ones_like(arm)), (features, arm)])
 
 
 def fit_networks(samples: Sequence[Sample], budget: Budget, device: str) -> list[list[Reader]]:
@@ -62,11 +70,11 @@ def _plan(sample: Sample, budget: Budget) -> FoldPlan[TwoArms]:
     epochs = min(budget.epochs, max(_LEAST_EPOCHS, _STEPS * batch_size // rows))
     budget = budget.model_copy(update={"batch_size": batch_size, "epochs": epochs})
     columns = {
-        "evidence": sample.evidence,
+        "evidence": sample.columns.T,
         "arm": sample.treatment - 0.5,
         "outcome": sample.outcome,
     }
-    model = TwoArms(sample.evidence.shape[1], _HIDDEN, len(sample.fold))
+    model = TwoArms(len(sample.columns), _HIDDEN, len(sample.fold))
     return FoldPlan(model, columns, sample.fold, sample.seed, budget)
 
 

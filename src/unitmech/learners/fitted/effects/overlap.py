@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from unitmech.errors import CellError
 from unitmech.learners.fitted.effects.propensity import Propensity, fit_propensities
@@ -60,16 +61,17 @@ class Overlap:
         arms = (self.propensity[treatment == arm] for arm in (0, 1))
         return np.array([np.histogram(arm, 10, (0, 1))[0] for arm in arms])
 
-    def supports(self, evidence: Array) -> Array:
+    def supports(self, columns: Array) -> Array:
         if not self.models:
-            return np.ones(len(evidence), bool)
-        chance = np.mean([model(evidence) for model in self.models], axis=0)
+            return np.ones(columns.shape[1], bool)
+        values = columns.astype(np.float32)
+        chance = expit([model.odds(values) for model in self.models]).mean(0)
         return self._ratio(chance) >= self.floor
 
     def check(self, sample: Sample, names: Sequence[str]) -> None:
         unexplained = np.mean((sample.treatment - self.propensity) ** 2) / sample.treatment.var()
         if unexplained < _MIN_UNEXPLAINED:
-            strength = abs((sample.treatment - self.share) @ sample.evidence)
+            strength = abs(sample.columns @ (sample.treatment - self.share))
             leading = dict.fromkeys(repr(names[column]) for column in np.argsort(-strength))
             raise CellError(
                 "no overlap: together the covariates all but determine the treatment (the most "
@@ -97,7 +99,7 @@ def check_columns(sample: Sample, names: Sequence[str]) -> None:
     expected = 2 * treatment.sum() * (1 - treatment.mean())
     # Shuffled first, or a table that is sorted by arm would keep that order among ties.
     shuffled = np.random.default_rng(0).permutation(len(treatment))
-    for name, column in zip(names, sample.evidence.T, strict=True):
+    for name, column in zip(names, sample.columns, strict=True):
         ordered = treatment[shuffled[np.argsort(column[shuffled], kind="stable")]]
         if np.count_nonzero(np.diff(ordered)) <= max(2, 0.04 * expected):
             raise CellError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from unitmech.learners.fitted.effects.factors import Products, by_column
+from unitmech.learners.fitted.effects.factors import Products
 from unitmech.learners.fitted.effects.posterior import (
     FREE,
     Moments,
@@ -31,12 +31,14 @@ class Propensity:
     dense: Array
     weights: Array
 
-    def design(self, evidence: Array) -> Array:
-        values = by_column(evidence)
-        return np.column_stack([np.ones(len(evidence)), self.terms(values), values[self.dense].T])
+    def design(self, values: Array) -> Array:
+        """(features, rows), from standardised columns in float32."""
+        blocks = np.ones(values.shape[1]), self.terms(values), values[self.dense]
+        return np.vstack(blocks)
 
-    def __call__(self, evidence: Array) -> Array:
-        return expit(self.design(evidence) @ self.weights)
+    def odds(self, values: Array) -> Array:
+        """Their logarithm."""
+        return self.weights.T @ self.design(values)
 
 
 def fit_propensities(sample: Sample) -> tuple[list[Propensity], Array]:
@@ -45,12 +47,13 @@ def fit_propensities(sample: Sample) -> tuple[list[Propensity], Array]:
     Fits without and with the searched terms are blended as the held-out rows ask, or chance
     patterns in a small arm would pass for a lack of overlap.
     """
-    dictionary = Dictionary(by_column(sample.evidence), armed=False)
+    sample = replace(sample, columns=sample.columns.astype(np.float32))
+    dictionary = Dictionary(sample.columns, armed=False)
     pairs = [_pair(dictionary, rows.take(slice(_MAX_ROWS))) for rows, _ in sample.training_sets()]
     odds = np.empty((len(sample.fold), _BLENDS.shape[1]))
     for fold, pair in enumerate(pairs):
-        own = sample.fold == fold
-        odds[own] = pair.design(sample.evidence[own]) @ pair.weights @ _BLENDS
+        own = np.flatnonzero(sample.fold == fold)
+        odds[own] = pair.odds(sample.take(own).columns).T @ _BLENDS
     odds = odds.clip(-_MAX_ODDS, _MAX_ODDS)
     best = log_expit(odds.T * (2 * sample.treatment - 1)).sum(1).argmax()
     models = [replace(pair, weights=pair.weights @ _BLENDS[:, best]) for pair in pairs]
@@ -59,12 +62,12 @@ def fit_propensities(sample: Sample) -> tuple[list[Propensity], Array]:
 
 def _pair(dictionary: Dictionary, rows: Sample) -> Propensity:
     """Its weights have two columns: without the searched terms, and with them."""
-    values, treatment = by_column(rows.evidence), rows.treatment
+    values, treatment = rows.columns, rows.treatment
     terms = Products.of(dictionary.factors, dictionary.search(values, treatment, _ROUNDS), values)
-    model = Propensity(terms, dense_columns(rows.evidence, treatment), np.empty(0))
+    model = Propensity(terms, dense_columns(values, treatment), np.empty(0))
     groups = np.repeat([FREE, 0, 1], [1, len(terms.terms), len(model.dense)])
-    design, plain, weights = model.design(rows.evidence), groups != 0, np.zeros((len(groups), 2))
-    weights[plain, 0] = _logistic(design[:, plain], treatment, groups[plain])
+    design, plain, weights = model.design(values), groups != 0, np.zeros((len(groups), 2))
+    weights[plain, 0] = _logistic(design[plain], treatment, groups[plain])
     weights[:, 1] = _logistic(design, treatment, groups) if terms.terms else weights[:, 0]
     return replace(model, weights=weights)
 
@@ -73,14 +76,14 @@ def _logistic(design: Array, treatment: Array, groups: Array) -> Array:
     """Newton's method, with the prior revised at each step."""
 
     def deviance(weights: Array) -> float:
-        return -2 * log_expit(design @ weights * (2 * treatment - 1)).sum()
+        return -2 * log_expit(weights @ design * (2 * treatment - 1)).sum()
 
     weights = np.where(groups == FREE, logit(treatment.mean()), 0)
     precision = first_precision(groups) / 4
     for _ in range(_STEPS):
-        chance = expit(odds := design @ weights)
+        chance = expit(odds := weights @ design)
         root = np.sqrt(chance * (1 - chance) + 1e-6)
-        moments = Moments.of(design * root[:, None], odds * root + (treatment - chance) / root)
+        moments = Moments.of((design * root).T, odds * root + (treatment - chance) / root)
         fit = solve(moments, precision, 1.0)
         weights = descend(weights, fit, deviance)
         precision = revise(moments, replace(fit, mean=weights), groups, groups == 0)[0]

@@ -1,33 +1,33 @@
-"""The rows of one fit, and what reads them."""
+"""The rows of one fit."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from unitmech.learners.fitted.effects.posterior import Moments
+from unitmech.learners.scaling import Scaling
 from unitmech.rows import Array
 
 _CHUNK = 4096
 _MAX_DENSE = 128
+_MAX_DEVIATIONS = 12
 
 
 @dataclass(frozen=True)
 class Sample:
-    """`evidence` and `outcome` are standardised, and `treatment` is 0 or 1."""
+    """`columns` is the evidence as `standardise` gives it. `outcome` is standardised too."""
 
-    evidence: Array
+    columns: Array
     treatment: Array
     outcome: Array
     fold: Array
     seed: int
 
     def take(self, rows: Array | slice) -> Self:
-        parts = self.evidence, self.treatment, self.outcome, self.fold
-        evidence, treatment, outcome, fold = (part[rows] for part in parts)
-        return type(self)(evidence, treatment, outcome, fold, self.seed)
+        parts = self.treatment[rows], self.outcome[rows], self.fold[rows]
+        columns = self.columns[:, rows] if isinstance(rows, slice) else self.columns.take(rows, 1)
+        return type(self)(columns, *parts, self.seed)
 
     def training_sets(self) -> Iterator[tuple[Self, np.random.Generator]]:
         """For each fold, the rows outside it in random order, and a random stream."""
@@ -36,37 +36,16 @@ class Sample:
             yield self.take(rng.permutation(np.flatnonzero(self.fold != held_out))), rng
 
 
-class Reader(ABC):
-    """One fitted way from evidence to the locations of both arms."""
-
-    @abstractmethod
-    def arms(self, evidence: Array) -> Array:
-        """(rows, 2, 1 + draws): each arm's location, then posterior draws of its error."""
-
-
-class LinearReader(Reader, ABC):
-    """Its last layer is linear in features of the evidence and the arm."""
-
-    @abstractmethod
-    def design(self, evidence: Array, treatment: Array) -> Array: ...
-
-    def moments(self, sample: Sample) -> Moments:
-        first, *rest = (
-            Moments.of(self.design(part.evidence, part.treatment), part.outcome)
-            for part in map(sample.take, chunks(len(sample.outcome)))
-        )
-        return sum(rest, first)
-
-    def project(self, evidence: Array, weights: Array) -> Array:
-        arms = (np.full(len(evidence), arm) for arm in (0.0, 1.0))
-        return np.stack([self.design(evidence, arm) @ weights for arm in arms], axis=1)
+def standardise(evidence: Array, scaling: Scaling) -> Array:
+    """(columns, rows), clipped so that one wild cell cannot overflow a reader."""
+    return np.clip(scaling(evidence).T, -_MAX_DEVIATIONS, _MAX_DEVIATIONS, order="C")
 
 
 def chunks(rows: int, size: int = _CHUNK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
-def dense_columns(evidence: Array, target: Array) -> Array:
+def dense_columns(columns: Array, target: Array) -> Array:
     """The columns that get a weight of their own: of a wide table, the most correlated."""
-    strength = abs((target - target.mean()) @ evidence)
+    strength = abs(columns @ (target - target.mean()))
     return np.sort(np.argsort(-strength)[:_MAX_DENSE])

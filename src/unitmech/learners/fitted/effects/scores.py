@@ -1,6 +1,7 @@
 """Doubly robust (AIPW) scores, and averages of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
@@ -44,7 +45,7 @@ class Scores:
     arms: Array
     propensity: Array
 
-    @property
+    @cached_property
     def residual(self) -> Array:
         return self.outcome - factual(self.arms, self.treatment)
 
@@ -81,7 +82,7 @@ class Scores:
         tilt = self.propensity * (1 - self.propensity)
         return self.average(tilt, (self.treatment - self.propensity) ** 2)
 
-    @property
+    @cached_property
     def freedom(self) -> float:
         """Of a variance that rests on the few rows with large inverse weights (Satterthwaite)."""
         squares = self.inverse_weights().sum(1) ** 2

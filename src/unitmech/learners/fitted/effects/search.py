@@ -34,8 +34,11 @@ class Dictionary:
         stride = np.clip(size // 6, 1, 4)
         self.screened = np.flatnonzero(place % stride == stride // 2)
         self.starts = np.flatnonzero(np.diff(factors.column[self.screened], prepend=-1))
-        lines = np.flatnonzero(np.isinf(factors.floor)).tolist()
-        self.lines = {factors.column[line]: line for line in lines}
+        # Each column's places among the screened, padded by repeating its last.
+        counts = np.diff(self.starts, append=len(self.screened))[:, None]
+        self.rivals = self.starts[:, None] + np.arange(counts.max(initial=0)).clip(max=counts - 1)
+        lines = np.flatnonzero(np.isinf(factors.floor))
+        self.lines = dict(zip(factors.column[lines].tolist(), lines.tolist(), strict=True))
 
     def search(self, values: Array, outcome: Array, rounds: int) -> list[Term]:
         """The terms that pay their price on these rows, which must come in random order."""
@@ -88,19 +91,24 @@ class _Screen:
         self.moments: dict[Term, tuple[Array, Array]] = {}
 
     def extensions(self, terms: list[Term], residual: Array) -> Iterator[Term]:
-        dictionary, parents = self.dictionary, self._parents(terms, residual)
-        worth = self._gains(parents, residual) - dictionary.price[dictionary.screened] / 2
+        parents, lines = self._parents(terms, residual), self.dictionary.lines
+        for place, factor, column in self._shortlist(self._gains(parents, residual)):
+            parent = parents[place]
+            yield from (parent, _times(parent, factor), _times(parent, lines.get(column, factor)))
+
+    def _shortlist(self, gains: Array) -> list[list[int]]:
+        """The best products, each as its parent's place, its factor and that factor's column."""
+        screened, starts = self.dictionary.screened, self.dictionary.starts
+        worth = gains - self.dictionary.price[screened] / 2
         # One factor for each parent and column, and few parents a column, keep the list varied.
-        best = np.maximum.reduceat(worth, dictionary.starts, axis=1)
+        best = np.maximum.reduceat(worth, starts, axis=1)
         if len(best) > _PARENTS_A_COLUMN:
             best[best < np.sort(best, axis=0)[-_PARENTS_A_COLUMN]] = -np.inf
-        bounds = [*dictionary.starts, len(dictionary.screened)]
-        for flat in np.argsort(-best, axis=None)[: min(_SHORTLIST, (best > 1).sum())]:
-            parent, group = divmod(int(flat), best.shape[1])
-            span = slice(bounds[group], bounds[group + 1])
-            factor = int(dictionary.screened[span][worth[parent, span].argmax()])
-            line = dictionary.lines.get(dictionary.factors.column[factor], factor)
-            yield from (parents[parent], *(_times(parents[parent], new) for new in (factor, line)))
+        leading = np.argsort(-best, axis=None)[: min(_SHORTLIST, (best > 1).sum())]
+        parents, groups = np.divmod(leading, len(starts))
+        rivals = self.dictionary.rivals[groups]
+        factors = screened[starts[groups] + worth[parents[:, None], rivals].argmax(1)]
+        return np.column_stack([parents, factors, self.dictionary.factors.column[factors]]).tolist()
 
     def _lines(self, residual: Array) -> list[int]:
         """Parents for interactions with no main effect, which show only in the residual's size."""

@@ -1,12 +1,15 @@
 """Weighs the readers by their losses on rows that they did not train on."""
 
 from dataclasses import dataclass
-from typing import Self
+from itertools import product
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import nnls
 
-from unitmech.learners.fitted.effects.sample import Reader, Sample, chunks
+from unitmech.learners.fitted.effects.posterior import DRAWS
+from unitmech.learners.fitted.effects.reader import EFFECT, Reader
+from unitmech.learners.fitted.effects.sample import Sample, chunks
 from unitmech.rows import Array
 
 _BEATEN_ERRORS, _BEATEN_RATIO = 3.0, 1.1
@@ -15,6 +18,22 @@ _PULL = 2.0
 """Draws the effect's weights toward the level's, in units of one row's noise."""
 _JACKKNIFE = 0.75
 _DOUBT = 0.25
+
+
+class Reading(NamedTuple):
+    """Every reader's `values`, (kinds, folds, 1 + draws, rows), and the kinds' `weights`."""
+
+    values: Array
+    weights: Array
+
+    @property
+    def by_fold(self) -> Array:
+        """The blend of each fold's readers, (folds, rows)."""
+        return np.einsum("k,kfr->fr", self.weights, self.values[:, :, 0])
+
+    @property
+    def location(self) -> Array:
+        return self.by_fold.mean(0)
 
 
 @dataclass(frozen=True)
@@ -35,7 +54,7 @@ class Stack:
 
     @classmethod
     def fit(cls, readers: dict[str, list[Reader]], sample: Sample, propensity: Array) -> Self:
-        passes = [_read(folds, sample) for folds in readers.values()]
+        passes = [_out_of_fold(folds, sample) for folds in readers.values()]
         arms, offsets = (np.array(part) for part in zip(*passes, strict=True))
         errors = factual(arms, sample.treatment) - sample.outcome
         kept = _contenders(errors**2)
@@ -59,45 +78,57 @@ class Stack:
         """For variances. A reader that the data could not rule out counts even with no weight."""
         return (1 - _DOUBT) * self.level_weights + _DOUBT / len(self.kinds)
 
-    def read(self, evidence: Array, share: float) -> tuple[Array, Array]:
-        """Levels, and effects less their average, each (kinds, folds, rows, 1 + draws)."""
-        arms = np.array([[reader.arms(evidence) for reader in folds] for folds in self.readers])
-        effects = arms[..., 1, :] - arms[..., 0, :]
-        return arms[..., 0, :] + share * effects, effects - self.offsets[:, :, None]
+    def levels(self, columns: Array, share: float) -> Reading:
+        return Reading(self._read(columns, np.array([1 - share, share]), True), self.level_weights)
 
-    def errors(self, readings: Array, location: Array) -> Array:
-        """(rows, sources of error), whose squares sum to the variance of `read`'s blend.
+    def departures(self, columns: Array, draws: bool = True) -> Reading:
+        """Of effects from the training rows' average."""
+        values = self._read(columns, EFFECT, draws)
+        values -= self.offsets[:, :, : values.shape[2], None]
+        return Reading(values, self.effect_weights)
+
+    def covariance(self, first: Reading, second: Reading) -> Array:
+        """Of two readings' locations, for each row.
 
         The posterior knows nothing of the search that chose its form, and the jackknife over folds
         rests on few values, so the two are averaged. Disagreement between kinds adds to both.
         """
-        _, folds, rows, width = readings.shape
-        means, roots = readings[..., 0], np.sqrt(self.doubt_weights)
-        draws = readings[..., 1:].transpose(2, 1, 3, 0) * roots / np.sqrt(folds * (width - 1))
-        blends = np.tensordot(self.level_weights, means, 1)
-        sampling = (
-            np.sqrt(1 - _JACKKNIFE) * draws.reshape(rows, -1),
-            np.sqrt(_JACKKNIFE) * (blends - blends.mean(0)).T,
-        )
-        between = (means.mean(1) - location).T * roots
-        return np.hstack([np.hstack(sampling) * np.sqrt(1 - 1 / folds), between])
+        draws, strays, gaps = zip(self._errors(first), self._errors(second), strict=True)
+        _, folds, count, _ = draws[0].shape
+        posterior = self.doubt_weights @ np.einsum("kfdr,kfdr->kr", *draws) / (folds * count)
+        sampling = (1 - _JACKKNIFE) * posterior + _JACKKNIFE * np.einsum("fr,fr->r", *strays)
+        return (1 - 1 / folds) * sampling + self.doubt_weights @ np.multiply(*gaps)
+
+    def fold_variances(self, reading: Reading) -> Array:
+        """Of `reading.by_fold`, each from its own fold's readers alone."""
+        means, draws = reading.values[:, :, 0], reading.values[:, :, 1:]
+        posterior = np.einsum("kfdr,kfdr->kfr", draws, draws) / draws.shape[2]
+        return np.tensordot(self.doubt_weights, (means - reading.by_fold) ** 2 + posterior, 1)
+
+    def _errors(self, reading: Reading) -> tuple[Array, Array, Array]:
+        """The draws, each fold's gap from the folds' mean, and each kind's from the blend."""
+        folds = Reading(reading.values, self.level_weights).by_fold
+        kinds = reading.values[:, :, 0].mean(1)
+        return reading.values[:, :, 1:], folds - folds.mean(0), kinds - reading.weights @ kinds
+
+    def _read(self, columns: Array, mix: Array, draws: bool) -> Array:
+        return np.array([[one.read(columns, mix, draws) for one in kind] for kind in self.readers])
 
 
 def factual(arms: Array, treatment: Array) -> Array:
     return np.where(treatment, arms[..., 1], arms[..., 0])
 
 
-def _read(readers: list[Reader], sample: Sample) -> tuple[Array, Array]:
-    """The out-of-fold arms, and each fold's reader's mean effect over all rows."""
-    held_out, totals = np.empty((len(sample.fold), 2)), []
-    for fold, reader in enumerate(readers):
-        sums = []
-        for rows in chunks(len(sample.fold)):
-            arms, own = reader.arms(sample.evidence[rows]), sample.fold[rows] == fold
-            held_out[rows][own] = arms[own, :, 0]
-            sums.append((arms[:, 1] - arms[:, 0]).sum(0))
-        totals.append(np.sum(sums, axis=0))
-    return held_out, np.array(totals) / len(sample.fold)
+def _out_of_fold(readers: list[Reader], sample: Sample) -> tuple[Array, Array]:
+    """Each row's arms by the reader that held it out, and each reader's mean effect on all rows."""
+    arms, totals = np.empty((len(sample.fold), 2)), np.zeros((len(readers), 1 + DRAWS))
+    for (fold, reader), rows in product(enumerate(readers), chunks(len(sample.fold))):
+        columns, own = sample.columns[:, rows], sample.fold[rows] == fold
+        effects = reader.read(columns, EFFECT)
+        (untreated,) = reader.read(columns.compress(own, 1), np.array([1.0, 0.0]), draws=False)
+        arms[rows][own] = np.column_stack([untreated, untreated + effects[0, own]])
+        totals[fold] += effects.sum(1)
+    return arms, totals / len(sample.fold)
 
 
 def _contenders(losses: Array) -> Array:

@@ -16,9 +16,11 @@ class Stepwise:
         design -= design.mean(1, keepdims=True)
         self.design, self.outcome = design, outcome
         both = np.vstack([design, outcome])
-        products = (both @ both.T).astype(float)
-        self.norms = np.sqrt(products.diagonal()) + 1e-6
-        self.swept = np.asfortranarray(products / self.norms / self.norms[:, None])
+        # It is symmetric, and its transpose has the layout that BLAS updates in place.
+        self.swept = (both @ both.T).astype(float).T
+        self.norms = np.sqrt(self.swept.diagonal()) + 1e-6
+        self.swept /= self.norms
+        self.swept /= self.norms[:, None]
         # The products were summed in float32; the ridge outweighs their rounding.
         self.swept[np.diag_indices(len(both))] += 1e-5
         self.inside = np.zeros(len(design), bool)

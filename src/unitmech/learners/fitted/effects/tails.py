@@ -5,8 +5,9 @@ from scipy.special import stdtrit
 
 from unitmech.rows import Array
 
-_NORMAL_MAD = 0.6745
+NORMAL_MAD = 0.6745
 _FAR = 4
+"""In robust standard deviations, as is `_HUBER`."""
 _HUBER = 1.345
 _FREEDOMS = np.geomspace(0.7, 30, 40)
 
@@ -63,5 +64,5 @@ def lacks_variance(residual: Array) -> bool:
 def _standardised(values: Array, treatment: Array) -> tuple[Array, Array]:
     """Each value in robust standard deviations of its arm, and those. Ties give zeros."""
     gaps = values - arm_medians(values, treatment)
-    spread = arm_medians(abs(gaps), treatment) / _NORMAL_MAD
+    spread = arm_medians(abs(gaps), treatment) / NORMAL_MAD
     return np.divide(gaps, spread, out=np.zeros_like(gaps), where=spread > 0), spread

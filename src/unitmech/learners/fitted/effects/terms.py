@@ -1,12 +1,14 @@
 """A reader for sparse structure: a few searched terms, beside shrunken linear ones."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
-from unitmech.learners.fitted.effects.factors import Products, by_column
+from unitmech.learners.fitted.effects.factors import Products, with_treatment
 from unitmech.learners.fitted.effects.posterior import FREE, regress
-from unitmech.learners.fitted.effects.sample import LinearReader, Reader, Sample, dense_columns
+from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
+from unitmech.learners.fitted.effects.sample import Sample, dense_columns
 from unitmech.learners.fitted.effects.search import Dictionary
 from unitmech.rows import Array
 
@@ -14,7 +16,7 @@ _ROUNDS = 16
 
 
 @dataclass(frozen=True)
-class TermReader(LinearReader):
+class TermReader(Reader):
     """`shared` holds the `chosen` terms without their arms.
 
     Those and the `dense` columns may each move the level and the effect a little, so that what the
@@ -26,28 +28,31 @@ class TermReader(LinearReader):
     dense: Array
     weights: Array
 
-    def design(self, evidence: Array, treatment: Array) -> Array:
-        values, arm = by_column(evidence, treatment), (treatment[:, None] - 0.5).astype(np.float32)
-        shared, dense = self.shared(values), values[self.dense].T
-        blocks = np.ones_like(arm), arm, self.chosen(values), shared, arm * shared
-        return np.hstack([*blocks, dense, arm * dense])
+    def design(self, columns: Array, treatments: Array) -> Design:
+        arm, own = treatments - 0.5, []
+        for treatment in treatments:
+            values = with_treatment(columns, treatment)
+            own.append(np.vstack([np.ones_like(values[-1]), values[-1] - 0.5, self.chosen(values)]))
+        blocks = self.shared(values), values[self.dense]
+        return Design(np.array(own), [*product(blocks, (np.ones_like(arm), arm))])
 
-    def arms(self, evidence: Array) -> Array:
-        return self.project(evidence, self.weights)
+    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        weights = self.weights if draws else self.weights[:, :1]
+        return self.design(columns, BOTH_ARMS).project(weights, mix)
 
 
 def fit_terms(sample: Sample) -> list[Reader]:
-    dictionary = Dictionary(by_column(sample.evidence, sample.treatment), armed=True)
+    dictionary = Dictionary(with_treatment(sample.columns, sample.treatment), armed=True)
     return [_fit(dictionary, rows, rng) for rows, rng in sample.training_sets()]
 
 
 def _fit(dictionary: Dictionary, rows: Sample, rng: np.random.Generator) -> TermReader:
-    values = by_column(rows.evidence, rows.treatment)
+    values = with_treatment(rows.columns, rows.treatment)
     terms = [
         term for term in dictionary.search(values, rows.outcome, _ROUNDS) if dictionary.shared(term)
     ]
     shared = list(dict.fromkeys(map(dictionary.shared, terms)))
-    dense = dense_columns(rows.evidence, rows.outcome)
+    dense = dense_columns(rows.columns, rows.outcome)
     products = [Products.of(dictionary.factors, part, values) for part in (terms, shared)]
     reader = TermReader(products[0], products[1], dense, np.empty(0))
     sizes = 2, len(terms), len(shared), len(shared), len(dense), len(dense)
