@@ -111,6 +111,16 @@ def test_one_wild_outcome_is_reported():
         UnitEffect(random_state=0).fit(y, t, X=X)
 
 
+def test_a_category_of_one_row_does_not_widen_every_interval():
+    rng = np.random.default_rng(2)
+    X, t = rng.normal(size=(600, 4)), rng.integers(2, size=600)
+    y = t - np.exp(-1.5 * X[:, 0]) + 0.5 * rng.normal(size=600)
+    X = np.hstack([X, np.eye(600, 1)])
+    estimator = UnitEffect(estimand="mean", random_state=0).fit(y, t, X=X)
+    assert np.median(estimator.effect_stderr(X)) < 0.1
+    assert estimator.ate() == pytest.approx(1, abs=0.1)
+
+
 def test_with_no_covariates_it_is_the_difference_in_means():
     _, t, y, _ = study(400)
     estimator = UnitEffect(random_state=0).fit(y, t, propensity=0.5)

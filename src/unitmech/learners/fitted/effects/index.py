@@ -99,6 +99,10 @@ def fit_index(sample: Sample) -> list[Reader]:
 
 def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
     """Gauss-Newton steps to the posterior's mode, with the prior revised along the way."""
+    # A rare category may be absent here. As a small constant it would serve the index for an
+    # intercept, under a huge weight that explodes in the held-out rows which have it.
+    varies = np.ptp(whole.columns, axis=1, keepdims=True) > 0
+    whole = replace(whole, columns=whole.columns * varies)
     dense = dense_columns(whole.columns, whole.outcome)
     groups = np.repeat([FREE, 0, 1, 2], [2, 3, len(dense), len(dense)])
     reader = IndexReader(dense, np.zeros(len(groups)), np.empty(0))
