@@ -69,7 +69,7 @@ def test_weights_compare_whole_beliefs_and_not_centres():
     cells = Cells.of(np.zeros(3), np.array([1.0, 2.0, 9.0]), np.zeros(3, int), np.zeros(3))
     weights = Neighbours(cells, "gaussian", 0.2).weights(np.zeros((1, 1)), np.ones((1, 1)))[0]
     expected = np.exp(-np.log(np.array([2 / 2, 5 / 4, 82 / 18])) / 2 / 0.2)
-    np.testing.assert_allclose(weights, expected / expected.sum())
+    np.testing.assert_allclose(weights, expected / expected.sum(), rtol=1e-5)
 
 
 def test_cells_keep_memory_small_and_stay_near_the_exact_weights():

@@ -103,14 +103,6 @@ class TreatmentEstimator(Estimator, ABC):
         evidence = self._encode(X)
         return self.model_.supports(evidence)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "model_")
-
-    def _fit_encoder(self, X: Any) -> Array:
-        # A fit that is then refused must not leave the old model behind a new encoder.
-        self.__dict__.pop("model_", None)
-        return super()._fit_encoder(X)
-
     def _contrast(self, X: Any, T0: Any, T1: Any) -> Estimate:
         estimate, supported = self._estimate(self._encode(X))
         _warn_of_gaps(supported, stacklevel=4)

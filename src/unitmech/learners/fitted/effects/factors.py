@@ -55,11 +55,15 @@ class Factors:
 
     def products(self, terms: Sequence[Term], values: Array) -> Array:
         """(terms, rows)."""
-        used = sorted({factor for term in terms for factor in term})
+        used = list(set().union(*terms))
         table = dict(zip(used, self(np.array(used, int), values), strict=True))
-        found = np.ones((len(terms), values.shape[1]), values.dtype)
+        found = np.empty((len(terms), values.shape[1]), values.dtype)
         for row, term in zip(found, terms, strict=True):
-            for factor in term:
+            if len(term) < 2:
+                row[:] = table[term[0]] if term else 1
+                continue
+            np.multiply(table[term[0]], table[term[1]], out=row)
+            for factor in term[2:]:
                 row *= table[factor]
         return found
 
@@ -84,17 +88,12 @@ class Products:
         return cls(factors, terms, found.min(1), found.max(1), found.mean(1), found.std(1) + 1e-6)
 
     def __call__(self, values: Array) -> Array:
-        """(terms, rows)."""
-        found = self.factors.products(self.terms, values)
+        """From (columns, ...) to (terms, ...)."""
+        found = self.factors.products(self.terms, values.reshape(len(values), -1))
         found.clip(self.low[:, None], self.high[:, None], out=found)
         found -= self.centre[:, None]
         found /= self.spread[:, None]
-        return found
-
-
-def with_treatment(columns: Array, treatment: Array) -> Array:
-    """Values for `Factors`, whose last column is the treatment: one for all rows, or one each."""
-    return np.vstack([columns, np.broadcast_to(treatment, columns.shape[1])], dtype=np.float32)
+        return found.reshape(len(found), *values.shape[1:])
 
 
 def _shapes(ordered: Array) -> Iterator[tuple[Array, tuple[float, float, float]]]:

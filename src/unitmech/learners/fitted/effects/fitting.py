@@ -25,7 +25,6 @@ from unitmech.rows import Array, Rows
 if TYPE_CHECKING:
     from unitmech.learners.effects import EffectLearner
 
-MAX_COLUMNS = 5000
 _TASKS_A_STACK = 24
 _ROBUST_PASSES = 2
 _CLOSED_FORM = {"terms": fit_terms, "index": fit_index}
@@ -68,8 +67,6 @@ def _attempt(learner: "EffectLearner", task: Task, names: Sequence[str]) -> _Stu
 
 
 def _prepare(learner: "EffectLearner", rows: Rows, seed: int, names: Sequence[str]) -> _Study:
-    if (columns := rows.evidence.shape[1]) > MAX_COLUMNS:
-        raise CellError(f"there are {columns:,} covariates. Keep at most {MAX_COLUMNS:,}.")
     if rows.query.shape[1] != 1:
         raise CellError("this learner needs a world whose query is one binary treatment.")
     treatment = rows.query[:, 0].astype(float)
@@ -77,7 +74,7 @@ def _prepare(learner: "EffectLearner", rows: Rows, seed: int, names: Sequence[st
     evidence, outcome = Scaling.by_moments(rows.evidence), Scaling.by_moments(rows.y)
     fold = deal_folds(treatment, learner.folds, seed)
     sample = Sample(standardise(rows.evidence, evidence), treatment, outcome(rows.y), fold, seed)
-    names = names or [f"x{column}" for column in range(columns)]
+    names = names or [f"x{column}" for column in range(len(sample.columns))]
     check_columns(sample, names)
     known = rows.known.get("propensity") if learner.propensity == "auto" else None
     if learner.propensity == "constant":

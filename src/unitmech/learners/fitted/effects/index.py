@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import exprel
 
 from unitmech.learners.fitted.effects.posterior import (
+    FIRST_NOISE,
     FREE,
     Moments,
     Posterior,
@@ -20,13 +21,14 @@ from unitmech.learners.fitted.effects.posterior import (
     solve,
 )
 from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
-from unitmech.learners.fitted.effects.sample import Sample, dense_columns
+from unitmech.learners.fitted.effects.sample import Sample, dense_columns, pick
 from unitmech.rows import Array
 
 _STEPS = 14
 _WHOLE_STEPS = 2
 """The last steps see every row, and the earlier ones at most `_EARLY_ROWS`."""
 _EARLY_ROWS = 3000
+_FIXED_PRIOR_STEPS = 2
 _SCALARS = 5
 _LINK = slice(2, _SCALARS)
 _MAX_BEND = 8.0
@@ -51,10 +53,9 @@ class IndexReader(Reader):
 
     def design(self, columns: Array, treatments: Array) -> Design:
         link, arm = self._link(self.directions(columns)[0], treatments), treatments - 0.5
-        slope, dense = 1 + self.weights[2] * arm, columns[self.dense]
-        bend, own = slope * link.by_bend, np.ones((len(arm), _SCALARS, dense.shape[1]))
-        own[:, 1], own[:, 2] = arm, arm * link.value
-        own[:, 3], own[:, 4] = bend * (1 - treatments), bend * treatments
+        slope, dense = 1 + self.weights[2] * arm, pick(columns, self.dense)
+        bend, own = slope * link.by_bend, np.ones((_SCALARS, *link.power.shape))
+        own[1], own[_LINK] = arm, (arm * link.value, bend * (1 - treatments), bend * treatments)
         return Design(own, [(dense, slope * link.by_index), (dense, arm)])
 
     def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
@@ -65,7 +66,7 @@ class IndexReader(Reader):
 
     def directions(self, columns: Array) -> Array:
         """Each row's `w.x` and `d.x`."""
-        return self.weights[_SCALARS:].reshape(2, -1) @ columns[self.dense]
+        return self.weights[_SCALARS:].reshape(2, -1) @ pick(columns, self.dense)
 
     def _link(self, index: Array, treatments: Array) -> "_Link":
         inside = index.clip(*self.reach)
@@ -106,15 +107,15 @@ def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
     dense = dense_columns(whole.columns, whole.outcome)
     groups = np.repeat([FREE, 0, 1, 2], [2, 3, len(dense), len(dense)])
     reader = IndexReader(dense, np.zeros(len(groups)), np.empty(0))
-    precision, noise = first_precision(groups), 0.25
+    precision, noise = first_precision(groups), FIRST_NOISE
     for step in range(_STEPS):
         rows = whole if step >= _STEPS - _WHOLE_STEPS else whole.take(slice(_EARLY_ROWS))
         residual = _residual(reader, rows)
         moments = _shifted(reader.moments(replace(rows, outcome=residual)), reader.weights)
         precision[_LINK] = 1
         fit = solve(moments, precision, noise)
-        reader = _step(reader, fit, rows)
-        if step >= 2:
+        reader = _step(reader, fit, rows, residual)
+        if step >= _FIXED_PRIOR_STEPS:
             precision, noise = revise(moments, fit, groups, sparse=groups == 1)
     index = reader.directions(whole.columns)[0]
     margin = np.ptp(index) / 4
@@ -133,9 +134,10 @@ def _shifted(moments: Moments, weights: Array) -> Moments:
     return Moments(moments.gram, moments.cross + moved, total, moments.rows)
 
 
-def _step(reader: IndexReader, fit: Posterior, rows: Sample) -> IndexReader:
+def _step(reader: IndexReader, fit: Posterior, rows: Sample, residual: Array) -> IndexReader:
     def deviance(weights: Array) -> float:
-        residual = _residual(replace(reader, weights=weights), rows)
-        return residual @ residual / fit.noise
+        moved = _residual(replace(reader, weights=weights), rows)
+        return moved @ moved / fit.noise
 
-    return replace(reader, weights=descend(reader.weights, fit, deviance))
+    weights = descend(reader.weights, residual @ residual / fit.noise, fit, deviance)[0]
+    return replace(reader, weights=weights)

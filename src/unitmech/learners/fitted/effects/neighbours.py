@@ -10,15 +10,19 @@ from unitmech.rows import Array
 
 _LOCATIONS, _DEVIATIONS = 64, 3
 _BANDWIDTHS = np.geomspace(0.01, 1e4, 16)
+_LEAST_POWER = -80
+
+Belief = tuple[Array, Array] | Array
+"""A location, then a scale."""
 
 
-def divergence(first: tuple[Array, Array], second: tuple[Array, Array], family: Family) -> Array:
-    """Between beliefs given as (location, scale): Bhattacharyya's, or for Cauchy laws the KL."""
-    gap, product = first[0] - second[0], first[1] * second[1]
-    if family == "cauchy":
-        return np.log(((first[1] + second[1]) ** 2 + gap**2) / (4 * product))
+def divergence(first: Belief, second: Belief, family: Family) -> Array:
+    """Bhattacharyya's, or for Cauchy laws the KL."""
+    gap, product = (first[0] - second[0]) ** 2, first[1] * (2 * second[1])
     power = first[1] ** 2 + second[1] ** 2
-    return gap**2 / (4 * power) + np.log(power / (2 * product)) / 2
+    if family == "cauchy":
+        return np.log((power + gap + product) / product / 2)
+    return (gap / power / 2 + np.log(power / product)) / 2
 
 
 @dataclass(frozen=True)
@@ -61,23 +65,37 @@ class Neighbours(Route):
     bandwidth: float
 
     def weights(self, location: Array, deviation: Array) -> Array:
-        return self._by_cell(location, deviation)[:, self.cells.of_donor]
+        weights = self._by_cell(location, deviation)
+        return (weights / (self.cells.count @ weights)).T[:, self.cells.of_donor]
 
     def summarise(self, location: Array, deviation: Array) -> tuple[Array, Array, Array]:
         cells, weights = self.cells, self._by_cell(location, deviation)
-        value, squares = weights @ (cells.count * cells.mean), weights**2 * cells.count
-        scatter = squares * (cells.variance + (cells.mean - value[:, None]) ** 2)
-        return value, squares.sum(1), scatter.sum(1)
+        centre = np.average(cells.mean, weights=cells.count)
+        mean = cells.mean - centre
+        powers = cells.count * np.array([np.ones_like(mean), mean, mean**2 + cells.variance])
+        mass, total = powers[:2] @ weights
+        value = total / mass
+        squares, first, second = powers @ np.square(weights, out=weights) / mass**2
+        return centre + value, squares, (second - 2 * value * first + value**2 * squares).clip(0)
 
     @property
     def facts(self) -> dict[str, float]:
         return {"bandwidth": self.bandwidth}
 
     def _by_cell(self, location: Array, deviation: Array) -> Array:
+        """(cells, units), not yet normalised."""
         cells = self.cells
-        unit = location[:, cells.fold], family_scale(deviation, self.family)[:, cells.fold]
-        donors = cells.location, family_scale(cells.deviation, self.family)
-        return _kernel(divergence(unit, donors, self.family), self.bandwidth, cells.count)
+        centre, unit = cells.location.mean(), cells.deviation.mean()
+
+        def single(location: Array, deviation: Array) -> Array:
+            # Divergences have no units. In these, the readers' own float32 suffices, and its
+            # logarithm and exponential take a third of the time.
+            belief = location - centre, family_scale(deviation, self.family)
+            return (np.array(belief) / unit).astype(np.float32)
+
+        units, donors = single(location.T, deviation.T), single(cells.location, cells.deviation)
+        gaps = divergence(units.take(cells.fold, 1), donors[..., None], self.family)
+        return _kernel(gaps - gaps.min(0), self.bandwidth).astype(float)
 
 
 def choose_bandwidth(cells: Cells, family: Family) -> float:
@@ -88,16 +106,18 @@ def choose_bandwidth(cells: Cells, family: Family) -> float:
         location, scale = cells.location[own], family_scale(cells.deviation[own], family)
         gaps = divergence((location[:, None], scale[:, None]), (location, scale), family)
         np.fill_diagonal(gaps, np.inf)
+        gaps -= gaps.min(1, keepdims=True)
         for place, bandwidth in enumerate(_BANDWIDTHS):
-            losses[place] += count @ (mean - _kernel(gaps, bandwidth, count) @ (count * mean)) ** 2
+            weights = _kernel(gaps, bandwidth)
+            losses[place] += count @ (mean - weights @ (count * mean) / (weights @ count)) ** 2
     # A query draws on every fold, and the best squared width falls as donors ** -0.4.
     return float(_BANDWIDTHS[losses.argmin()] * folds**-0.4)
 
 
-def _kernel(gaps: Array, bandwidth: float, count: Array) -> Array:
-    """The weight of one donor of each cell."""
-    weights = np.exp(np.maximum((gaps.min(1, keepdims=True) - gaps) / bandwidth, -200))
-    return weights / (weights @ count)[:, None]
+def _kernel(gaps: Array, bandwidth: float) -> Array:
+    """`gaps` are divergences less the nearest's. Both bounds keep float32 within its range."""
+    power = gaps * -(1 / min(max(bandwidth, 1e-20), 1e20))
+    return np.exp(power.clip(_LEAST_POWER, 0, out=power), out=power)
 
 
 def _round(location: Array, deviation: Array) -> Array:

@@ -50,7 +50,7 @@ class NetworkReader(Reader):
 
 def _last_layer(hidden: Array, treatments: Array) -> Design:
     arm, features = treatments - 0.5, np.vstack([np.ones(hidden.shape[1]), hidden])
-    nothing = np.empty((len(arm), 0, hidden.shape[1]))
+    nothing = np.empty((0, len(arm), hidden.shape[1]))
     return Design(nothing, [(features, np.ones_like(arm)), (features, arm)])
 
 

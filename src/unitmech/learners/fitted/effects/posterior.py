@@ -11,9 +11,12 @@ from unitmech.rows import Array
 FREE = -1
 """The group of a weight that is not shrunk."""
 DRAWS = 16
+FIRST_NOISE = 0.25
 
 _FREE_PRECISION = 1e-3
 _MIN_NOISE = 1e-8
+_HALVINGS = 8
+_REVISIONS = 6
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def solve(moments: Moments, precision: Array, noise: float) -> Posterior:
     curvature = moments.gram / noise
     # The relative jitter keeps collinear columns solvable when there is almost no noise.
     np.fill_diagonal(curvature, curvature.diagonal() * (1 + 1e-10) + precision)
-    root = lapack.dtrtri(np.linalg.cholesky(curvature).T)[0]
+    root = lapack.dtrtri(np.linalg.cholesky(curvature).T, overwrite_c=True)[0]
     return Posterior(root @ (moments.cross @ root) / noise, root, precision, noise)
 
 
@@ -79,14 +82,19 @@ def revise(
     return np.where(groups == FREE, _FREE_PRECISION, 1 / variance), noise
 
 
-def descend(start: Array, fit: Posterior, deviance: Callable[[Array], float]) -> Array:
-    """The longest halved step toward a linearised model's mode that raises the true posterior."""
-    before = deviance(start) + fit.precision @ start**2
-    for halvings in range(8):
+def descend(
+    start: Array, misfit: float, fit: Posterior, deviance: Callable[[Array], float]
+) -> tuple[Array, float]:
+    """The longest halved step toward a linearised model's mode that raises the true posterior.
+
+    `misfit` is the deviance at `start`. The new weights come back with their own.
+    """
+    before = misfit + fit.precision @ start**2
+    for halvings in range(_HALVINGS):
         moved = start + (fit.mean - start) / 2**halvings
-        if deviance(moved) + fit.precision @ moved**2 <= before:
-            return moved
-    return start
+        if (found := deviance(moved)) + fit.precision @ moved**2 <= before:
+            return moved, found
+    return start, misfit
 
 
 def first_precision(groups: Array) -> Array:
@@ -96,7 +104,7 @@ def first_precision(groups: Array) -> Array:
 
 
 def regress(moments: Moments, groups: Array, sparse: Array | None = None) -> Posterior:
-    fit = solve(moments, first_precision(groups), 0.25)
-    for _ in range(6):
+    fit = solve(moments, first_precision(groups), FIRST_NOISE)
+    for _ in range(_REVISIONS):
         fit = solve(moments, *revise(moments, fit, groups, sparse))
     return fit

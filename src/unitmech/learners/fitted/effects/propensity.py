@@ -14,7 +14,7 @@ from unitmech.learners.fitted.effects.posterior import (
     revise,
     solve,
 )
-from unitmech.learners.fitted.effects.sample import Sample, dense_columns
+from unitmech.learners.fitted.effects.sample import Sample, dense_columns, pick
 from unitmech.learners.fitted.effects.search import Dictionary
 from unitmech.rows import Array
 
@@ -33,7 +33,7 @@ class Propensity:
 
     def design(self, values: Array) -> Array:
         """(features, rows), from standardised columns in float32."""
-        blocks = np.ones(values.shape[1]), self.terms(values), values[self.dense]
+        blocks = np.ones(values.shape[1]), self.terms(values), pick(values, self.dense)
         return np.vstack(blocks)
 
     def odds(self, values: Array) -> Array:
@@ -79,12 +79,12 @@ def _logistic(design: Array, treatment: Array, groups: Array) -> Array:
         return -2 * log_expit(weights @ design * (2 * treatment - 1)).sum()
 
     weights = np.where(groups == FREE, logit(treatment.mean()), 0)
-    precision = first_precision(groups) / 4
+    precision, misfit = first_precision(groups) / 4, deviance(weights)
     for _ in range(_STEPS):
         chance = expit(odds := weights @ design)
         root = np.sqrt(chance * (1 - chance) + 1e-6)
         moments = Moments.of((design * root).T, odds * root + (treatment - chance) / root)
         fit = solve(moments, precision, 1.0)
-        weights = descend(weights, fit, deviance)
+        weights, misfit = descend(weights, misfit, fit, deviance)
         precision = revise(moments, replace(fit, mean=weights), groups, groups == 0)[0]
     return weights

@@ -18,7 +18,7 @@ EFFECT = np.array([-1.0, 1.0])
 class Design(NamedTuple):
     """Features of rows under some treatments, held in factors so that arms can share them.
 
-    The first are `own`, (treatments, features, rows). Each pair in `scaled` adds a block of
+    The first are `own`, (features, treatments, rows). Each pair in `scaled` adds a block of
     (features, rows) times a scale of (treatments, rows or 1).
     """
 
@@ -27,13 +27,13 @@ class Design(NamedTuple):
 
     def matrix(self) -> Array:
         """(features, rows), under the first treatment."""
-        blocks = [self.own[0], *(features * scale[0] for features, scale in self.scaled)]
+        blocks = [self.own[:, 0], *(features * scale[0] for features, scale in self.scaled)]
         return np.concatenate(blocks, dtype=float)
 
     def project(self, weights: Array, mix: Array) -> Array:
         """From weights of (features, outputs) to (outputs, rows), mixed over the treatments."""
-        start = self.own.shape[1]
-        total = weights[:start].T @ np.einsum("t,tfr->fr", mix, self.own)
+        start = len(self.own)
+        total = weights[:start].T @ np.einsum("t,ftr->fr", mix, self.own)
         for features, scale in self.scaled:
             if (mixed := mix @ scale).any():
                 total += weights[start : start + len(features)].T @ features * mixed

@@ -49,3 +49,8 @@ def dense_columns(columns: Array, target: Array) -> Array:
     """The columns that get a weight of their own: of a wide table, the most correlated."""
     strength = abs(columns @ (target - target.mean()))
     return np.sort(np.argsort(-strength)[:_MAX_DENSE])
+
+
+def pick(columns: Array, dense: Array) -> Array:
+    """The dense columns, without a copy if they are all of them."""
+    return columns if len(dense) == len(columns) else columns[dense]

@@ -1,6 +1,7 @@
 """A search for the few products of steps, hinges and lines that explain an outcome."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,8 @@ _SHORTLIST = 120
 _PARENTS_A_COLUMN = 6
 _LINE_PARENTS = 24
 _ARM_PRICE = 2.5
+_DISCOUNT = 0.4
+"""Terms first enter at this share of their price, so that one can displace a near copy."""
 _MAX_ROWS = 16_000
 _MAX_CELLS = 24_000_000
 
@@ -47,19 +50,13 @@ class Dictionary:
         rows = np.clip(_MAX_CELLS // len(self.screened), 1000, _MAX_ROWS)
         values, outcome = np.ascontiguousarray(values[:, :rows]), outcome[:rows]
         residual = outcome = (outcome - outcome.mean()).astype(np.float32)
-        screen, prices = _Screen(self, values), self.price.tolist()
+        screen = _Screen(self, values)
         terms: list[Term] = []
         for _ in range(rounds):
             proposed = [*terms, *screen.extensions(terms, residual), *self._variants(terms)]
             if not (pool := [term for term in dict.fromkeys(proposed) if term]):
                 break
-            fit = Stepwise(self.factors.products(pool, values), outcome)
-            for place in range(len(terms)):
-                fit.toggle(place)
-            costs = np.array([sum(prices[factor] for factor in term) for term in pool])
-            # Terms first enter at a discount, so that one can displace a near copy of itself.
-            fit.settle(0.4 * costs)
-            fit.settle(costs)
+            fit = self._select(pool, len(terms), values, outcome)
             terms = [pool[place] for place in np.flatnonzero(fit.inside)]
             before, residual = residual @ residual, fit.residual()
             if abs(before - residual @ residual) <= 4 * before / len(outcome):
@@ -68,6 +65,17 @@ class Dictionary:
 
     def shared(self, term: Term) -> Term:
         return tuple(factor for factor in term if factor not in self.arms)
+
+    def _select(self, pool: list[Term], held: int, values: Array, outcome: Array) -> Stepwise:
+        """Stepwise selection from `pool`, starting with its first `held` terms."""
+        fit = Stepwise(self.factors.products(pool, values), outcome)
+        for place in range(held):
+            fit.toggle(place)
+        owners = np.repeat(np.arange(len(pool)), [*map(len, pool)])
+        costs = np.bincount(owners, self.price[[*chain(*pool)]])
+        fit.settle(_DISCOUNT * costs)
+        fit.settle(costs)
+        return fit
 
     def _variants(self, terms: list[Term]) -> Iterator[Term]:
         """Each term with a factor dropped, with a knot moved, and confined to each arm."""

@@ -7,6 +7,8 @@ from unitmech.rows import Array
 
 _MAX_CHOSEN = 96
 _ROWS_A_TERM = 8
+_COLLINEAR = 1e-3
+"""A row cannot enter if the chosen ones leave less than this share of its variance."""
 
 
 class Stepwise:
@@ -35,16 +37,16 @@ class Stepwise:
     def settle(self, costs: Array) -> None:
         """Add and drop rows until each one inside, and none outside, has an F above its cost."""
         rows = len(self.outcome)
+        most = min(_MAX_CHOSEN, rows // _ROWS_A_TERM)
         for _ in range(2 * _MAX_CHOSEN):
-            swept, chosen = self.swept, self.inside.sum()
+            swept, chosen = self.swept, np.count_nonzero(self.inside)
             pivots = swept.diagonal()[:-1]
             statistic = swept[:-1, -1] ** 2 / abs(pivots) * (rows - chosen) / swept[-1, -1]
             profit = np.where(self.inside, costs - statistic, statistic - costs)
-            full = chosen >= min(_MAX_CHOSEN, rows // _ROWS_A_TERM)
-            profit[~self.inside & (full | (pivots < 1e-3))] = 0
-            if profit.max() <= 1e-6:
+            profit[~self.inside & (chosen >= most or pivots < _COLLINEAR)] = 0
+            if profit[best := int(profit.argmax())] <= 1e-6:
                 return
-            self.toggle(int(profit.argmax()))
+            self.toggle(best)
 
     def residual(self) -> Array:
         weights = (self.swept[:-1, -1] * self.norms[-1] / self.norms[:-1])[self.inside]

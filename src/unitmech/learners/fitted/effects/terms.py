@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from unitmech.learners.fitted.effects.factors import Products, with_treatment
+from unitmech.learners.fitted.effects.factors import Products
 from unitmech.learners.fitted.effects.posterior import FREE, regress
 from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
-from unitmech.learners.fitted.effects.sample import Sample, dense_columns
+from unitmech.learners.fitted.effects.sample import Sample, dense_columns, pick
 from unitmech.learners.fitted.effects.search import Dictionary
 from unitmech.rows import Array
 
@@ -29,12 +29,11 @@ class TermReader(Reader):
     weights: Array
 
     def design(self, columns: Array, treatments: Array) -> Design:
-        arm, own = treatments - 0.5, []
-        for treatment in treatments:
-            values = with_treatment(columns, treatment)
-            own.append(np.vstack([np.ones_like(values[-1]), values[-1] - 0.5, self.chosen(values)]))
-        blocks = self.shared(values), values[self.dense]
-        return Design(np.array(own), [*product(blocks, (np.ones_like(arm), arm))])
+        values, arm = _with_treatments(columns, treatments), treatments - 0.5
+        chosen = self.chosen(values)
+        own = np.concatenate([np.ones_like(values[-1:]), values[-1:] - 0.5, chosen])
+        blocks = self.shared(values[:, 0]), pick(values[:-1, 0], self.dense)
+        return Design(own, [*product(blocks, (np.ones_like(arm), arm))])
 
     def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         weights = self.weights if draws else self.weights[:, :1]
@@ -42,12 +41,14 @@ class TermReader(Reader):
 
 
 def fit_terms(sample: Sample) -> list[Reader]:
-    dictionary = Dictionary(with_treatment(sample.columns, sample.treatment), armed=True)
+    dictionary = Dictionary(
+        _with_treatments(sample.columns, sample.treatment[None])[:, 0], armed=True
+    )
     return [_fit(dictionary, rows, rng) for rows, rng in sample.training_sets()]
 
 
 def _fit(dictionary: Dictionary, rows: Sample, rng: np.random.Generator) -> TermReader:
-    values = with_treatment(rows.columns, rows.treatment)
+    values = _with_treatments(rows.columns, rows.treatment[None])[:, 0]
     terms = [
         term for term in dictionary.search(values, rows.outcome, _ROUNDS) if dictionary.shared(term)
     ]
@@ -59,3 +60,10 @@ def _fit(dictionary: Dictionary, rows: Sample, rng: np.random.Generator) -> Term
     groups = np.repeat([FREE, 0, 1, 2, 3, 4], sizes)
     fit = regress(reader.moments(rows), groups, sparse=groups == 0)
     return replace(reader, weights=fit.columns(rng))
+
+
+def _with_treatments(columns: Array, treatments: Array) -> Array:
+    """Values for `Factors`, (columns + 1, treatments, rows). The treatment is the last column."""
+    values = np.empty((len(columns) + 1, len(treatments), columns.shape[1]), np.float32)
+    values[:-1], values[-1] = columns[:, None], treatments
+    return values
