@@ -32,11 +32,11 @@ def test_the_closed_forms_match_autograd_and_refitting():
     kernel, y = Kernel(3, settings.requires_grad_()), torch.tensor(labels.outcome)
     rows, noise = kernel.embed(torch.tensor(Features.fit(X)(X))), kernel.noise(y)
     gaps = ((rows.place[:, None] - rows.place).square().sum(2) + 1e-24).sqrt()
-    matern = (1 + gaps + gaps**2 / 3) * (2 * kernel.named()["amplitude"] - gaps).exp()
+    matern = (1 + gaps + gaps**2 / 3) * (2 * kernel.named["amplitude"] - gaps).exp()
     covariance = matern + rows.terms.flatten(1) @ rows.terms.flatten(1).T + 1 + noise.diag()
     cost = -MultivariateNormal(0 * y, covariance).log_prob(y)
 
-    solved = smoothing._solve(kernel, rows, labels, noise.detach(), 0 * y)
+    solved = smoothing._solve(kernel, rows, labels, noise.detach().numpy(), np.zeros(25))
     (expected,) = torch.autograd.grad(cost, settings, retain_graph=True)
     np.testing.assert_allclose(
         smoothing._gradient(kernel, rows, noise, solved), expected, atol=1e-4

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from threadpoolctl import threadpool_limits
 
 from unitmech.errors import CellError, InputError
 from unitmech.estimators import inputs
@@ -76,7 +77,9 @@ class UnitRegressor(RegressorMixin, Estimator):
         kept = np.flatnonzero(weight)
         query_encoder, asked = _fit_query(query, len(table), kept)
         rows = Rows(self._fit_encoder(table.take(kept, axis=0)), asked, outcome[kept])
-        (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
+        # The number of BLAS threads would change the last bits.
+        with threadpool_limits(1):
+            (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
         self.regressor_, self.query_encoder_ = regressor, query_encoder

@@ -155,7 +155,7 @@ def _numbers(table: Tabular, places: list[int], names: list[str]) -> Array:
     if all(
         dtype.kind in "biuf" for dtype in (table.dtypes.to_numpy() if framed else [table.dtype])
     ):
-        block = table.to_numpy(float, na_value=np.nan) if framed else np.asarray(table, float)
+        block = table.to_numpy(float) if framed else np.asarray(table, float)
     else:
         block = np.empty(table.shape)
         for index, place in enumerate(places):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from torch.linalg import LinAlgError
 
 from unitmech.errors import CellError
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
@@ -62,7 +61,7 @@ def _try_to_prepare(
             return _prepare(learner, Sample.of(rows, weight), seed)
     except CellError as failure:
         return failure
-    except LinAlgError:
+    except np.linalg.LinAlgError:
         return CellError("the kernel could not be fitted. Check the rows for extreme values.")
 
 

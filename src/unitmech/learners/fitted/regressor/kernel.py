@@ -1,8 +1,10 @@
 """A learned likeness of two units: a Matern kernel on warped columns, plus an additive one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,6 +13,7 @@ from unitmech.models.tabular import ramps
 ADDITIVE_WIDTH = 200
 """About how many ramps all the columns share."""
 LEAST_NOISE = 1e-5
+_LOG2_E = 1 / np.log(2)
 
 
 class Embedded(NamedTuple):
@@ -55,26 +58,37 @@ class Kernel:
         moved = float(self.prior(self.columns, rows) @ self.settings.square())
         return min(0.5, (15 + 1.2 * min(moved, 60) + self.columns / 2) / rows)
 
+    @cached_property
     def named(self) -> dict[str, Tensor]:
         layout = self.layout(self.columns)
         return dict(zip(layout, self.settings.split([n for n, _ in layout.values()]), strict=True))
 
+    def place(self, features: Tensor) -> Tensor:
+        """`embed` without the terms."""
+        return self._warp(features)[0].double()
+
     def embed(self, features: Tensor) -> Embedded:
-        """Each column is warped by a rising function of its own: part its value, part its ramps."""
-        at, (value, rank) = self.named(), features.chunk(2, dim=1)
+        at, (place, steps) = self.named, self._warp(features)
+        size = 0.5 * self.columns**-0.5 * (at["additive"] + at["additives"]).exp()
+        trend = 0.25 * at["trend"].exp() * place[:, :, None]
+        return Embedded(place.double(), torch.cat([steps * size[:, None], trend], dim=2).double())
+
+    def _warp(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Each column under a rising function of its own, part its value and part its ramps.
+
+        Gives those places, and the ramps at their heights.
+        """
+        at, (value, rank) = self.named, features.chunk(2, dim=1)
         heights = at["heights"].view(self.columns, -1).exp()
-        count, each = heights.shape[1], self.columns**-0.5
+        count = heights.shape[1]
         steps = ramps(rank.T, count).permute(2, 0, 1) * (heights * 12**0.5 / count)
-        linear = torch.sigmoid(at["linearity"] + at["linearities"])
-        place = torch.lerp(steps.sum(2), value, linear)
-        place = place * (1.1 * each * (at["sharpness"] + at["sharpnesses"]).exp())
-        additive = steps * (0.5 * each * (at["additive"] + at["additives"]).exp())[:, None]
-        terms = torch.cat([additive, 0.25 * at["trend"].exp() * place[:, :, None]], dim=2)
-        return Embedded(place.double(), terms.double())
+        place = torch.lerp(steps.sum(2), value, torch.sigmoid(at["linearity"] + at["linearities"]))
+        sharpness = 1.1 * self.columns**-0.5 * (at["sharpness"] + at["sharpnesses"]).exp()
+        return place * sharpness, steps
 
     def noise(self, level: Tensor) -> Tensor:
         """The outcome's variance about the surface. It may grow or shrink with the level."""
-        at, standard = self.named(), (level - level.mean()) / (level.std(correction=0) + 1e-9)
+        at, standard = self.named, (level - level.mean()) / (level.std(correction=0) + 1e-9)
         (slope, bend), standard = at["noise_shape"], 2 * torch.tanh(standard / 2)
         shape = slope * standard + bend * (standard**2 - 0.7)
         return (2 * at["noise"] + shape - 1.5).exp() + LEAST_NOISE
@@ -83,11 +97,16 @@ class Kernel:
     def matern(self, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
         """The kernel between two sets of places, and the pull.
 
-        Its gradient in a left place is the pull times the step from there to the right place.
+        Its gradient in a left place is a third of the pull times the step to the right place.
         """
-        squares = left.square().sum(1, keepdim=True) + right.square().sum(1)
-        squares = squares.addmm_(left, right.T, alpha=-2).clamp_min_(0)
-        distance = squares.sqrt()
-        decay = (2 * self.named()["amplitude"] - distance).exp_()
-        pull = distance.add_(1).mul_(decay)
-        return torch.addcmul(pull, squares, decay, value=1 / 3), pull.div_(3)
+        # With two more columns, one product gives the squared distances.
+        lengths = [side.square().sum(1, keepdim=True) for side in (left, right)]
+        left = torch.cat([-2 * left, lengths[0], torch.ones_like(lengths[0])], dim=1)
+        right = torch.cat([right, torch.ones_like(lengths[1]), lengths[1]], dim=1)
+        squares = (left @ right.T).clamp_min_(0)
+        log_variance = 2 * self.named["amplitude"].double()
+        # These two take most of a prediction's time, and torch's sqrt and exp are slower.
+        distance = torch.from_numpy(np.sqrt(squares.numpy()))
+        decay = torch.sub(_LOG2_E * log_variance, distance, alpha=_LOG2_E).exp2_()
+        pull = torch.addcmul(decay, distance, decay, out=distance)
+        return torch.addcmul(pull, squares, decay, value=1 / 3, out=squares), pull

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.linalg import blas, cho_solve, cholesky, lapack
 from torch import Tensor
 from torch.optim.adam import adam
 
@@ -43,9 +44,9 @@ class HeldOut:
         trust = np.minimum((self.trust + verdicts.sound) / 2, 4 * verdicts.sound)
         return HeldOut(location, variance, trust, verdicts.shares)
 
-    def doubt(self) -> Tensor:
+    def doubt(self) -> Array:
         """The added noise under which a label moves the surface by `trust` of its full effect."""
-        return torch.from_numpy(self.variance * (1 / self.trust.clip(1e-8, 1) - 1))
+        return self.variance * (1 / self.trust.clip(1e-8, 1) - 1)
 
 
 def smooth(features: Array, labels: Labels, seed: int) -> tuple[Surface, HeldOut]:
@@ -69,11 +70,12 @@ def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
     rows, columns = len(features), features.shape[1] // 2
     prior = Kernel.prior(columns, rows)
     settings, first, second = (torch.zeros_like(prior) for _ in range(3))
-    kernel, counter = Kernel(columns, settings.requires_grad_()), prior.new_zeros(())
+    counter = prior.new_zeros(())
     held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)
     for step in range(STEPS):
+        kernel = Kernel(columns, settings.requires_grad_())
         embedded, noise = kernel.embed(features), _noise(kernel, labels, held)
-        solved = _solve(kernel, embedded, labels, noise.detach(), held.doubt())
+        solved = _solve(kernel, embedded, labels, noise.detach().numpy(), held.doubt())
         held = held.revised(labels, solved.location, solved.variance, step < WARY_STEPS)
         gradient = _gradient(kernel, embedded, noise / torch.from_numpy(labels.weight), solved)
         with torch.no_grad():
@@ -93,41 +95,46 @@ def _noise(kernel: Kernel, labels: Labels, held: HeldOut) -> Tensor:
 
 @dataclass(frozen=True)
 class _Solved:
-    matern: Tensor
-    pull: Tensor
-    precision: Tensor
-    dual: Tensor
+    """`whitener` is the inverse of the covariance's lower Cholesky factor."""
+
+    matern: Array
+    pull: Array
+    whitener: Array
+    dual: Array
     location: Array
     variance: Array
 
 
-@torch.no_grad()
-def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Tensor, doubt: Tensor) -> _Solved:
-    outcome, terms = torch.from_numpy(labels.outcome), rows.terms.flatten(1)
-    matern, pull = kernel.matern(rows.place, rows.place)
-    covariance = torch.addmm(matern, terms, terms.T).add_(1)
-    own = noise / torch.from_numpy(labels.weight) + doubt
-    covariance.diagonal().add_(own)
-    precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance)).T
-    dual, diagonal = precision @ outcome, precision.diagonal()
-    variance = (1 / diagonal - own).clamp_min(0) + noise
-    location = outcome - dual / diagonal
-    return _Solved(matern, pull, precision, dual, location.numpy(), variance.numpy())
+def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Array, doubt: Array) -> _Solved:
+    """LAPACK works in place on one triangle, where torch would copy and fill both."""
+    # Transposing a symmetric matrix only puts it in LAPACK's order.
+    matern, pull = (part.numpy().T for part in kernel.matern(rows.place, rows.place))
+    terms, own = rows.terms.detach().flatten(1).numpy(), noise / labels.weight + doubt
+    covariance = blas.dsyrk(1, terms.T, 1, matern + 1, trans=1, lower=1, overwrite_c=1)
+    covariance[np.diag_indices(len(own))] += own
+    factor = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
+    dual = cho_solve((factor, True), labels.outcome, check_finite=False)
+    whitener, _ = lapack.dtrtri(factor, lower=1, overwrite_c=1)
+    precision = np.vecdot(whitener.T, whitener.T)
+    variance = (1 / precision - own).clip(0) + noise
+    return _Solved(matern, pull, whitener, dual, labels.outcome - dual / precision, variance)
 
 
 def _gradient(kernel: Kernel, rows: Embedded, noise: Tensor, solved: _Solved) -> Tensor:
     """Of the negative log marginal likelihood. Autograd is kept off the square matrices."""
-    with torch.no_grad():
-        twice = torch.addr(solved.precision, solved.dual, solved.dual, alpha=-1)
-        pull = solved.pull * twice
-        slopes = [
-            pull @ rows.place - pull.sum(1, keepdim=True) * rows.place,
-            (twice @ rows.terms.flatten(1)).view_as(rows.terms),
-            twice.diagonal() / 2,
-            (twice * solved.matern).sum().float()[None],
-        ]
-    outputs = [*rows, noise, kernel.named()["amplitude"]]
-    return torch.autograd.grad(outputs, kernel.settings, slopes)[0]
+    place, terms = (part.detach().flatten(1).numpy() for part in rows)
+    precision, _ = lapack.dlauum(solved.whitener, lower=1)
+    # Twice the gradient in the covariance: the lower triangle, with zeros above it.
+    twice = blas.dsyr(-1, solved.dual, lower=1, a=precision, overwrite_a=1)
+    pulled = blas.dsymm(1 / 3, solved.pull * twice, np.c_[place, np.ones(len(place))], lower=1)
+    slopes = [
+        pulled[:, :-1] - pulled[:, -1:] * place,
+        blas.dsymm(1, twice, terms.T, side=1, lower=1).T.reshape(rows.terms.shape),
+        twice.diagonal() / 2,
+        [2 * np.vdot(twice.T, solved.matern.T) - twice.diagonal() @ solved.matern.diagonal()],
+    ]
+    outputs = [*rows, noise, kernel.named["amplitude"]]
+    return torch.autograd.grad(outputs, kernel.settings, [*map(torch.tensor, slopes)])[0]
 
 
 def _settle(
@@ -136,12 +143,13 @@ def _settle(
     """Solve each patch under the fixed kernel."""
     splits, groups = partition(kernel, features)
     for _ in range(SETTLING_PASSES):
-        noise, doubt = _noise(kernel, labels, held), held.doubt()
+        noise, doubt = _noise(kernel, labels, held).numpy(), held.doubt()
         (location, variance), patches = np.empty((2, len(features))), []
         for group in groups:
             rows = kernel.embed(torch.from_numpy(features[group]))
             solved = _solve(kernel, rows, labels.take(group), noise[group], doubt[group])
             location[group], variance[group] = solved.location, solved.variance
-            patches.append(Patch.of(rows, solved.dual))
+            patches.append(Patch.of(rows, torch.from_numpy(solved.dual)))
+            del solved  # Its square matrices would still be held while the next are made.
         held = held.revised(labels, location, variance, wary=False)
     return Surface(kernel.settings.numpy(), splits, tuple(patches)), held

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from unitmech.rows import Array
 WHOLE_ROWS = 2560
 """A table of up to this many rows is one patch."""
 PATCH_ROWS = 1280
-CHUNK = 512
+CHUNK = 256
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Patch:
         additive = torch.tensordot(dual, rows.terms, 1)
         return cls(rows.place.float().numpy(), dual.numpy(), additive.numpy())
 
+    @cached_property
     def tensors(self) -> tuple[Tensor, Tensor, Tensor]:
         place, dual, additive = map(torch.tensor, (self.place, self.dual, self.additive))
         return place.double(), dual, additive
@@ -44,7 +46,7 @@ class Surface:
     patches: tuple[Patch, ...]
     warp: Warp | None = None
 
-    @property
+    @cached_property
     def kernel(self) -> Kernel:
         return Kernel(self.splits.shape[1] - 1, torch.tensor(self.settings))
 
@@ -60,8 +62,8 @@ class Surface:
         kernel, level = self.kernel, np.empty(len(features))
         for index, (place, dual, additive) in self._visits(features):
             rows = kernel.embed(torch.from_numpy(features[index]))
-            near = kernel.matern(rows.place, place)[0].add_(1) @ dual
-            level[index] = (near + (rows.terms * additive).sum((1, 2))).numpy()
+            near = kernel.matern(rows.place, place)[0] @ dual + dual.sum()
+            level[index] = (near + torch.tensordot(rows.terms, additive, 2)).numpy()
         return level
 
     def rises(self, features: Array, below: Array, above: Array) -> Array:
@@ -71,7 +73,7 @@ class Surface:
             at, low, high = (
                 kernel.embed(torch.from_numpy(part[index])) for part in (features, below, above)
             )
-            pull = kernel.matern(at.place, place)[1].mul_(dual)
+            pull = kernel.matern(at.place, place)[1].mul_(dual / 3)
             near = (pull @ place - pull.sum(1, keepdim=True) * at.place) * (high.place - low.place)
             rises[index] = (near + ((high.terms - low.terms) * additive).sum(2)).numpy()
         if self.warp is not None:
@@ -89,7 +91,7 @@ class Surface:
         order = np.argsort(node, kind="stable")
         leaves, starts = np.unique(node[order] - len(self.splits), return_index=True)
         for leaf, group in zip(leaves, np.split(order, starts[1:]), strict=True):
-            patch = self.patches[leaf].tensors()
+            patch = self.patches[leaf].tensors
             for start in range(0, len(group), CHUNK):
                 yield group[start : start + CHUNK], patch
 
@@ -113,7 +115,7 @@ def partition(kernel: Kernel, features: Array) -> tuple[Array, list[Array]]:
 
 def _places(kernel: Kernel, features: Array) -> Array:
     chunks = torch.from_numpy(features).split(CHUNK)
-    return torch.cat([kernel.embed(chunk).place for chunk in chunks]).numpy()
+    return torch.cat([kernel.place(chunk) for chunk in chunks]).numpy()
 
 
 def _widest(places: Array) -> Array:
