@@ -29,7 +29,8 @@ def read_yaml(path: Path) -> Any:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        reason = " ".join(str(error).replace('in "<byte string>",', "at").split())
+        raise InputError(f"{path} is not valid YAML: {reason}") from None
 
 
 def _check(root: yaml.Node, path: Path) -> None:

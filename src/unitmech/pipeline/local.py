@@ -70,7 +70,7 @@ def _run(job: Ticket, progress: Progress) -> None:
     ) as process:
         for line in process.stdout or ():
             match line.split():
-                case ["trained", count, "cells", *_] if count.isdigit():
+                case ["trained", count, "cell" | "cells", *_] if count.isdigit():
                     progress(int(count))
                 case _:
                     said.append(line)

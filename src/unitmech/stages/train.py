@@ -39,7 +39,7 @@ def run(ticket: TrainTicket, firewall: str) -> None:
                     fits = fit_tasks(entrant, tasks, ticket.root, ticket.device)
                     for slot, (result, note) in zip(slots, fits, strict=True):
                         put(f"{slot.name}.{index}", {"note": note} | _answer(result, slot.public))
-                print(f"trained {len(slots)} cells of {name}", flush=True)
+                print(f"trained {len(slots)} cell{'s' * (len(slots) > 1)} of {name}", flush=True)
             for slot in slots:
                 put(f"{slot.name}.test", fingerprint(slot.public.test))
         put("job", {"firewall": firewall, "environment": environment(ticket.device)})
