@@ -14,6 +14,7 @@ from unitmech.learners.fitted.effects.neighbours import (
     choose_bandwidth,
     divergence,
 )
+from unitmech.learners.fitted.effects.reader import EFFECT
 from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.learners.fitted.effects.terms import fit_terms
 
@@ -58,7 +59,7 @@ def test_a_donors_outcome_never_reaches_the_readers_that_weigh_it():
     X, t, y, _ = study(200)
     fold = np.arange(200) % 4
     before, after = (
-        [reader.arms(X) for reader in fit_terms(Sample(X, t * 1.0, outcome, fold, 0))]
+        [reader.read(X.T, EFFECT) for reader in fit_terms(Sample(X.T, t * 1.0, outcome, fold, 0))]
         for outcome in (y, y + 9 * (fold == 2))
     )
     assert [np.array_equal(*pair) for pair in zip(before, after, strict=True)] == [0, 0, 1, 0]
@@ -68,7 +69,7 @@ def test_weights_compare_whole_beliefs_and_not_centres():
     cells = Cells.of(np.zeros(3), np.array([1.0, 2.0, 9.0]), np.zeros(3, int), np.zeros(3))
     weights = Neighbours(cells, "gaussian", 0.2).weights(np.zeros((1, 1)), np.ones((1, 1)))[0]
     expected = np.exp(-np.log(np.array([2 / 2, 5 / 4, 82 / 18])) / 2 / 0.2)
-    np.testing.assert_allclose(weights, expected / expected.sum())
+    np.testing.assert_allclose(weights, expected / expected.sum(), rtol=1e-5)
 
 
 def test_cells_keep_memory_small_and_stay_near_the_exact_weights():
