@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from unitmech import UnitRegressor
 from unitmech.errors import InputError
+from unitmech.estimators.unit_regressor import LabelWarning
 
 
 def table(rows, seed=0):
@@ -62,6 +63,21 @@ def test_trusted_labels_are_all_believed():
     model = quick(trust_labels=True).fit(X, y)
     assert model.bad_label_share_ == 0
     assert model.predict(X).mean() == pytest.approx(y.mean(), abs=2.5)
+
+
+def test_a_peak_on_a_plateau_is_warned_of_and_the_advice_restores_coverage():
+    def peaked(rows):
+        X = rng.normal(size=(rows, 4))
+        peak = rng.random(rows) < 1 / (1 + np.exp(-X[:, 0]))
+        narrow = 2 + 0.4 * X[:, 1] + 0.4 * rng.normal(size=rows)
+        return X, np.where(peak, narrow, rng.uniform(3, 20, rows))
+
+    rng = np.random.default_rng(3)
+    training, (X, y) = peaked(400), peaked(2000)
+    with pytest.warns(LabelWarning, match="trust_labels=True"):
+        quick(epochs=15).fit(*training)
+    low, high = quick(trust_labels=True).fit(*training).predict_interval(X)
+    assert np.mean((low < y) & (y < high)) == pytest.approx(0.9, abs=0.04)
 
 
 def test_points_intervals_and_quantiles_come_from_one_law(fitted):
@@ -191,6 +207,7 @@ def test_rows_that_are_equal_by_chance_give_their_frequencies():
         ({}, [1, 2, 3], {"sample_weight": [1, 0, 0]}, "1 sample"),
         ({}, [1, 2, 3], {"query": [1, 1, 1]}, "never varies"),
         ({}, [1, 2, 3], {"query": [1, 2]}, "2 rows"),
+        ({}, [1, 2, 3], {"query": np.eye(3, 5001)}, "over the limit of 5,000"),
         ({"abduction": "normal"}, [1, 2, 3], {}, "abduction"),
         ({"random_state": -1}, [1, 2, 3], {}, "random_state"),
     ],

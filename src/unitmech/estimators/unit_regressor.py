@@ -1,5 +1,6 @@
 """Regression that resists bad labels, with scikit-learn's interface."""
 
+import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,6 +19,12 @@ from unitmech.learners.unit_regressor import UnitRegressorLearner
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 from unitmech.tables.encoding import Encoder
+
+DOUBTFUL_SHARE = 1 / 3
+
+
+class LabelWarning(UserWarning):
+    """So many labels were judged bad that sound ones may be among them."""
 
 
 class UnitRegressor(RegressorMixin, Estimator):
@@ -86,6 +93,13 @@ class UnitRegressor(RegressorMixin, Estimator):
         self.bad_label_share_ = regressor.bad_share
         self.bad_label_probability_ = np.full(len(table), np.nan)
         self.bad_label_probability_[kept] = regressor.bad
+        if regressor.bad_share > DOUBTFUL_SHARE:
+            message = (
+                f"{regressor.bad_share:.0%} of the labels were judged bad. A sharply peaked "
+                "outcome with weak predictors looks the same, and gets intervals far too narrow. "
+                "If that share is not plausible, set trust_labels=True."
+            )
+            warnings.warn(message, LabelWarning, stacklevel=2)
         return self
 
     def predict_dist(self, X: Any, *, query: Any = None) -> Law:
