@@ -11,10 +11,10 @@ from unitmech.learners.base import Task
 from unitmech.learners.fitted.effects import tails
 from unitmech.learners.fitted.effects.belief import Mechanism
 from unitmech.learners.fitted.effects.index import fit_index
-from unitmech.learners.fitted.effects.model import MAX_DEVIATIONS, EffectModel
+from unitmech.learners.fitted.effects.model import EffectModel
 from unitmech.learners.fitted.effects.network import fit_networks
 from unitmech.learners.fitted.effects.overlap import Overlap, check_arms, check_columns
-from unitmech.learners.fitted.effects.sample import Sample, chunks
+from unitmech.learners.fitted.effects.sample import Sample, chunks, standardise
 from unitmech.learners.fitted.effects.scores import Scores
 from unitmech.learners.fitted.effects.stacking import Stack, factual
 from unitmech.learners.fitted.effects.terms import fit_terms
@@ -25,7 +25,6 @@ from unitmech.rows import Array, Rows
 if TYPE_CHECKING:
     from unitmech.learners.effects import EffectLearner
 
-MAX_COLUMNS = 5000
 _TASKS_A_STACK = 24
 _ROBUST_PASSES = 2
 _CLOSED_FORM = {"terms": fit_terms, "index": fit_index}
@@ -68,17 +67,14 @@ def _attempt(learner: "EffectLearner", task: Task, names: Sequence[str]) -> _Stu
 
 
 def _prepare(learner: "EffectLearner", rows: Rows, seed: int, names: Sequence[str]) -> _Study:
-    if (columns := rows.evidence.shape[1]) > MAX_COLUMNS:
-        raise CellError(f"there are {columns:,} covariates. Keep at most {MAX_COLUMNS:,}.")
     if rows.query.shape[1] != 1:
         raise CellError("this learner needs a world whose query is one binary treatment.")
     treatment = rows.query[:, 0].astype(float)
     check_arms(treatment)
     evidence, outcome = Scaling.by_moments(rows.evidence), Scaling.by_moments(rows.y)
-    standardised = evidence(rows.evidence).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
     fold = deal_folds(treatment, learner.folds, seed)
-    sample = Sample(standardised, treatment, outcome(rows.y), fold, seed)
-    names = names or [f"x{column}" for column in range(columns)]
+    sample = Sample(standardise(rows.evidence, evidence), treatment, outcome(rows.y), fold, seed)
+    names = names or [f"x{column}" for column in range(len(sample.columns))]
     check_columns(sample, names)
     known = rows.known.get("propensity") if learner.propensity == "auto" else None
     if learner.propensity == "constant":
