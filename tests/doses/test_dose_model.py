@@ -9,7 +9,8 @@ from unitmech.learners.fitted.dose_noise import Noise, wild_excess
 from unitmech.learners.fitted.dose_posterior import condition
 from unitmech.learners.fitted.dose_scales import DoseBasis
 from unitmech.learners.fitted.dose_support import DoseCells
-from unitmech.models.curve_prior import _JITTER, _PADDING_NOISE, CurvePrior, _GaussianLoss
+from unitmech.models.curve_prior import _PADDING_NOISE, CurvePrior
+from unitmech.models.joint_normal import _JITTER, JointNormalLoss
 
 ROWS = 60
 
@@ -94,7 +95,7 @@ def test_the_likelihoods_gradient_is_autograds():
     )
     given = (root @ root.mT).requires_grad_(), torch.tensor(rng.random((2, 70)), requires_grad=True)
     signal, noise = given
-    ours = _GaussianLoss.apply(signal.clone(), noise, values[..., None]).sum()
+    ours = JointNormalLoss.apply(signal.clone(), noise, values[..., None]).sum()
     covariance = signal + torch.diag_embed(noise + _JITTER * signal.diagonal(0, 1, 2).detach())
     theirs = -torch.distributions.MultivariateNormal(0 * values, covariance).log_prob(values).sum()
     torch.testing.assert_close(*(torch.autograd.grad(loss, given) for loss in (ours, theirs)))

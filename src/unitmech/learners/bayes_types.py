@@ -12,7 +12,7 @@ from unitmech.rows import Array, Rows
 
 class BayesTypes(Calculation):
     world = "finite_types"
-    needs = "likelihood"
+    known_key = "likelihood"
 
     coupling: Coupling
     particles: int = Field(16_384, ge=2, le=100_000)

@@ -12,7 +12,7 @@ from unitmech.rows import Array, Rows
 class Calculation(Learner, ABC):
     world: ClassVar[str]
     """The world that it reads."""
-    needs: ClassVar[str]
+    known_key: ClassVar[str]
     """A key of `known` that only that world gives."""
 
     @abstractmethod
@@ -20,7 +20,7 @@ class Calculation(Learner, ABC):
         """The quantities under check go in the prediction's `extras`."""
 
     def fit(self, task: Task) -> Predictor:
-        if self.needs not in task.train.known:
+        if self.known_key not in task.train.known:
             raise InputError(
                 f"it reads the parameters that `{self.world}` publishes. Use that world."
             )

@@ -10,7 +10,7 @@ class Identities(Calculation):
     """Training knows only the stable indices 1 and 2, so at any other it calculates nothing."""
 
     world = "affine_cases"
-    needs = "matrix"
+    known_key = "matrix"
 
     def calculate(self, rows: Rows, grid: Array, seed: int) -> Prediction:
         from unitmech.learners.fitted.identities import work_identities

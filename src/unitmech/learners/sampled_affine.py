@@ -24,7 +24,7 @@ class SampledAffine(Calculation):
     """Quartiles of drawn outcomes and, for a Gaussian belief, the update by both routes."""
 
     world = "affine_cases"
-    needs = "matrix"
+    known_key = "matrix"
 
     draws: int = Field(400_000, ge=4, le=10_000_000)
     particles: int = Field(32_768, ge=2, le=100_000)

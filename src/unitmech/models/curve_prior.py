@@ -10,21 +10,19 @@ Training magnifies rounding: reordering a sum here moves a fit's errors by a per
 import math
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, bmm
 
 from unitmech.models.base import Batch, Model, Parameter, Weights
+from unitmech.models.joint_normal import JointNormalLoss
 
 _HARMONICS = 32
 _BENDS = 4
-_COLUMNS = 64
 _NOISE_FLOOR = 1e-3
 # A padding row gets so much noise that it says nothing.
 _PADDING_NOISE = 1e12
-# Added to the diagonal, as a share of it, so that single precision can factorise a batch.
-_JITTER = 1e-4
 # Adam moves every weight at one pace, and these weights act on a finer scale than the others.
 _FINE = 0.3
 
@@ -150,7 +148,7 @@ class CurvePrior(Model):
         embedded = prior.embed(batch["evidence"])
         covariance = prior.gram(embedded, batch["basis"], embedded, batch["basis"])
         noise = torch.where(real, self.noise(weights) * batch["noise_ratio"], _PADDING_NOISE)
-        total = _GaussianLoss.apply(covariance, noise[:, 0], (batch["outcome"] * real).mT)
+        total = JointNormalLoss.apply(covariance, noise[:, 0], (batch["outcome"] * real).mT)
         return total.view(-1, 1, 1) / real.sum(2, True)
 
     def objective(self, weights: Weights, batch: Batch) -> Tensor:
@@ -203,37 +201,3 @@ def _penalty(weights: Weights) -> Tensor:
 
 def _joined(parts: list[Tensor]) -> Tensor:
     return torch.cat([part.flatten(1) for part in parts], 1)
-
-
-class _GaussianLoss(torch.autograd.Function):
-    """A centred normal's negative log density. Its gradient needs only the inverse covariance.
-
-    `noise` holds variances, which are added to the diagonal of `covariance` in place.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, covariance: Tensor, noise: Tensor, values: Tensor) -> Tensor:
-        diagonal = covariance.diagonal(0, 1, 2)
-        diagonal += noise + _JITTER * diagonal
-        root, _ = torch.linalg.cholesky_ex(covariance)
-        inverse_root = _inverse(root)
-        precision = bmm(inverse_root.mT, inverse_root)
-        solved = (precision * values.mT).sum(2, True)
-        ctx.save_for_backward(precision, solved)
-        return (solved * values).sum((1, 2)) / 2 + root.diagonal(0, 1, 2).log().sum(1)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
-        precision, solved = ctx.saved_tensors
-        slope = precision.addcmul_(solved, solved.mT, value=-1)
-        slope *= gradient[:, None, None] / 2
-        return slope, slope.diagonal(0, 1, 2), None
-
-
-def _inverse(lower: Tensor) -> Tensor:
-    """Of triangular matrices, by blocks of columns, so that the zeros above each cost nothing."""
-    inverse = torch.diag_embed(torch.ones_like(lower[:, 0])).mT
-    for start in range(0, lower.shape[1], _COLUMNS):
-        block = inverse[:, start:, start : start + _COLUMNS]
-        block.copy_(torch.linalg.solve_triangular(lower[:, start:, start:], block, upper=False))
-    return inverse

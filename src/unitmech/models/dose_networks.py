@@ -12,6 +12,8 @@ from unitmech.models.layers import MLP, linear
 
 _DENSITY_CELLS = 10
 _DENSITY_FLOOR = 1e-2
+# The inner knots of the weights' splines, and of the targeted perturbation's.
+_KNOTS, _PERTURBATION_KNOTS = 2, 9
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,13 @@ class VaryingNetwork(DoseNetwork):
     targeting: float
 
     def parameters(self) -> dict[str, Parameter]:
-        width, terms = self.width, 5
+        width, terms = self.width, _KNOTS + 3
         return (
             self.trunk.parameters()
             | _varying("hidden", width, width, terms)
             | _varying("output", width, 1, terms)
             | self._density_head.parameters()
-            | {"perturbation": Parameter((12, 1))}
+            | {"perturbation": Parameter((_PERTURBATION_KNOTS + 3, 1))}
         )
 
     @cached_property
@@ -83,7 +85,7 @@ class VaryingNetwork(DoseNetwork):
         self, weights: Weights, features: Tensor, dose: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The plain mean, the targeted mean and the dose's density."""
-        basis = _splines(dose, 2)
+        basis = _splines(dose, _KNOTS)
         hidden = _vary(weights, "hidden", features, basis).relu()
         plain = _vary(weights, "output", hidden, basis)
         cells = torch.arange(_DENSITY_CELLS + 1, device=dose.device)[:, None]
@@ -92,7 +94,7 @@ class VaryingNetwork(DoseNetwork):
         density = (heights * nearness).sum(1, keepdim=True) + _DENSITY_FLOOR
         if not self.targeting:
             return plain, plain, density
-        shift = (weights["perturbation"] * _splines(dose, 9)).sum(1, keepdim=True)
+        shift = (weights["perturbation"] * _splines(dose, _PERTURBATION_KNOTS)).sum(1, keepdim=True)
         return plain, plain + shift / density, density
 
 

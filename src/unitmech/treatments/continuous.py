@@ -106,7 +106,7 @@ def _summary(question: Question, estimator: DoseResponse, start: float, end: flo
         covariates=list(question.covariates),
         rows=len(doses),
         curve=curve.to_dict("records"),
-        contrast=contrast | {"start": start, "end": end},
+        contrast=Contrast(start=start, end=end, **contrast),
         dose_counts=counts.tolist(),
         dose_edges=edges.tolist(),
         notes=list(question.notes),

@@ -40,13 +40,14 @@ def _fit_stack(
 ) -> list[DoseCurves | CellError]:
     problems = {k: Problem.pose(*fit) for k, fit in enumerate(fits)}
 
-    def members(problems: dict[int, Problem]) -> list[Callable[[], Any]]:
+    def members(problems: dict[int, Problem]) -> list[Callable[[], dict[int, Posterior]]]:
         return [partial(_posteriors, learner, problems, form, device) for form in range(len(FORMS))]
 
     def densities() -> Sequence[Support | CellError | None]:
         return fit_supports([*problems.values()], device) if learner.support else [None] * len(fits)
 
-    *forms, supports = across_cores([*members(problems), densities])
+    jobs: list[Callable[[], Any]] = [*members(problems), densities]
+    *forms, supports = across_cores(jobs)
     solutions = _solutions(problems, forms)
     revised = {
         k: again for k, s in solutions.items() if isinstance(s, Solution) and (again := s.revised())

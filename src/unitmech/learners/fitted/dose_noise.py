@@ -11,6 +11,10 @@ _FREEDOM = (2.1, 100.0)
 _MOST_DRIVERS = 6
 # Residuals beyond this many robust deviations count as wild.
 _FENCE = 3.0
+# A normal law's deviation over its median absolute value.
+_PER_MEDIAN = 1.4826
+# The chance of taking, on either side, any of the features that the scale does not follow.
+_FALSE_DRIVER = 0.005
 
 
 def drivers(place: Array, level: Array) -> list[Array]:
@@ -33,7 +37,7 @@ class Noise:
         spread = np.where(np.ptp(features, axis=0) > 0, features.std(0), np.inf)
         centre, chosen = features.mean(0), list[int]()
         standard = (features - centre) / spread
-        bar = stats.norm.isf(0.005 / features.shape[1])
+        bar = stats.norm.isf(_FALSE_DRIVER / features.shape[1])
         while True:
             design = np.column_stack([np.ones(len(residual)), standard[:, chosen]])
             coefficients, freedom = _fit_student(residual, design)
@@ -71,7 +75,7 @@ def wild_excess(residual: Array, scale: Array) -> Array:
     as with costs or rare events: the curves are means, and trimming a skewed tail would bias them.
     """
     standard = residual / scale
-    fence = _FENCE * 1.4826 * np.median(np.abs(standard))
+    fence = _FENCE * _PER_MEDIAN * np.median(np.abs(standard))
     excess = standard - standard.clip(-fence, fence)
     heavy = (standard**2).sum() > 1.5 * ((standard - excess) ** 2).sum()
     even = abs(excess.sum()) < 1.5 * np.linalg.norm(excess)

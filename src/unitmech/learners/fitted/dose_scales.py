@@ -13,7 +13,7 @@ from unitmech.rows import Array
 _REACH = 2
 
 
-def spread_edges(doses: Array, count: int) -> Array:
+def _spread_edges(doses: Array, count: int) -> Array:
     """Points from the least dose to the greatest, closer together where doses are dense."""
     distinct = np.unique(doses)
     along = (distinct - distinct[0]) / np.ptp(distinct)
@@ -29,7 +29,7 @@ class DoseBasis:
 
     @classmethod
     def fit(cls, doses: Array, splines: int) -> "DoseBasis":
-        return cls(spread_edges(doses, splines - 2))
+        return cls(_spread_edges(doses, splines - 2))
 
     @property
     def size(self) -> int:

@@ -28,7 +28,7 @@ class Solution:
         checked, columns = slice(len(self.held_out)), problem.columns
         shares = _stacking_shares(self.held_out / np.sqrt(problem.noise_ratio[checked, None]))
         self.members = Members(tuple(each.abduction for each in posteriors), shares)
-        self.units = sum(share * each.units for share, each in zip(shares, posteriors, strict=True))
+        self.units = np.tensordot(shares, [each.units for each in posteriors], 1)
         # Past the checked rows, each row has so little leverage that its plain residual serves.
         self.level = np.einsum("us,us->u", self.units, columns["basis"])
         self.level[checked] = columns["outcome"][checked] - self.held_out @ shares
