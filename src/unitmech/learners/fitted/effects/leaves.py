@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from econml.grf import CausalForest, RegressionForest
+from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
 
 from unitmech.learners.base import Prediction, Predictor
 from unitmech.learners.fitted.effects.donors import donor_answer, donor_estimate
@@ -29,19 +31,16 @@ class LeafModel(Predictor):
             level = scores.arms[:, 0] + scores.propensity * scores.effects
             centred = scores.treatment - scores.propensity, scores.outcome - level
             self.forest = CausalForest(**settings).fit(features, *centred)
-        self.leaves = self.forest.apply(features)
-        self.honest = [
-            drawn[tree.get_train_test_split_inds()[1]]
-            for tree, drawn in zip(self.forest, self.forest.get_subsample_inds(), strict=True)
-        ]
+        self.nodes = max(tree.tree_.node_count for tree in self.forest)
+        honest = np.zeros((len(features), learner.trees))
+        for place, drawn in enumerate(self.forest.get_subsample_inds()):
+            honest[drawn[self.forest[place].get_train_test_split_inds()[1]], place] = 1
+        self.shares = normalize(self._leaves(features, honest).T, "l1")
 
     def weights(self, evidence: Array, arm: float) -> Array:
-        reached = self.forest.apply(self._features(evidence, np.full(len(evidence), arm)))
-        weights = np.zeros((len(evidence), len(self.leaves)))
-        for tree, donors in enumerate(self.honest):
-            together = reached[:, tree, None] == self.leaves[donors, tree]
-            weights[:, donors] += together / together.sum(1, keepdims=True).clip(1)
-        return weights / weights.sum(1, keepdims=True)
+        features = self._features(evidence, np.full(len(evidence), arm))
+        reached = self._leaves(features, np.ones((len(features), self.learner.trees)))
+        return normalize((reached @ self.shares).toarray(), "l1")
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         scores, untreated = self.effects.scores, self.weights(rows.evidence, 0)
@@ -52,6 +51,13 @@ class LeafModel(Predictor):
         estimate = donor_estimate(self.effects, rows.evidence, value, squares.sum(1), scatter)
         shown = np.stack([arm[: self.learner.inspected] for arm in (untreated, treated)], axis=1)
         return donor_answer(self.effects, rows, grid, estimate, shown)
+
+    def _leaves(self, features: Array, counted: Array) -> csr_array:
+        """(rows, every tree's nodes): 1 at a row's leaf in each tree where it is `counted`."""
+        rows, trees = np.nonzero(counted)
+        leaves = self.forest.apply(features)[rows, trees] + trees * self.nodes
+        shape = len(features), self.learner.trees * self.nodes
+        return csr_array((np.ones(len(rows)), (rows, leaves)), shape)
 
     def _features(self, evidence: Array, arms: Array) -> Array:
         return np.column_stack([evidence, arms]) if self.learner.per_query else evidence

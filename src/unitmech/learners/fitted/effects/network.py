@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
 from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, train_folds
 from unitmech.models.arms import TwoArms
-from unitmech.models.base import Weights
 from unitmech.rows import Array
 from unitmech.training.budget import Budget
 from unitmech.training.inference import infer, stack_weights
@@ -29,23 +28,32 @@ class NetworkReader(Reader):
     trained: dict[str, Array]
     draws: Array
 
-    @cached_property
-    def weights(self) -> Weights:
-        return stack_weights([self.trained])
-
     def design(self, columns: Array, treatments: Array) -> Design:
-        return _last_layer(self._forward(columns)[1], treatments)
+        return _last_layer(_forward([self], columns)[1][0], treatments)
 
     def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
-        (level, effect), features = self._forward(columns)
-        location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
-        if not draws:
-            return location[None]
-        return np.vstack([location, _last_layer(features, BOTH_ARMS).project(self.draws, mix)])
+        return self.read_folds([self], columns, mix, draws)[0]
 
-    def _forward(self, columns: Array) -> list[Array]:
-        outputs = infer(self.model.read, self.weights, {"evidence": columns.T})
-        return [part[:, 0].T for part in outputs]
+    @classmethod
+    def read_folds(
+        cls, readers: Sequence[Self], columns: Array, mix: Array, draws: bool
+    ) -> list[Array]:
+        """The networks run as one stack."""
+        found = []
+        for reader, (level, effect), hidden in zip(
+            readers, *_forward(readers, columns), strict=True
+        ):
+            location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
+            errors = [_last_layer(hidden, BOTH_ARMS).project(reader.draws, mix)] if draws else []
+            found.append(np.vstack([location, *errors]))
+        return found
+
+
+def _forward(readers: Sequence[NetworkReader], columns: Array) -> list[Array]:
+    """The two coordinates and the hidden features, each (readers, outputs, rows)."""
+    weights = stack_weights([reader.trained for reader in readers])
+    outputs = infer(readers[0].model.read, weights, {"evidence": columns.T})
+    return [part.transpose(1, 2, 0) for part in outputs]
 
 
 def _last_layer(hidden: Array, treatments: Array) -> Design:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -51,6 +51,12 @@ class Reader(ABC):
     @abstractmethod
     def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         """(1 + draws, rows): `mix` of the two arms' locations, then draws of its error."""
+
+    @classmethod
+    def read_folds(
+        cls, readers: Sequence[Self], columns: Array, mix: Array, draws: bool
+    ) -> list[Array]:
+        return [reader.read(columns, mix, draws) for reader in readers]
 
     def moments(self, sample: Sample) -> Moments:
         first, *rest = (

@@ -112,7 +112,7 @@ class Stack:
         return reading.values[:, :, 1:], folds - folds.mean(0), kinds - reading.weights @ kinds
 
     def _read(self, columns: Array, mix: Array, draws: bool) -> Array:
-        return np.array([[one.read(columns, mix, draws) for one in kind] for kind in self.readers])
+        return np.array([kind[0].read_folds(kind, columns, mix, draws) for kind in self.readers])
 
 
 def factual(arms: Array, treatment: Array) -> Array:
