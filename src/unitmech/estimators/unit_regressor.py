@@ -1,11 +1,13 @@
 """Regression that resists bad labels, with scikit-learn's interface."""
 
+import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from threadpoolctl import threadpool_limits
 
 from unitmech.errors import CellError, InputError
 from unitmech.estimators import inputs
@@ -17,6 +19,12 @@ from unitmech.learners.unit_regressor import UnitRegressorLearner
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 from unitmech.tables.encoding import Encoder
+
+DOUBTFUL_SHARE = 1 / 3
+
+
+class LabelWarning(UserWarning):
+    """So many labels were judged bad that sound ones may be among them."""
 
 
 class UnitRegressor(RegressorMixin, Estimator):
@@ -76,13 +84,22 @@ class UnitRegressor(RegressorMixin, Estimator):
         kept = np.flatnonzero(weight)
         query_encoder, asked = _fit_query(query, len(table), kept)
         rows = Rows(self._fit_encoder(table.take(kept, axis=0)), asked, outcome[kept])
-        (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
+        # The number of BLAS threads would change the last bits.
+        with threadpool_limits(1):
+            (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
         self.regressor_, self.query_encoder_ = regressor, query_encoder
         self.bad_label_share_ = regressor.bad_share
         self.bad_label_probability_ = np.full(len(table), np.nan)
         self.bad_label_probability_[kept] = regressor.bad
+        if regressor.bad_share > DOUBTFUL_SHARE:
+            message = (
+                f"{regressor.bad_share:.0%} of the labels were judged bad. A sharply peaked "
+                "outcome with weak predictors looks the same, and gets intervals far too narrow. "
+                "If that share is not plausible, set trust_labels=True."
+            )
+            warnings.warn(message, LabelWarning, stacklevel=2)
         return self
 
     def predict_dist(self, X: Any, *, query: Any = None) -> Law:

@@ -1,6 +1,7 @@
 """Doses and evidence, in the units that the dose models work in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.interpolate import BSpline
@@ -12,7 +13,7 @@ from unitmech.rows import Array
 _REACH = 2
 
 
-def spread_edges(doses: Array, count: int) -> Array:
+def _spread_edges(doses: Array, count: int) -> Array:
     """Points from the least dose to the greatest, closer together where doses are dense."""
     distinct = np.unique(doses)
     along = (distinct - distinct[0]) / np.ptp(distinct)
@@ -28,7 +29,7 @@ class DoseBasis:
 
     @classmethod
     def fit(cls, doses: Array, splines: int) -> "DoseBasis":
-        return cls(spread_edges(doses, splines - 2))
+        return cls(_spread_edges(doses, splines - 2))
 
     @property
     def size(self) -> int:
@@ -57,10 +58,12 @@ class DoseBasis:
         inside, reach = along.clip(0, 1), _REACH * np.where(along < 0, steps[0], steps[-1]) / span
         return inside, (along - inside) / reach, reach
 
-    def _splines(self, along: Array, derivative: int = 0) -> Array:
+    @cached_property
+    def _splines(self) -> BSpline:
+        """Of a place in [0, 1], and optionally the order of a derivative."""
         inner, steps = (self.edges - self.edges[0]) / np.ptp(self.edges), np.arange(1, 4)
         knots = np.r_[-inner[1] * steps[::-1], inner, 1 + (1 - inner[-2]) * steps]
-        return np.asarray(BSpline(knots, np.eye(self.size), 3)(along, derivative))
+        return BSpline(knots, np.eye(self.size), 3)
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from unitmech.errors import CellError
+from unitmech.learners.fitted.dose_problem import Problem
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, deal_folds, train_folds
 from unitmech.models.dose_density import DoseDensity
 from unitmech.rows import LEAST_DENSITY, Array
 from unitmech.training.batches import batch_bounds
 from unitmech.training.budget import Budget
-from unitmech.training.inference import CHUNK, infer
+from unitmech.training.inference import infer
 
 _CELLS = 48
 _MOST_ROWS = 20_000
@@ -53,13 +54,9 @@ class Support:
 
     def density(self, evidence: Array) -> Array:
         """Each unit's density in each cell, as a multiple of an even spread's."""
-        masses = np.empty((len(evidence), _CELLS), np.float32)
-        for start in range(0, len(evidence), CHUNK):
-            columns = {"evidence": evidence[start : start + CHUNK]}
-            (each,) = infer(self.ensemble.model.masses, self.ensemble.weights, columns)
-            masses[start : start + CHUNK] = each.mean(1)
+        (each,) = infer(self.ensemble.model.masses, self.ensemble.weights, {"evidence": evidence})
         edges = self.cells.edges
-        return masses * (np.ptp(edges) / np.diff(edges)).astype(np.float32)
+        return each.mean(1) * (np.ptp(edges) / np.diff(edges)).astype(np.float32)
 
     def flags(self, density: Array, doses: Array) -> Array:
         """`doses` is (1, doses) for a grid, or (units, doses)."""
@@ -67,19 +64,10 @@ class Support:
         return np.asarray(dense & self.cells.seen(doses))
 
 
-def fit_supports(
-    designs: Sequence[tuple[Array, Array, int]], device: str
-) -> list[Support | CellError]:
-    """A design is standardised evidence and doses, in random order, and a seed.
-
-    Each keeps one bump or two, whichever has the lower loss out of fold.
-    """
-    cells = [DoseCells.fit(doses) for _, doses, _ in designs]
-    plans = [
-        _plan(*design, own, bumps)
-        for design, own in zip(designs, cells, strict=True)
-        for bumps in (1, 2)
-    ]
+def fit_supports(problems: Sequence[Problem], device: str) -> list[Support | CellError]:
+    """Each keeps one bump or two, whichever has the lower loss out of fold."""
+    cells = [DoseCells.fit(problem.doses) for problem in problems]
+    plans = [_plan(*pair, bumps) for pair in zip(problems, cells, strict=True) for bumps in (1, 2)]
     results = train_folds(plans, device)
     supports: list[Support | CellError] = []
     for own, *pair in zip(cells, results[::2], results[1::2], strict=True):
@@ -94,10 +82,8 @@ def _loss(result: Ensemble[DoseDensity] | CellError) -> float:
     return sum(member.validation_loss for member in result.members)
 
 
-def _plan(
-    evidence: Array, doses: Array, seed: int, cells: DoseCells, bumps: int
-) -> FoldPlan[DoseDensity]:
-    evidence, doses = evidence[:_MOST_ROWS], doses[:_MOST_ROWS]
+def _plan(problem: Problem, cells: DoseCells, bumps: int) -> FoldPlan[DoseDensity]:
+    evidence, doses, seed = problem.evidence[:_MOST_ROWS], problem.doses[:_MOST_ROWS], problem.seed
     rows = len(doses) * (_FOLDS - 1) // _FOLDS
     batch, steps = (128, 240) if rows < 800 else (256, 400)
     epochs = -(-steps // len(batch_bounds(rows, batch)))

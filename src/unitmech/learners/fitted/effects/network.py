@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from unitmech.errors import CellError
 from unitmech.learners.fitted.effects.posterior import FREE, regress
-from unitmech.learners.fitted.effects.sample import LinearReader, Reader, Sample
+from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
+from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.learners.fitted.folds import Ensemble, FoldPlan, train_folds
 from unitmech.models.arms import TwoArms
-from unitmech.models.base import Weights
 from unitmech.rows import Array
 from unitmech.training.budget import Budget
 from unitmech.training.inference import infer, stack_weights
@@ -23,27 +23,43 @@ _MOST_BATCHES = 64
 
 
 @dataclass(frozen=True)
-class NetworkReader(LinearReader):
+class NetworkReader(Reader):
     model: TwoArms
     trained: dict[str, Array]
     draws: Array
 
-    @cached_property
-    def weights(self) -> Weights:
-        return stack_weights([self.trained])
+    def design(self, columns: Array, treatments: Array) -> Design:
+        return _last_layer(_forward([self], columns)[1][0], treatments)
 
-    def design(self, evidence: Array, treatment: Array) -> Array:
-        features = self._read(evidence)[1]
-        return np.hstack([features, (treatment[:, None] - 0.5) * features])
+    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        return self.read_folds([self], columns, mix, draws)[0]
 
-    def arms(self, evidence: Array) -> Array:
-        coordinates, features = self._read(evidence)
-        errors = np.stack([features @ half for half in np.split(self.draws, 2)], axis=1)
-        return np.array([[1, -0.5], [1, 0.5]]) @ np.dstack([coordinates, errors])
+    @classmethod
+    def read_folds(
+        cls, readers: Sequence[Self], columns: Array, mix: Array, draws: bool
+    ) -> list[Array]:
+        """The networks run as one stack."""
+        found = []
+        for reader, (level, effect), hidden in zip(
+            readers, *_forward(readers, columns), strict=True
+        ):
+            location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
+            errors = [_last_layer(hidden, BOTH_ARMS).project(reader.draws, mix)] if draws else []
+            found.append(np.vstack([location, *errors]))
+        return found
 
-    def _read(self, evidence: Array) -> tuple[Array, Array]:
-        coordinates, features = infer(self.model.read, self.weights, {"evidence": evidence})
-        return coordinates[:, 0], np.column_stack([np.ones(len(evidence)), features[:, 0]])
+
+def _forward(readers: Sequence[NetworkReader], columns: Array) -> list[Array]:
+    """The two coordinates and the hidden features, each (readers, outputs, rows)."""
+    weights = stack_weights([reader.trained for reader in readers])
+    outputs = infer(readers[0].model.read, weights, {"evidence": columns.T})
+    return [part.transpose(1, 2, 0) for part in outputs]
+
+
+def _last_layer(hidden: Array, treatments: Array) -> Design:
+    arm, features = treatments - 0.5, np.vstack([np.ones(hidden.shape[1]), hidden])
+    nothing = np.empty((0, len(arm), hidden.shape[1]))
+    return Design(nothing, [(features, np.ones_like(arm)), (features, arm)])
 
 
 def fit_networks(samples: Sequence[Sample], budget: Budget, device: str) -> list[list[Reader]]:
@@ -62,11 +78,11 @@ def _plan(sample: Sample, budget: Budget) -> FoldPlan[TwoArms]:
     epochs = min(budget.epochs, max(_LEAST_EPOCHS, _STEPS * batch_size // rows))
     budget = budget.model_copy(update={"batch_size": batch_size, "epochs": epochs})
     columns = {
-        "evidence": sample.evidence,
+        "evidence": sample.columns.T,
         "arm": sample.treatment - 0.5,
         "outcome": sample.outcome,
     }
-    model = TwoArms(sample.evidence.shape[1], _HIDDEN, len(sample.fold))
+    model = TwoArms(len(sample.columns), _HIDDEN, len(sample.fold))
     return FoldPlan(model, columns, sample.fold, sample.seed, budget)
 
 

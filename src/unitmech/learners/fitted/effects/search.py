@@ -1,6 +1,7 @@
 """A search for the few products of steps, hinges and lines that explain an outcome."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,8 @@ _SHORTLIST = 120
 _PARENTS_A_COLUMN = 6
 _LINE_PARENTS = 24
 _ARM_PRICE = 2.5
+_DISCOUNT = 0.4
+"""Terms first enter at this share of their price, so that one can displace a near copy."""
 _MAX_ROWS = 16_000
 _MAX_CELLS = 24_000_000
 
@@ -34,8 +37,11 @@ class Dictionary:
         stride = np.clip(size // 6, 1, 4)
         self.screened = np.flatnonzero(place % stride == stride // 2)
         self.starts = np.flatnonzero(np.diff(factors.column[self.screened], prepend=-1))
-        lines = np.flatnonzero(np.isinf(factors.floor)).tolist()
-        self.lines = {factors.column[line]: line for line in lines}
+        # Each column's places among the screened, padded by repeating its last.
+        counts = np.diff(self.starts, append=len(self.screened))[:, None]
+        self.rivals = self.starts[:, None] + np.arange(counts.max(initial=0)).clip(max=counts - 1)
+        lines = np.flatnonzero(np.isinf(factors.floor))
+        self.lines = dict(zip(factors.column[lines].tolist(), lines.tolist(), strict=True))
 
     def search(self, values: Array, outcome: Array, rounds: int) -> list[Term]:
         """The terms that pay their price on these rows, which must come in random order."""
@@ -44,19 +50,13 @@ class Dictionary:
         rows = np.clip(_MAX_CELLS // len(self.screened), 1000, _MAX_ROWS)
         values, outcome = np.ascontiguousarray(values[:, :rows]), outcome[:rows]
         residual = outcome = (outcome - outcome.mean()).astype(np.float32)
-        screen, prices = _Screen(self, values), self.price.tolist()
+        screen = _Screen(self, values)
         terms: list[Term] = []
         for _ in range(rounds):
             proposed = [*terms, *screen.extensions(terms, residual), *self._variants(terms)]
             if not (pool := [term for term in dict.fromkeys(proposed) if term]):
                 break
-            fit = Stepwise(self.factors.products(pool, values), outcome)
-            for place in range(len(terms)):
-                fit.toggle(place)
-            costs = np.array([sum(prices[factor] for factor in term) for term in pool])
-            # Terms first enter at a discount, so that one can displace a near copy of itself.
-            fit.settle(0.4 * costs)
-            fit.settle(costs)
+            fit = self._select(pool, len(terms), values, outcome)
             terms = [pool[place] for place in np.flatnonzero(fit.inside)]
             before, residual = residual @ residual, fit.residual()
             if abs(before - residual @ residual) <= 4 * before / len(outcome):
@@ -65,6 +65,17 @@ class Dictionary:
 
     def shared(self, term: Term) -> Term:
         return tuple(factor for factor in term if factor not in self.arms)
+
+    def _select(self, pool: list[Term], held: int, values: Array, outcome: Array) -> Stepwise:
+        """Stepwise selection from `pool`, starting with its first `held` terms."""
+        fit = Stepwise(self.factors.products(pool, values), outcome)
+        for place in range(held):
+            fit.toggle(place)
+        owners = np.repeat(np.arange(len(pool)), [*map(len, pool)])
+        costs = np.bincount(owners, self.price[[*chain(*pool)]])
+        fit.settle(_DISCOUNT * costs)
+        fit.settle(costs)
+        return fit
 
     def _variants(self, terms: list[Term]) -> Iterator[Term]:
         """Each term with a factor dropped, with a knot moved, and confined to each arm."""
@@ -88,19 +99,24 @@ class _Screen:
         self.moments: dict[Term, tuple[Array, Array]] = {}
 
     def extensions(self, terms: list[Term], residual: Array) -> Iterator[Term]:
-        dictionary, parents = self.dictionary, self._parents(terms, residual)
-        worth = self._gains(parents, residual) - dictionary.price[dictionary.screened] / 2
+        parents, lines = self._parents(terms, residual), self.dictionary.lines
+        for place, factor, column in self._shortlist(self._gains(parents, residual)):
+            parent = parents[place]
+            yield from (parent, _times(parent, factor), _times(parent, lines.get(column, factor)))
+
+    def _shortlist(self, gains: Array) -> list[list[int]]:
+        """The best products, each as its parent's place, its factor and that factor's column."""
+        screened, starts = self.dictionary.screened, self.dictionary.starts
+        worth = gains - self.dictionary.price[screened] / 2
         # One factor for each parent and column, and few parents a column, keep the list varied.
-        best = np.maximum.reduceat(worth, dictionary.starts, axis=1)
+        best = np.maximum.reduceat(worth, starts, axis=1)
         if len(best) > _PARENTS_A_COLUMN:
             best[best < np.sort(best, axis=0)[-_PARENTS_A_COLUMN]] = -np.inf
-        bounds = [*dictionary.starts, len(dictionary.screened)]
-        for flat in np.argsort(-best, axis=None)[: min(_SHORTLIST, (best > 1).sum())]:
-            parent, group = divmod(int(flat), best.shape[1])
-            span = slice(bounds[group], bounds[group + 1])
-            factor = int(dictionary.screened[span][worth[parent, span].argmax()])
-            line = dictionary.lines.get(dictionary.factors.column[factor], factor)
-            yield from (parents[parent], *(_times(parents[parent], new) for new in (factor, line)))
+        leading = np.argsort(-best, axis=None)[: min(_SHORTLIST, (best > 1).sum())]
+        parents, groups = np.divmod(leading, len(starts))
+        rivals = self.dictionary.rivals[groups]
+        factors = screened[starts[groups] + worth[parents[:, None], rivals].argmax(1)]
+        return np.column_stack([parents, factors, self.dictionary.factors.column[factors]]).tolist()
 
     def _lines(self, residual: Array) -> list[int]:
         """Parents for interactions with no main effect, which show only in the residual's size."""

@@ -1,12 +1,14 @@
 """A reader for sparse structure: a few searched terms, beside shrunken linear ones."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
-from unitmech.learners.fitted.effects.factors import Products, by_column
+from unitmech.learners.fitted.effects.factors import Products
 from unitmech.learners.fitted.effects.posterior import FREE, regress
-from unitmech.learners.fitted.effects.sample import LinearReader, Reader, Sample, dense_columns
+from unitmech.learners.fitted.effects.reader import BOTH_ARMS, Design, Reader
+from unitmech.learners.fitted.effects.sample import Sample, dense_columns, pick
 from unitmech.learners.fitted.effects.search import Dictionary
 from unitmech.rows import Array
 
@@ -14,7 +16,7 @@ _ROUNDS = 16
 
 
 @dataclass(frozen=True)
-class TermReader(LinearReader):
+class TermReader(Reader):
     """`shared` holds the `chosen` terms without their arms.
 
     Those and the `dense` columns may each move the level and the effect a little, so that what the
@@ -26,31 +28,42 @@ class TermReader(LinearReader):
     dense: Array
     weights: Array
 
-    def design(self, evidence: Array, treatment: Array) -> Array:
-        values, arm = by_column(evidence, treatment), (treatment[:, None] - 0.5).astype(np.float32)
-        shared, dense = self.shared(values), values[self.dense].T
-        blocks = np.ones_like(arm), arm, self.chosen(values), shared, arm * shared
-        return np.hstack([*blocks, dense, arm * dense])
+    def design(self, columns: Array, treatments: Array) -> Design:
+        values, arm = _with_treatments(columns, treatments), treatments - 0.5
+        chosen = self.chosen(values)
+        own = np.concatenate([np.ones_like(values[-1:]), values[-1:] - 0.5, chosen])
+        blocks = self.shared(values[:, 0]), pick(values[:-1, 0], self.dense)
+        return Design(own, [*product(blocks, (np.ones_like(arm), arm))])
 
-    def arms(self, evidence: Array) -> Array:
-        return self.project(evidence, self.weights)
+    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        weights = self.weights if draws else self.weights[:, :1]
+        return self.design(columns, BOTH_ARMS).project(weights, mix)
 
 
 def fit_terms(sample: Sample) -> list[Reader]:
-    dictionary = Dictionary(by_column(sample.evidence, sample.treatment), armed=True)
+    dictionary = Dictionary(
+        _with_treatments(sample.columns, sample.treatment[None])[:, 0], armed=True
+    )
     return [_fit(dictionary, rows, rng) for rows, rng in sample.training_sets()]
 
 
 def _fit(dictionary: Dictionary, rows: Sample, rng: np.random.Generator) -> TermReader:
-    values = by_column(rows.evidence, rows.treatment)
+    values = _with_treatments(rows.columns, rows.treatment[None])[:, 0]
     terms = [
         term for term in dictionary.search(values, rows.outcome, _ROUNDS) if dictionary.shared(term)
     ]
     shared = list(dict.fromkeys(map(dictionary.shared, terms)))
-    dense = dense_columns(rows.evidence, rows.outcome)
+    dense = dense_columns(rows.columns, rows.outcome)
     products = [Products.of(dictionary.factors, part, values) for part in (terms, shared)]
     reader = TermReader(products[0], products[1], dense, np.empty(0))
     sizes = 2, len(terms), len(shared), len(shared), len(dense), len(dense)
     groups = np.repeat([FREE, 0, 1, 2, 3, 4], sizes)
     fit = regress(reader.moments(rows), groups, sparse=groups == 0)
     return replace(reader, weights=fit.columns(rng))
+
+
+def _with_treatments(columns: Array, treatments: Array) -> Array:
+    """Values for `Factors`, (columns + 1, treatments, rows). The treatment is the last column."""
+    values = np.empty((len(columns) + 1, len(treatments), columns.shape[1]), np.float32)
+    values[:-1], values[-1] = columns[:, None], treatments
+    return values
