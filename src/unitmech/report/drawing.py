@@ -97,11 +97,17 @@ def _standalone(figure: Figure, legend: Legend, stamp: str, kind: str) -> bytes:
     if stamp:
         figure.text(0.99, 1, stamp.upper(), ha="right", va="bottom", color="#b34700")
     # Publishers refuse Type 3 fonts, and embedding TrueType doubles a chart's cost.
-    for text in figure.findobj(Text) if kind == "pdf" else ():
+    for text in _texts(figure) if kind == "pdf" else ():
         text.set_path_effects([patheffects.Normal()])
     below = ceil(len(names) / columns) * (LINE + 0.015) + 0.1
     box = Bbox([[0, -below], [width, height + LINE * bool(stamp)]])
     return _saved(figure, kind, box)
+
+
+def _texts(figure: Figure) -> list[Text]:
+    """`findobj` would build the ticks of the hidden axes, only to search them."""
+    keys = [text for legend in figure.legends for text in legend.get_texts()]
+    return [*figure.texts, *figure.axes[0].texts, *keys]
 
 
 def _saved(figure: Figure, kind: str, box: Bbox | None = None) -> bytes:

@@ -1,17 +1,17 @@
 """A document that uses every table and figure of a paper, to compile and to copy from."""
 
+from collections.abc import Iterator
 from importlib.resources import files
 
+from unitmech.evidence.ledger import Run
 from unitmech.report.blocks import Figure, Page, Table
 from unitmech.report.findings import claims_of
-from unitmech.report.latex.macros import results
 from unitmech.report.latex.text import escape, key
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.terms import status_badge
 
 
 def sample(evidence: PaperEvidence) -> str:
-    known = results(evidence)
     lines = [
         files(__package__).joinpath("preamble.tex").read_text(),
         r"\begin{document}",
@@ -21,17 +21,19 @@ def sample(evidence: PaperEvidence) -> str:
     ]
     for experiment, title in evidence.titles.items():
         if run := evidence.main_run(experiment):
-            lines.append(rf"\section{{{escape(title)}}}")
-            stem = key(experiment, run.record.tier)
-            lines.append(rf"The run has \result{{{stem}/cells}} complete cells.")
-            for claim in claims_of(run):
-                gate = f"{stem}/{key(claim)}"
-                value = rf", at \result{{{gate}/mean}}" if f"{gate}/mean" in known else ""
-                lines.append(
-                    rf"The gate of {escape(claim)} gave: \result{{{gate}/verdict}}{value}."
-                )
+            lines += [rf"\section{{{escape(title)}}}", *_sentences(run)]
             lines += ["", rf"\input{{{experiment}/exhibits.tex}}"]
     return "\n".join([*lines, r"\end{document}", ""])
+
+
+def _sentences(run: Run) -> Iterator[str]:
+    stem = key(run.record.experiment, run.record.tier)
+    yield rf"The run has \result{{{stem}/cells}} complete cells."
+    for claim in claims_of(run):
+        first = next(result for result in run.record.gates if result.claim == claim)
+        gate = f"{stem}/{key(claim)}"
+        value = "" if first.mean is None else rf", at \result{{{gate}/mean}}"
+        yield rf"The gate of {escape(claim)} gave: \result{{{gate}/verdict}}{value}."
 
 
 def claims_table(evidence: PaperEvidence) -> Table:
