@@ -18,7 +18,6 @@ from unitmech.models.tabular import RobustUnit
 from unitmech.models.unit import Coordinates
 from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
-from unitmech.training.runtime import isolated
 
 SLOPE_SPAN = 1.0
 """A local slope is taken over this many spreads of its column."""
@@ -159,8 +158,7 @@ class Regressor(Predictor):
         """How far the blend moves from the members' mean, and how far they are from the surface."""
         if self.surface is None:
             return np.zeros(len(features)), np.zeros(len(features))
-        with isolated():
-            gaps = self.surface.level(features)[:, None] - members
+        gaps = self.surface.level(features)[:, None] - members
         return self.mechanism.surface_share * gaps.mean(1), np.sqrt((gaps**2).mean(1))
 
     def _tangent(self, surface: Surface, evidence: Array, features: Array) -> Array:
@@ -169,8 +167,7 @@ class Regressor(Predictor):
         span = np.where(np.isfinite(spread), SLOPE_SPAN * spread, 0)
         least, greatest = knots[:, 0], knots[:, -1]
         below = (evidence - span / 2).clip(least, np.maximum(greatest - span, least))
-        with isolated():
-            rises = surface.rises(features, self.evidence(below), self.evidence(below + span))
+        rises = surface.rises(features, self.evidence(below), self.evidence(below + span))
         columns = len(spread)
         np.add.at(rises.T, self.evidence.sources[columns:], rises.T[columns:])
         return rises[:, :columns] / SLOPE_SPAN

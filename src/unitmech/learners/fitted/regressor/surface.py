@@ -1,8 +1,8 @@
 """The kernel's fitted surface. A long table is cut into patches, to keep the cost linear."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -11,6 +11,8 @@ from torch import Tensor
 from unitmech.learners.fitted.regressor.kernel import Embedded, Kernel
 from unitmech.learners.fitted.regressor.warp import Warp
 from unitmech.rows import Array
+from unitmech.training.cores import across_cores
+from unitmech.training.runtime import isolated
 
 WHOLE_ROWS = 2560
 """A table of up to this many rows is one patch."""
@@ -31,8 +33,19 @@ class Patch:
         additive = torch.tensordot(dual, rows.terms, 1)
         return cls(rows.place.float().numpy(), dual.numpy(), additive.numpy())
 
+    def level(self, kernel: Kernel, rows: Embedded) -> Tensor:
+        place, dual, additive = self._tensors
+        near = kernel.matern(rows.place, place)[0] @ dual + dual.sum()
+        return near + torch.tensordot(rows.terms, additive, 2)
+
+    def rises(self, kernel: Kernel, at: Embedded, low: Embedded, high: Embedded) -> Tensor:
+        place, dual, additive = self._tensors
+        pull = kernel.matern(at.place, place)[1].mul_(dual / 3)
+        near = (pull @ place - pull.sum(1, keepdim=True) * at.place) * (high.place - low.place)
+        return near + ((high.terms - low.terms) * additive).sum(2)
+
     @cached_property
-    def tensors(self) -> tuple[Tensor, Tensor, Tensor]:
+    def _tensors(self) -> tuple[Tensor, Tensor, Tensor]:
         place, dual, additive = map(torch.tensor, (self.place, self.dual, self.additive))
         return place.double(), dual, additive
 
@@ -55,32 +68,30 @@ class Surface:
         return np.concatenate([patch.place for patch in self.patches]).std(0)
 
     def level(self, features: Array) -> Array:
-        level = self._warped_level(features)
+        level = self._by_patch(Patch.level, features)
         return level if self.warp is None else self.warp.back(level)
-
-    def _warped_level(self, features: Array) -> Array:
-        kernel, level = self.kernel, np.empty(len(features))
-        for index, (place, dual, additive) in self._visits(features):
-            rows = kernel.embed(torch.from_numpy(features[index]))
-            near = kernel.matern(rows.place, place)[0] @ dual + dual.sum()
-            level[index] = (near + torch.tensordot(rows.terms, additive, 2)).numpy()
-        return level
 
     def rises(self, features: Array, below: Array, above: Array) -> Array:
         """(rows, columns): to first order, the rise as one column goes from `below` to `above`."""
-        kernel, rises = self.kernel, np.empty((len(features), self.kernel.columns))
-        for index, (place, dual, additive) in self._visits(features):
-            at, low, high = (
-                kernel.embed(torch.from_numpy(part[index])) for part in (features, below, above)
-            )
-            pull = kernel.matern(at.place, place)[1].mul_(dual / 3)
-            near = (pull @ place - pull.sum(1, keepdim=True) * at.place) * (high.place - low.place)
-            rises[index] = (near + ((high.terms - low.terms) * additive).sum(2)).numpy()
+        rises = self._by_patch(Patch.rises, features, below, above)
         if self.warp is not None:
-            rises *= self.warp.stretch(self._warped_level(features))[:, None]
+            rises *= self.warp.stretch(self._by_patch(Patch.level, features))[:, None]
         return rises
 
-    def _visits(self, features: Array) -> Iterator[tuple[Array, tuple[Tensor, Tensor, Tensor]]]:
+    def _by_patch(self, answer: Callable[..., Tensor], *tables: Array) -> Array:
+        """Each row's answer, from the patch in which its row of the first table lies."""
+
+        @isolated()
+        def visit(patch: Patch, index: Array) -> Array:
+            embedded = (self.kernel.embed(torch.from_numpy(table[index])) for table in tables)
+            return answer(patch, self.kernel, *embedded).numpy()
+
+        with isolated():
+            visits = list(self._visits(tables[0]))
+        answers = np.concatenate(across_cores([partial(visit, *each) for each in visits]))
+        return answers[np.argsort(np.concatenate([index for _, index in visits]))]
+
+    def _visits(self, features: Array) -> Iterator[tuple[Patch, Array]]:
         """Chunks of rows, each with its patch."""
         node = np.zeros(len(features), int)
         if len(self.splits):
@@ -91,9 +102,8 @@ class Surface:
         order = np.argsort(node, kind="stable")
         leaves, starts = np.unique(node[order] - len(self.splits), return_index=True)
         for leaf, group in zip(leaves, np.split(order, starts[1:]), strict=True):
-            patch = self.patches[leaf].tensors
             for start in range(0, len(group), CHUNK):
-                yield group[start : start + CHUNK], patch
+                yield self.patches[leaf], group[start : start + CHUNK]
 
 
 def partition(kernel: Kernel, features: Array) -> tuple[Array, list[Array]]:
