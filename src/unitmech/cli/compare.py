@@ -12,7 +12,9 @@ from unitmech.cli.page_option import Report
 
 
 def command(
-    table: Annotated[Path, typer.Argument(help="CSV or other text, Excel, Parquet or Stata.")],
+    table: Annotated[
+        Path, typer.Argument(metavar="TABLE", help="CSV or other text, Excel, Parquet or Stata.")
+    ],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The numeric column to predict.")],
     group: Annotated[
         str | None,

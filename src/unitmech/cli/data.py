@@ -8,7 +8,7 @@ import typer
 
 def command(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: every data set.")
+        list[str] | None, typer.Argument(metavar="NAME", help="Default: every data set.")
     ] = None,
     offline: Annotated[
         bool, typer.Option("--offline", help="Check the files, and download nothing.")

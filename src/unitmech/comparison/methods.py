@@ -8,7 +8,11 @@ from unitmech.errors import InputError, suggest
 LONG_TABLE = 50_000
 """Above this many rows, two splits measure an error well, and an ensemble takes minutes a fit."""
 
-ARMS = {"clean": {"levels": [0]}, "shuffle": {"levels": [0.2]}, "outliers": {"levels": [0.1]}}
+_CORRUPTIONS = {
+    "clean": {"levels": [0]},
+    "shuffle": {"levels": [0.2]},
+    "outliers": {"levels": [0.1]},
+}
 _LEFT_OUT_OF_LONG_TABLES = ("unit_regressor", "gaussian_ualbm", "direct_mlp")
 
 
@@ -25,7 +29,7 @@ def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[s
     return {
         "title": "Which method keeps its accuracy when labels go bad?",
         "worlds": {"table": {"use": "table", **world}},
-        "corruptions": ARMS,
+        "corruptions": _CORRUPTIONS,
         "learners": {name: offered.get(name) or _named(name) for name in methods or defaults},
         # An even count, so that two cores finish together.
         "tiers": {"development": {"seeds": {"first": 1, "count": 2 if long else 4}}},

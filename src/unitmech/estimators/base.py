@@ -42,7 +42,7 @@ class Estimator(BaseEstimator):
         encoder = fit_encoder(table, "X")
         # A fit that is then refused must not leave the old model behind a new encoder.
         for stale in (self._fitted_attribute, "feature_names_in_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         self.encoder_, self.n_features_in_ = encoder, len(encoder.columns)
         if encoder.named:
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)

@@ -53,9 +53,10 @@ def by_class(networks: dict[str, type], settings: dict[str, JsonValue]) -> Learn
 
 def check_keys(cls: type, settings: Mapping[str, object]) -> None:
     accepted = inspect.signature(cls).parameters
-    if not any(each.kind is each.VAR_KEYWORD for each in accepted.values()):
-        for key in sorted(settings.keys() - accepted.keys()):
-            raise InputError(f"{key}: unknown key for {cls.__name__}. {suggest(key, accepted)}")
+    unknown = settings.keys() - accepted.keys()
+    if unknown and not any(each.kind is each.VAR_KEYWORD for each in accepted.values()):
+        key = min(unknown)
+        raise InputError(f"{key}: unknown key for {cls.__name__}. {suggest(key, accepted)}")
 
 
 def _is_network(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ MAX_INDICATORS = 256
 MAX_INDICATOR_CELLS = 20_000_000
 """Long tables get fewer indicators, so that text cannot make the matrix outgrow memory."""
 
-Tabular = pd.DataFrame | Array
+Tabular: TypeAlias = pd.DataFrame | Array
 """Shaped (rows, columns), with at least one row."""
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?")
@@ -43,8 +43,9 @@ class Encoder(Schema):
 
     @classmethod
     def fit(cls, table: Tabular) -> Self:
-        named = isinstance(table, pd.DataFrame) and all(isinstance(c, str) for c in table.columns)
-        columns = list(table.columns) if named else [f"x{n}" for n in range(table.shape[1])]
+        labels: list[Any] = list(table.columns) if isinstance(table, pd.DataFrame) else [None]
+        named = all(isinstance(label, str) for label in labels)
+        columns = labels if named else [f"x{n}" for n in range(table.shape[1])]
         if len(set(columns)) < len(columns):
             raise InputError("two columns have the same name. Rename one.")
         kinds = [_kind(_column(table, place)) for place in range(len(columns))]
@@ -104,8 +105,7 @@ class Encoder(Schema):
         ]
 
     def _aligned(self, table: Tabular) -> Tabular:
-        by_name = self.named and isinstance(table, pd.DataFrame)
-        if by_name and table.columns.tolist() != self.columns:
+        if self.named and isinstance(table, pd.DataFrame) and [*table.columns] != self.columns:
             for name in self.columns:
                 if name not in table.columns:
                     hint = suggest(name, map(str, table.columns))
@@ -150,12 +150,11 @@ def _numbers(table: Tabular, places: list[int], names: list[str]) -> Array:
     """The numeric columns as float64, with NaN in the gaps. It may share memory with `table`."""
     if len(places) < table.shape[1]:
         table = table.take(places, axis=1)
-    framed = isinstance(table, pd.DataFrame)
-    # Taking a DataFrame's columns one by one would cost more than a model's whole prediction.
-    if all(
-        dtype.kind in "biuf" for dtype in (table.dtypes.to_numpy() if framed else [table.dtype])
-    ):
-        block = table.to_numpy(float) if framed else np.asarray(table, float)
+    # Taking a DataFrame's columns one by one would cost as much as a one-row prediction.
+    if isinstance(table, pd.DataFrame) and all(d.kind in "biuf" for d in table.dtypes.to_numpy()):
+        block = table.to_numpy(float)
+    elif isinstance(table, np.ndarray) and table.dtype.kind in "biuf":
+        block = np.asarray(table, float)
     else:
         block = np.empty(table.shape)
         for index, place in enumerate(places):

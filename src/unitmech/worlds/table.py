@@ -17,6 +17,8 @@ from unitmech.worlds.base import Draw, Folders, SealedTruth, Source, World
 from unitmech.worlds.sources import catalogued
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from unitmech.tables.problem import Problem
 
 
@@ -74,7 +76,6 @@ class TableWorld(World, Reading):
         return pose(table, target, self.group, self.keep)
 
     def draw(self, seed: int, folders: Folders) -> Draw:
-        from unitmech.tables.encoding import Encoder
         from unitmech.tables.splitting import identical_rows, split_rows
 
         stat = self._file(folders).stat() if self.dataset is None else None
@@ -87,6 +88,19 @@ class TableWorld(World, Reading):
         train, validation, test = split_rows(groups, self.split, rng)
         if outcome[train].std() == 0:
             raise InputError(f"the target is constant in the training rows of seed {seed}.")
+        public = self._public(features, outcome, train, validation, test)
+        repeats = {
+            "validation_duplicates": np.isin(identical[validation], identical[train]),
+            "test_duplicates": np.isin(identical[test], identical[np.r_[train, validation]]),
+        }
+        facts = {name: float(repeated.sum()) for name, repeated in repeats.items()}
+        return Draw(public, SealedTruth(outcome[test]), facts)
+
+    def _public(
+        self, features: "pd.DataFrame", outcome: Array, train: Array, validation: Array, test: Array
+    ) -> PublicRows:
+        from unitmech.tables.encoding import Encoder
+
         encoder = Encoder.fit(features.iloc[train])
         if not encoder.names:
             raise InputError("no feature has a value that recurs in the training rows.")
@@ -95,18 +109,11 @@ class TableWorld(World, Reading):
             return Rows(encoder.transform(features.iloc[index]), np.zeros((len(index), 0)), labels)
 
         anchor = {"centre": float(outcome[train].mean()), "scale": float(outcome[train].std())}
-        public = PublicRows(
+        return PublicRows(
             rows(train, outcome[train]),
             rows(validation, outcome[validation]),
             rows(test, None),
             disclosed=anchor if self.anchor else {},
-        )
-        facts = {
-            "validation_duplicates": np.isin(identical[validation], identical[train]),
-            "test_duplicates": np.isin(identical[test], identical[np.r_[train, validation]]),
-        }
-        return Draw(
-            public, SealedTruth(outcome[test]), {k: float(v.sum()) for k, v in facts.items()}
         )
 
     def _groups(self, identical: Array, declared: Array | None) -> Array:
