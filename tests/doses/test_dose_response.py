@@ -162,6 +162,13 @@ def test_a_fit_and_a_long_tables_answers_are_the_same_on_one_thread_and_on_two()
     np.testing.assert_array_equal(*found)
 
 
+def test_randomised_doses_need_no_covariates_to_ask_several():
+    t = np.linspace(0, 1, 40)
+    fitted = DoseResponse(steps=4, random_state=0).fit(3 * t, t)
+    np.testing.assert_allclose(fitted.predict(None, [0.2, 0.5]), [0.6, 1.5], atol=0.1)
+    np.testing.assert_allclose(fitted.effect(T0=0.2, T1=[0.4, 0.8]), [0.6, 1.8], atol=0.1)
+
+
 def test_noisy_rows_get_wider_laws():
     rng = np.random.default_rng(4)
     X, t = rng.normal(size=(250, 2)), rng.random((250, 1))

@@ -79,9 +79,7 @@ class DoseResponse(Estimator):
 
     def abduct(self, X: Any) -> DoseBelief:
         """One abduction a row. Keep the belief to ask it several things."""
-        evidence = self._evidence(X)
-        density = self.model_.density(self._support, evidence)
-        return DoseBelief(self.model_.abduct(evidence), self._support, density)
+        return self._belief(X)
 
     def curves(self, X: Any, doses: Any) -> Array:
         """Mean outcomes, shaped (units, doses). `doses` is a list, or has a row for each unit."""
@@ -93,15 +91,15 @@ class DoseResponse(Estimator):
 
     def predict(self, X: Any, T: Any) -> Array:
         """Each row's mean outcome at `T`: one dose, or one a row."""
-        return self.abduct(X).predict(T)
+        return self._belief(X, T).predict(T)
 
     def effect(self, X: Any = None, *, T0: Any = 0, T1: Any = 1) -> Array:
         """Each row's mean outcome at `T1`, less that at `T0`. The defaults are EconML's."""
-        return self.abduct(X).effect(T0=T0, T1=T1)
+        return self._belief(X, T0, T1).effect(T0=T0, T1=T1)
 
     def marginal_effect(self, T: Any, X: Any = None) -> Array:
         """Each row's exact slope at `T`, in outcome per unit of dose."""
-        return self.abduct(X).marginal_effect(T)
+        return self._belief(X, T).marginal_effect(T)
 
     def support(self, X: Any, doses: Any) -> Array:
         """Whether training rows like each unit were given such doses, shaped (units, doses)."""
@@ -133,11 +131,17 @@ class DoseResponse(Estimator):
     def _support(self) -> Support:
         return cast(Support, self.model_.support)
 
-    def _evidence(self, X: Any) -> Array:
+    def _belief(self, X: Any, *doses: Any) -> DoseBelief:
+        """With no `X` all units are alike, and there is one for each of the `doses` given."""
+        evidence = self._evidence(X, max([1, *map(np.size, doses)]))
+        density = self.model_.density(self._support, evidence)
+        return DoseBelief(self.model_.abduct(evidence), self._support, density)
+
+    def _evidence(self, X: Any, alike: int = 1) -> Array:
         check_is_fitted(self)
         if X is None and self.has_covariates_:
             raise InputError("X is None, but this model was fitted with covariates. Pass X.")
-        return self._encode(np.zeros((1, 1)) if X is None else X)
+        return self._encode(np.zeros((alike, 1)) if X is None else X)
 
     def _sample_flags(self, doses: Array) -> Array:
         """Whether each of a sample of the training units supports each dose."""
