@@ -95,8 +95,8 @@ class UnitRegressor(RegressorMixin, Estimator):
         self.bad_label_probability_[kept] = regressor.bad
         if regressor.bad_share > DOUBTFUL_SHARE:
             message = (
-                f"{regressor.bad_share:.0%} of the labels were judged bad. A sharply peaked "
-                "outcome with weak predictors looks the same, and gets intervals far too narrow. "
+                f"{regressor.bad_share:.0%} of the labels were judged bad. Sound labels that the "
+                "law fits poorly look the same, and then the intervals are far too narrow. "
                 "If that share is not plausible, set trust_labels=True."
             )
             warnings.warn(message, LabelWarning, stacklevel=2)
