@@ -55,6 +55,12 @@ def test_a_huge_bandwidth_gives_the_average_and_its_standard_error():
     np.testing.assert_allclose(estimator.effect_stderr(X[:5]), stats.sem(estimator.scores_), 0.02)
 
 
+def test_the_outcomes_units_change_nothing():
+    X, t, y, _ = study(150)
+    plain, tiny = (DiscoCATE(random_state=0).fit(y * unit, t, X=X) for unit in (1, 2.0**-100))
+    np.testing.assert_allclose(tiny.effect(X) * 2.0**100, plain.effect(X), atol=1e-5)
+
+
 def test_a_donors_outcome_never_reaches_the_readers_that_weigh_it():
     X, t, y, _ = study(200)
     fold = np.arange(200) % 4

@@ -5,16 +5,19 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.linear_model import BayesianRidge
+from treatments.samples import study
 
 from unitmech.learners.fitted.effects import tails
 from unitmech.learners.fitted.effects.index import IndexReader, fit_index
 from unitmech.learners.fitted.effects.posterior import Moments, regress, solve
 from unitmech.learners.fitted.effects.propensity import fit_propensities
+from unitmech.learners.fitted.effects.reader import BOTH_ARMS
 from unitmech.learners.fitted.effects.sample import Sample
 from unitmech.learners.fitted.effects.scores import Scores
 from unitmech.learners.fitted.effects.search import Dictionary
 from unitmech.learners.fitted.effects.stacking import _simplex
 from unitmech.learners.fitted.effects.stepwise import Stepwise
+from unitmech.learners.fitted.effects.terms import fit_terms
 
 
 def sample(X, t, y):
@@ -76,6 +79,16 @@ def test_the_index_design_is_the_jacobian_of_its_location(bends):
 
     numeric = np.array([(at(step) - at(-step)) / 2e-6 for step in 1e-6 * np.eye(11)])
     np.testing.assert_allclose(reader.design(X.T, t[None]).matrix(), numeric, atol=1e-5)
+
+
+@pytest.mark.parametrize("fit", [fit_terms, fit_index])
+def test_a_mix_of_the_arms_is_that_of_their_own_designs(fit):
+    X, t, y, _ = study(200)
+    reader, mix = fit(sample(X, t, y))[0], np.array([0.3, -2.0])
+    arms = np.array([reader.design(X.T, np.full((1, 200), arm)).matrix() for arm in (0.0, 1.0)])
+    weights = np.random.default_rng(0).normal(size=(arms.shape[1], 3))
+    mixed = reader.design(X.T, BOTH_ARMS).project(weights, mix)
+    np.testing.assert_allclose(mixed, weights.T @ np.tensordot(mix, arms, 1), atol=1e-9)
 
 
 def test_the_index_reader_learns_a_different_link_in_each_arm():

@@ -54,6 +54,14 @@ def test_one_read_only_belief_answers_both_arms_with_calibrated_laws(fitted):
         belief.respond(0.5)
 
 
+def test_a_long_table_gets_the_answers_of_its_parts(fitted):
+    estimator, X, *_ = fitted
+    long = np.tile(X, (6, 1))
+    np.testing.assert_allclose(estimator.effect(long), np.tile(estimator.effect(X), 6), atol=1e-5)
+    errors = np.tile(estimator.abduct(X).effect.error, 6)
+    np.testing.assert_allclose(estimator.effect_stderr(long), errors, atol=1e-5)
+
+
 def test_contrasts_follow_econml(fitted):
     estimator, X, t, *_ = fitted
     effect, (low, high) = estimator.effect(X), estimator.effect_interval(X)

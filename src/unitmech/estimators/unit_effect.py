@@ -56,4 +56,4 @@ class UnitEffect(TreatmentEstimator):
         return self.model_.estimate(evidence)
 
     def _effects(self, evidence: Array) -> tuple[Array, Array]:
-        return self.model_.effects(evidence), self.model_.supports(evidence)
+        return self.model_.effects(evidence)

@@ -8,7 +8,7 @@ import numpy as np
 
 from unitmech.learners.base import Prediction, Predictor
 from unitmech.learners.fitted.effects.model import EffectModel
-from unitmech.learners.fitted.effects.sample import chunks
+from unitmech.learners.fitted.effects.sample import chunks, gather
 from unitmech.learners.fitted.effects.scores import Estimate
 from unitmech.learners.fitted.effects.tails import NORMAL_MAD
 from unitmech.rows import Array, Rows
@@ -59,12 +59,8 @@ class DonorModel(Predictor):
         return weights
 
     def estimate(self, evidence: Array) -> DonorEstimate:
-        location, deviation = self.effects.fold_beliefs(evidence)
-        parts = [
-            self.route.summarise(location[rows], deviation[rows])
-            for rows in chunks(len(evidence), _CHUNK)
-        ]
-        return donor_estimate(self.effects, evidence, *np.concatenate(parts, axis=1))
+        sums = gather(self.route.summarise, *self.effects.fold_beliefs(evidence), size=_CHUNK)
+        return donor_estimate(self.effects, evidence, *sums)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         weights = self.weights(rows.evidence[: self.inspected])[:, None].repeat(2, axis=1)

@@ -1,6 +1,6 @@
 """A fitted effect model: beliefs about new units, and average effects."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from unitmech.laws import stack
 from unitmech.learners.base import Prediction, Predictor
 from unitmech.learners.fitted.effects.belief import EffectBelief, Mechanism
 from unitmech.learners.fitted.effects.overlap import Overlap
-from unitmech.learners.fitted.effects.sample import chunks, standardise
+from unitmech.learners.fitted.effects.sample import gather, standardise
 from unitmech.learners.fitted.effects.scores import Estimate, Scores
 from unitmech.learners.fitted.effects.stacking import Reading, Stack
 from unitmech.learners.fitted.effects.tails import lacks_variance
@@ -45,12 +45,17 @@ class EffectModel(Predictor):
         return float(self.scores.residual.std())
 
     def supports(self, evidence: Array) -> Array:
-        return np.concatenate([*map(self.overlap.supports, self._chunks(evidence))])
+        return self._gather(lambda columns: [self.overlap.supports(columns)], evidence)[0]
 
-    def effects(self, evidence: Array) -> Array:
-        """The values of `estimate`, without the draws that its errors need."""
-        readings = (self.stack.departures(part, draws=False) for part in self._chunks(evidence))
-        return np.concatenate([*map(self._effect, readings)])
+    def effects(self, evidence: Array) -> tuple[Array, Array]:
+        """As `estimate`, without the errors and the draws that they need."""
+
+        def read(columns: Array) -> Sequence[Array]:
+            effects = self.stack.departures(columns, draws=False)
+            return self._effect(effects), self.overlap.supports(columns)
+
+        effect, supported = self._gather(read, evidence)
+        return effect, supported
 
     def estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         """Each unit's effect, and whether it has overlap."""
@@ -70,8 +75,9 @@ class EffectModel(Predictor):
 
         def read(columns: Array) -> Sequence[Array]:
             effects, spread = self.stack.departures(columns), self.outcome.spread
-            variance = spread**2 * self.stack.fold_variances(effects) + self.centre.error**2
-            return self.centre.value + spread * effects.by_fold.T, np.sqrt(variance.T + 1e-30)
+            variance = spread**2 * (self.stack.fold_variances(effects) + 1e-30)
+            deviation = np.sqrt(variance + self.centre.error**2)
+            return self.centre.value + spread * effects.by_fold.T, deviation.T
 
         return self._gather(read, evidence)
 
@@ -139,12 +145,8 @@ class EffectModel(Predictor):
         share = np.average(~self.overlap.supported & at_risk, weights=weights)
         return float(share * self.allowance)
 
-    def _chunks(self, evidence: Array) -> Iterator[Array]:
-        return (standardise(evidence[rows], self.evidence) for rows in chunks(len(evidence)))
-
     def _gather(self, read: Callable[[Array], Sequence[Array]], evidence: Array) -> list[Array]:
-        """Each of `read`'s results, joined over the chunks."""
-        return [*map(np.concatenate, zip(*map(read, self._chunks(evidence)), strict=True))]
+        return gather(lambda rows: read(standardise(rows, self.evidence)), evidence)
 
     def _effect(self, departures: Reading) -> Array:
         return self.mechanism.possible(

@@ -1,13 +1,15 @@
 """The rows of one fit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from unitmech.learners.scaling import Scaling
 from unitmech.rows import Array
+from unitmech.training.cores import across_cores
 
 _CHUNK = 4096
 _MAX_DENSE = 128
@@ -43,6 +45,13 @@ def standardise(evidence: Array, scaling: Scaling) -> Array:
 
 def chunks(rows: int, size: int = _CHUNK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def gather(read: Callable[..., Sequence[Array]], *tables: Array, size: int = _CHUNK) -> list[Array]:
+    """Each of `read`'s results, joined over chunks of the tables' rows."""
+    spans = chunks(len(tables[0]), size)
+    parts = across_cores([partial(read, *(table[rows] for table in tables)) for rows in spans])
+    return [*map(np.concatenate, zip(*parts, strict=True))]
 
 
 def dense_columns(columns: Array, target: Array) -> Array:
