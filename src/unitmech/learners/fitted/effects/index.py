@@ -47,9 +47,8 @@ class IndexReader(Reader):
     def location(self, columns: Array, treatments: Array) -> Array:
         (index, tilt), arm = self.directions(columns), treatments - 0.5
         level, gap, stretch = self.weights[:3]
-        return (
-            level + arm * (gap + tilt) + (1 + stretch * arm) * self._link(index, treatments).value
-        )
+        link = self._link(index, treatments).value
+        return level + arm * (gap + tilt) + (1 + stretch * arm) * link
 
     def design(self, columns: Array, treatments: Array) -> Design:
         link, arm = self._link(self.directions(columns)[0], treatments), treatments - 0.5
@@ -75,7 +74,7 @@ class IndexReader(Reader):
 
 
 class _Link(NamedTuple):
-    """The link at an index that lies `beyond` its reach by some amount, with its derivatives."""
+    """The link and its derivatives. The index is `inside + beyond`, split at the reach."""
 
     inside: Array
     beyond: Array

@@ -149,9 +149,8 @@ class EffectModel(Predictor):
         return gather(lambda rows: read(standardise(rows, self.evidence)), evidence)
 
     def _effect(self, departures: Reading) -> Array:
-        return self.mechanism.possible(
-            self.centre.value + self.outcome.spread * departures.location
-        )
+        departure = self.outcome.spread * departures.location
+        return self.mechanism.possible(self.centre.value + departure)
 
     def _covariance(self, first: Reading, second: Reading) -> Array:
         return self.outcome.spread**2 * self.stack.covariance(first, second)

@@ -46,7 +46,8 @@ class Cells:
         label = np.empty(len(fold), int)
         for own in (fold == value for value in range(fold.max() + 1)):
             label[own] = _round(location[own], deviation[own])
-        _, first, cell = np.unique(label * (fold.max() + 1) + fold, True, True)
+        key = label * (fold.max() + 1) + fold
+        _, first, cell = np.unique(key, return_index=True, return_inverse=True)
         count = np.bincount(cell)
         means = [np.bincount(cell, part) / count for part in (location, deviation, scores)]
         variance = np.bincount(cell, (scores - means[2][cell]) ** 2) / count

@@ -39,10 +39,8 @@ class NetworkReader(Reader):
         cls, readers: Sequence[Self], columns: Array, mix: Array, draws: bool
     ) -> list[Array]:
         """The networks run as one stack."""
-        found = []
-        for reader, (level, effect), hidden in zip(
-            readers, *_forward(readers, columns), strict=True
-        ):
+        found, outputs = [], _forward(readers, columns)
+        for reader, (level, effect), hidden in zip(readers, *outputs, strict=True):
             location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
             errors = [_last_layer(hidden, BOTH_ARMS).project(reader.draws, mix)] if draws else []
             found.append(np.vstack([location, *errors]))
