@@ -66,7 +66,7 @@ def test_options_choose_the_covariates_and_the_treated_arm(effect):
         ("arm", ["--output", "./trial.csv"], "is the table itself"),
         ("site", [], "has 3 values"),
         ("age", ["--binary"], "a binary treatment has two"),
-        ("amr", [], "Did you mean 'arm'"),
+        ("arms", [], "Did you mean 'arm'"),
         ("gain", [], "two roles"),
         ("arm", ["--treated", "pill"], "'placebo' or 'drug'"),
         ("arm", ["--propensity", "age"], "strictly between"),
