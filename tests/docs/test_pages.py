@@ -1,24 +1,9 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).parents[2]
-PAGES = {
-    path.relative_to(ROOT).as_posix(): path.read_text()
-    for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-}
-FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
-
-
-def blocks(language):
-    found = {
-        name: [body for kind, body in FENCE.findall(text) if kind == language]
-        for name, text in PAGES.items()
-    }
-    return {name: bodies for name, bodies in found.items() if bodies}
+from docs.pages import FENCE, PAGES, ROOT, blocks
 
 
 def anchors(page):

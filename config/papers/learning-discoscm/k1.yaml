@@ -28,7 +28,7 @@ learners:
     sampling: {particles: 128, tolerated: 0.02}
   evidence_only:
     use: sampled_unit
-    about: The same trained network, without the update.
+    about: The same architecture, trained apart, without the update.
     hidden: [16, 32]
     activation: tanh
     event_noise: 0.2
