@@ -12,7 +12,7 @@ from unitmech.training.layout import BLOCK, padded
 from unitmech.training.member import Member
 
 # Values gathered in one call. A GPU pays for each call, and a CPU for leaving its cache.
-GATHER_VALUES = {"cpu": 3_000_000, "cuda": 50_000_000}
+GATHER_VALUES = {"cpu": 300_000, "cuda": 50_000_000}
 
 
 def as_matrix(column: Array) -> Array:

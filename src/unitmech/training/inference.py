@@ -30,16 +30,19 @@ def infer(
     (rows, models, features) when each has its own.
     """
     models, rows = len(next(iter(weights.values()))), len(next(iter(columns.values())))
-    chunks = []
+    found: list[Array] = []
     with isolated(), torch.no_grad():
         for start in range(0, max(rows, 1), CHUNK):
             batch = {
                 name: _stacked(values[start : start + CHUNK]).expand(models, -1, -1)
                 for name, values in columns.items()
             }
-            outputs = [part for part in function(weights, batch) if part is not None]
-            chunks.append([part.numpy().transpose(2, 0, 1)[: rows - start] for part in outputs])
-    return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
+            parts = [part.numpy() for part in function(weights, batch) if part is not None]
+            # Kept chunk by chunk, small outputs would fragment the heap between large temporaries.
+            found = found or [np.empty((*part.shape[:2], rows), part.dtype) for part in parts]
+            for whole, part in zip(found, parts, strict=True):
+                whole[..., start : start + CHUNK] = part[..., : rows - start]
+    return [whole.transpose(2, 0, 1) for whole in found]
 
 
 def _stacked(values: Array) -> Tensor:
