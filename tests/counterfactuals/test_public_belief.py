@@ -25,7 +25,7 @@ def beliefs():
     evidence, query, outcome, _ = simulate(0, 600)
     settings = {"members": 2, "hidden": (8,), "epochs": 40, "random_state": 0}
     return {
-        family: UnitRegressor(abduction=family, **settings)
+        family: UnitRegressor(abduction=family, trust_labels=family == "point", **settings)
         .fit(evidence, outcome, query=query)
         .abduct(EVIDENCE)
         for family in ("gaussian", "cauchy", "point")

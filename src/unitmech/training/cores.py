@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from operator import call
 from typing import TypeVar
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 from unitmech.training.runtime import isolated
 
 Result = TypeVar("Result")
+
+# Finding the loaded libraries takes milliseconds, so it is done once.
+_libraries = cache(ThreadpoolController)
 
 
 def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
@@ -17,5 +22,9 @@ def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     threads = min(torch.get_num_threads(), len(jobs))
     if threads < 2:
         return [job() for job in jobs]
-    with isolated(), ThreadPoolExecutor(threads) as pool:
+    with (
+        isolated(),
+        _libraries().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(threads) as pool,
+    ):
         return [*pool.map(call, jobs)]
