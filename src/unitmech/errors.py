@@ -29,7 +29,7 @@ class DamagedError(InputError):
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known names nearest to a wrong one."""
     choices = sorted(known)
-    near = get_close_matches(name, choices, n=3, cutoff=0.7)
+    near = get_close_matches(name, choices, n=3)
     if near:
         return f"Did you mean {' or '.join(map(repr, near))}?"
     return f"Choose from: {', '.join(choices[:20])}{', ...' if len(choices) > 20 else ''}."
