@@ -194,3 +194,15 @@ def test_a_withdrawn_verdict_stays_listed(frozen):
     (attempt,) = frozen.claim().attempts
     assert (frozen.claim().status, attempt.verdict) == ("withdrawn", "confirmed")
     assert (attempt.withdrawal, frozen.run().withdrawn) == ("A sign was wrong.", True)
+
+
+def test_only_an_attempt_with_no_run_is_offered_its_seeds_again(frozen):
+    changed = protocol(budget={"epochs": 7})
+    frozen.edit(changed)
+    with pytest.raises(InputError, match="--never-ran"):
+        admitted(frozen)
+    frozen.edit(PROTOCOL)
+    frozen.run()
+    frozen.edit(changed)
+    with pytest.raises(InputError, match=r"--reason \.\.\.`\.$"):
+        admitted(frozen)

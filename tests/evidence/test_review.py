@@ -187,7 +187,7 @@ def test_plan_scales_a_run_in_results_or_else_a_pilot(honest):
 def test_plan_gives_the_power_of_the_whole_gate(frozen):
     words = call("plan", "p/e", "--no-pilot").output
     assert re.search(
-        r"helps: Power: 100%.* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
+        r"helps. Power: 100%.* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
     )
 
 

@@ -70,7 +70,7 @@ def _reproduction(found: Reproduction) -> list[str]:
 
 
 def describe_power(power: Power) -> str:
-    return _typed(f"{power.claim}: {chances(power)}")
+    return _typed(f"Gate of {power.claim}. {chances(power)}")
 
 
 def describe_lock(lock: Lock) -> str:

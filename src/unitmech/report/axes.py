@@ -21,12 +21,6 @@ _HEIGHT, _LEAST_HEIGHT, _ROW, _LETTER, _EDGE = 2.05, 0.9, 0.23, 0.068, 0.32
 _LONGEST_NAME, _MOST_TICKS = 28, 6
 _TICK_PAD = 3.5  # In points.
 _GRID: dict[str, Any] = {"color": "#ebebeb", "linewidth": 0.8, "zorder": 0.5}
-_UPRIGHT: dict[str, Any] = {
-    "rotation": 90,
-    "rotation_mode": "anchor",
-    "ha": "center",
-    "va": "bottom",
-}
 
 Ticks = dict[float, str]
 
@@ -49,7 +43,10 @@ def frame(figure: Figure, axes: Axes, chart: Chart) -> None:
     axes.set_position((left / WIDTH, bottom / total, room / WIDTH, height / total))
     along = _label(chart.y, int((height + 0.5) / _LETTER))
     figure.text((left + room / 2) / WIDTH, (bottom - 0.26) / total, across, ha="center", va="top")
-    figure.text(0.17 / WIDTH, (bottom + height / 2) / total, along, **_UPRIGHT)
+    middle = (bottom + height / 2) / total
+    figure.text(
+        0.17 / WIDTH, middle, along, rotation=90, rotation_mode="anchor", ha="center", va="bottom"
+    )
     figure.text(0.01, 1 - 0.05 / total, shortened(chart.title, 44), va="top", weight="bold")
 
 
@@ -94,15 +91,17 @@ def _mark(axes: Axes, across: Ticks, upward: Ticks) -> None:
     """The grid, and each tick's text."""
     axes.xaxis.set_visible(False)
     axes.yaxis.set_visible(False)
-    sides = (
-        (across, 1, axes.get_xaxis_transform(), axes.get_xaxis_text1_transform(_TICK_PAD)),
-        (upward, -1, axes.get_yaxis_transform(), axes.get_yaxis_text1_transform(_TICK_PAD)),
-    )
-    for ticks, order, inside, (outside, va, ha) in sides:
-        lines = [place for place in ticks for _ in range(3)], [0, 1, nan] * len(ticks)
-        axes.add_artist(Line2D(*lines[::order], transform=inside, **_GRID))
-        for place, text in ticks.items():
-            axes.text(*(place, 0)[::order], text, transform=outside, va=va, ha=ha)
+    for ticks, upright in ((across, True), (upward, False)):
+        ends = [place for place in ticks for _ in range(3)], [0, 1, nan] * len(ticks)
+        inside = axes.get_xaxis_transform() if upright else axes.get_yaxis_transform()
+        x, y = ends if upright else ends[::-1]
+        axes.add_artist(Line2D(x, y, transform=inside, **_GRID))
+    below, va, ha = axes.get_xaxis_text1_transform(_TICK_PAD)
+    for place, text in across.items():
+        axes.text(place, 0, text, transform=below, va=va, ha=ha)
+    beside, va, ha = axes.get_yaxis_text1_transform(_TICK_PAD)
+    for place, text in upward.items():
+        axes.text(0, place, text, transform=beside, va=va, ha=ha)
 
 
 def _locator(axis: Axis, low: float, high: float, most: int) -> ticker.Locator:

@@ -19,37 +19,17 @@ _FIREWALLS = {
 
 
 def steps(shown: Shown) -> Section:
-    design, found, worlds = shown.design, shown.found, list(shown.found.worlds.values())
-    drawn = f"{counted(len(design.worlds), 'world')} at {counted(len(design.seeds), 'seed')}."
-    if worlds:
-        parts = {"training": "train", "validation": "validation", "test": "test"}
-        sizes = {word: extent(getattr(w, part) for w in worlds) for word, part in parts.items()}
-        drawn += (
-            f" A draw has {joined([f'{n} {word}' for word, n in sizes.items() if n != '0'])} rows."
-        )
-    sealed = "The test outcomes are set aside for the evaluator."
-    if shown.example.oracle and worlds:
-        sealed = (
-            f"The true responses of the test units, at {extent(w.queries for w in worlds)} "
-            "queries each, are set aside for the evaluator."
-        )
-    corrupted = "Nothing is changed in this run."
-    if any(share for _, share in design.arms()):
-        changed = max((arm.changed for world in worlds for arm in world.arms), default=0)
-        corrupted = (
-            f"{counted(len(design.arms()), 'arm')}, which change up to {changed:,} training and "
-            "validation outcomes. Test rows are never touched."
-        )
-    planned, complete = len(design.cells()), count_complete(design, found.cells)
+    design, found = shown.design, shown.found
+    planned, complete = design.size(), count_complete(design, found.cells)
     trained = f"{counted(len(design.learners), 'learner')} on every draw and arm"
+    measured = f"{counted(len(shown.metrics), 'measure')} a cell"
     items = [
-        ("Generate", drawn),
-        ("Seal", sealed),
-        ("Corrupt", corrupted),
+        ("Generate", _drawn(shown)),
+        ("Seal", _sealed(shown)),
+        ("Corrupt", _corrupted(shown)),
         ("Train", f"{trained}: {counted(planned, 'cell')}. {_FIREWALLS[found.firewall]}"),
-        ("Evaluate", f"{counted(len(shown.metrics), 'measure')} a cell. {complete:,} of "
-                     f"{planned:,} cells are complete."),
-    ]  # fmt: skip
+        ("Evaluate", f"{measured}. {complete:,} of {planned:,} cells are complete."),
+    ]
     if design.gates:
         items.append(("Judge", f"The cells go through {counted(len(design.gates), 'gate')}."))
     faults = [Text(f"A check failed: {fault}.") for fault in found.faults]
@@ -121,6 +101,38 @@ def learners(shown: Shown) -> Section:
     table = Table("", header, rows, "learners").trimmed()
     return Section(
         "learners", "The learners", [table, *matched, _every_setting("Learner", design.learners)]
+    )
+
+
+def _drawn(shown: Shown) -> str:
+    design, worlds = shown.design, shown.found.worlds.values()
+    drawn = f"{counted(len(design.worlds), 'world')} at {counted(len(design.seeds), 'seed')}."
+    if not worlds:
+        return drawn
+    parts = {"training": "train", "validation": "validation", "test": "test"}
+    sizes = {word: extent(getattr(world, part) for world in worlds) for word, part in parts.items()}
+    rows = joined([f"{size} {word}" for word, size in sizes.items() if size != "0"])
+    return f"{drawn} A draw has {rows} rows."
+
+
+def _sealed(shown: Shown) -> str:
+    worlds = shown.found.worlds.values()
+    if not (shown.example.oracle and worlds):
+        return "The test outcomes are set aside for the evaluator."
+    return (
+        f"The true responses of the test units, at {extent(world.queries for world in worlds)} "
+        "queries each, are set aside for the evaluator."
+    )
+
+
+def _corrupted(shown: Shown) -> str:
+    arms, worlds = shown.design.arms(), shown.found.worlds.values()
+    if not any(share for _, share in arms):
+        return "Nothing is changed in this run."
+    changed = max((arm.changed for world in worlds for arm in world.arms), default=0)
+    return (
+        f"{counted(len(arms), 'arm')}, which change up to {changed:,} training and validation "
+        "outcomes. Test rows are never touched."
     )
 
 
