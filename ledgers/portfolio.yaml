@@ -110,6 +110,7 @@ papers:
     - coverage-confirmatory-0999bfe1073b
     - b2-confirmatory-becf04355fec
     - b3-confirmatory-2f45d18f676a
+    - b1_acic-confirmatory-9133ddc589b3
   unit-mechanism-learning:
     role: independent
     maturity: working paper
