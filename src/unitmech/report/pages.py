@@ -44,6 +44,7 @@ _GLOSSARY = [
         "A protocol was frozen, then run on fresh seeds or data, and every condition held.",
     ),
     ("Not confirmed", "That run is complete and a condition failed. It is a finished result."),
+    ("Disputed", "A later run of the same frozen protocol was recorded, and it disagrees."),
     ("Open", "The claim's latest attempt has not run, or it has none."),
     (
         "Development",
