@@ -56,7 +56,7 @@ def _reproduction(found: Reproduction) -> list[str]:
     machine = "the same" if found.same_environment else "another"
     details = [
         f"It ran {code} code, in {machine} environment. "
-        f"The typical cell moved by {found.typical_change:.2%}."
+        f"The typical cell's most changed metric moved by {found.typical_change:.2%}."
     ]
     for gate in found.gates:
         details.append(
