@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from timing import ROOT, header, row
 
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.pipeline.local import run_design
 from unitmech.project import Project
 

@@ -11,10 +11,10 @@ sys.path.append(str(ROOT / "tests"))
 
 from evidence.studies import Study, measurements, planted, protocol
 
-from unitmech.evidence.freezing import freeze
 from unitmech.evidence.gates import Judged, judge
-from unitmech.evidence.protocol import load_design
-from unitmech.evidence.recording import record_run
+from unitmech.evidence.ledger.freezing import freeze
+from unitmech.evidence.ledger.recording import record_run
+from unitmech.evidence.protocol.loading import load_design
 
 METRICS = 15
 

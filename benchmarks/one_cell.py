@@ -7,14 +7,14 @@ from pathlib import Path
 
 from unitmech.component import Use
 from unitmech.learners.base import Prediction, Task
-from unitmech.stages.archive import Archive, writing
+from unitmech.pipeline.stages.archive import Archive, writing
 
 
 def train(name, cell, output):
     import torch
     from plain_models import Plain
 
-    from unitmech.learners.fitted.network import Network, Standardiser
+    from unitmech.methods.networks.network import Network, Standardiser
     from unitmech.training.member import Trained
 
     torch.set_num_threads(1)

@@ -2,7 +2,7 @@
 
 from timing import Cost, command, header, row, scratch
 
-from unitmech.evidence.protocol import resolve
+from unitmech.evidence.protocol.loading import resolve
 from unitmech.files import write_text
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.local import STAGE_COMMAND

@@ -8,11 +8,11 @@ import one_cell
 from timing import ROOT, header, row, scratch, seconds
 
 from unitmech.component import Use
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.learners.base import StackedLearner, Task
 from unitmech.pipeline.local import run_design
+from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.project import Project
-from unitmech.stages.corrupt import corrupt
 from unitmech.worlds.base import Folders
 
 PROJECT = Project.open(ROOT)

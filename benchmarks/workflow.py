@@ -8,10 +8,10 @@ from timing import FOLDER, ROOT, SNAKEMAKE, UNITMECH, command, fresh_clone, head
 
 from unitmech.component import Use
 from unitmech.corruptions.shuffle import Shuffle
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
+from unitmech.pipeline.stages.archive import writing
+from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.project import Project
-from unitmech.stages.archive import writing
-from unitmech.stages.corrupt import corrupt
 
 E01 = "--config", "run=learning-discoscm/e01"
 JOB_PER_CELL = """

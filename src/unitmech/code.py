@@ -14,15 +14,33 @@ from unitmech.outside import package_digests
 
 PACKAGE = Path(__file__).parent
 
-_SHARED = ("rows.py", "files.py", "laws", "stages/archive.py", "stages/tickets.py")
-_GATE_INPUTS = ("evidence/design.py", "evidence/gatespec.py", "evidence/measurements.py")
+_SHARED = (
+    "rows.py",
+    "files.py",
+    "laws",
+    "pipeline/stages/archive.py",
+    "pipeline/stages/tickets.py",
+)
+_GATE_INPUTS = (
+    "evidence/protocol/design.py",
+    "evidence/protocol/gatespec.py",
+    "evidence/measurements.py",
+)
 STAGE_CODE = {
-    "generate": (*_SHARED, "worlds", "tables", "stages/generate.py"),
-    "seal": (*_SHARED, "stages/seal.py"),
-    "corrupt": (*_SHARED, "corruptions", "stages/corrupt.py"),
-    "train": (*_SHARED, "models", "training", "learners", "stages/train.py", "stages/fitting.py"),
-    "evaluate": (*_SHARED, "scoring", "stages/evaluate.py", "stages/example.py"),
-    "gate": (*_GATE_INPUTS, "evidence/gates", "stages/gate.py"),
+    "generate": (*_SHARED, "worlds", "tables", "pipeline/stages/generate.py"),
+    "seal": (*_SHARED, "pipeline/stages/seal.py"),
+    "corrupt": (*_SHARED, "corruptions", "pipeline/stages/corrupt.py"),
+    "train": (
+        *_SHARED,
+        "models",
+        "training",
+        "methods",
+        "learners",
+        "pipeline/stages/train.py",
+        "pipeline/stages/fitting.py",
+    ),
+    "evaluate": (*_SHARED, "scoring", "pipeline/stages/evaluate.py", "pipeline/stages/example.py"),
+    "gate": (*_GATE_INPUTS, "evidence/gates", "pipeline/stages/gate.py"),
 }
 _LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
 

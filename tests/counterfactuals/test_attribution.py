@@ -9,7 +9,7 @@ from unitmech.errors import InputError
 from unitmech.laws import Mixture, Point, Stable
 from unitmech.laws.beliefs import FiniteTypes, LinearBelief, Sampling, attribution_bounds
 from unitmech.laws.propagation import bilinear_terms
-from unitmech.stages.archive import fingerprint
+from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.worlds.finite_types import FiniteTypesWorld
 
 COUPLINGS = ("shared", "independent", "rank_preserving")

@@ -12,9 +12,9 @@ from unitmech.learners.direct import Direct
 from unitmech.learners.sampled_unit import SampledUnit
 from unitmech.learners.unit import Unit
 from unitmech.learners.updated_unit import UpdatedUnit
+from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.scoring.base import Case
 from unitmech.scoring.oracle_gap import OracleGap
-from unitmech.stages.archive import fingerprint
 from unitmech.worlds.same_unit import SameUnit
 
 SIZES = {"train": 768, "validation": 192, "test": 200, "evidence": 16, "queries": 3}

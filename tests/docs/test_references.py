@@ -14,7 +14,7 @@ from typer.main import get_command
 from unitmech.cli.main import app
 from unitmech.component import builtin
 from unitmech.errors import InputError
-from unitmech.evidence.protocol import resolve
+from unitmech.evidence.protocol.loading import resolve
 from unitmech.pipeline.selection import select
 from unitmech.project import Project
 from unitmech.training.budget import Budget

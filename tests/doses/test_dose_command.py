@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from unitmech.analysis.effect.continuous import DoseAnalysis
+from unitmech.analysis.effect.continuous_text import describe
 from unitmech.cli.main import main
-from unitmech.treatments.continuous import DoseAnalysis
-from unitmech.treatments.continuous_text import describe
 
 DOSE = "mg <b>&$"
 

@@ -5,10 +5,10 @@ import pytest
 import torch
 from scipy import stats
 
-from unitmech.learners.fitted.dose_noise import Noise, wild_excess
-from unitmech.learners.fitted.dose_posterior import condition
-from unitmech.learners.fitted.dose_scales import DoseBasis
-from unitmech.learners.fitted.dose_support import DoseCells
+from unitmech.methods.dose.noise import Noise, wild_excess
+from unitmech.methods.dose.posterior import condition
+from unitmech.methods.dose.scales import DoseBasis
+from unitmech.methods.dose.support import DoseCells
 from unitmech.models.curve_prior import _PADDING_NOISE, CurvePrior
 from unitmech.models.joint_normal import _JITTER, JointNormalLoss
 

@@ -14,7 +14,7 @@ from unitmech.estimators.dose_belief import SupportWarning
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.learners.base import Task
 from unitmech.learners.dose_unit import DoseUnit
-from unitmech.learners.fitted.dose_curves import Members
+from unitmech.methods.dose.curves import Members
 from unitmech.rows import LEAST_DENSITY, Rows
 from unitmech.worlds.gapped_doses import GappedDoses
 

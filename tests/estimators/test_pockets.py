@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from unitmech import UnitRegressor
-from unitmech.learners.fitted.regressor.pockets import find_pockets
+from unitmech.methods.regression.pockets import find_pockets
 
 
 def test_a_rare_subgroup_with_extreme_outcomes_is_learned_and_not_condemned():

@@ -12,12 +12,12 @@ from typer.testing import CliRunner
 from unitmech.cli.main import app
 from unitmech.evidence.celltable import as_stored, write_cells
 from unitmech.evidence.gates import Judged, judge, judge_cells
-from unitmech.evidence.ledger import add_run, open_ledger, text_digest
+from unitmech.evidence.ledger.ledger import add_run, open_ledger, text_digest
+from unitmech.evidence.ledger.recording import record_run
+from unitmech.evidence.ledger.standing import standings
+from unitmech.evidence.ledger.views import open_papers, refresh_views
 from unitmech.evidence.measurements import CellResult, Example, Measurements
-from unitmech.evidence.protocol import load_design
-from unitmech.evidence.recording import record_run
-from unitmech.evidence.standing import standings
-from unitmech.evidence.views import open_papers, refresh_views
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.project import Project
 
 PAPER = {

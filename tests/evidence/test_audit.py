@@ -18,9 +18,9 @@ from evidence.studies import (
 )
 
 from unitmech.errors import InputError
-from unitmech.evidence.freezing import amend, freeze, withdraw
-from unitmech.evidence.ledger import add_run, open_ledger
-from unitmech.evidence.views import refresh_views
+from unitmech.evidence.ledger.freezing import amend, freeze, withdraw
+from unitmech.evidence.ledger.ledger import add_run, open_ledger
+from unitmech.evidence.ledger.views import refresh_views
 
 LOCK = "config/papers/p/e.lock.json"
 

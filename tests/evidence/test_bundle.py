@@ -7,7 +7,7 @@ from evidence.studies import PAPER, PROTOCOL, call, findings, protocol
 from rocrate.rocrate import ROCrate
 
 from unitmech.errors import InputError
-from unitmech.evidence.views import refresh_views
+from unitmech.evidence.ledger.views import refresh_views
 
 BUDGETED = """
 from unitmech.learners.base import Learner

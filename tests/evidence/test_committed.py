@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 import yaml
 
-from unitmech.evidence.freezing import withdraw
-from unitmech.evidence.protocol import list_experiments, load_design, tiers_of
+from unitmech.evidence.ledger.freezing import withdraw
+from unitmech.evidence.protocol.loading import list_experiments, load_design, tiers_of
 from unitmech.evidence.schemas import schema_files
 from unitmech.project import Project
 
@@ -28,7 +28,7 @@ FILES = {
 AUDIT = """
 import sys
 from unitmech.project import Project
-from unitmech.review.audit import Depth, audit, describe_audit
+from unitmech.cli.auditing import Depth, audit, describe_audit
 
 found = audit(Project.open(), None, Depth(results=False))
 print(describe_audit(found))

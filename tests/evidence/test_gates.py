@@ -10,7 +10,7 @@ from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.gates.inference import median_interval, sign_test
 from unitmech.evidence.gates.log_effect import summarise
 from unitmech.evidence.power import Effects, confirmation_rate
-from unitmech.evidence.protocol import resolve
+from unitmech.evidence.protocol.loading import resolve
 
 QUIET = np.linspace(-0.01, 0.01, 10)
 

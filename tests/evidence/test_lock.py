@@ -4,9 +4,9 @@ import pytest
 from evidence.studies import GATE, PLUGIN, PROTOCOL, call, protocol, with_seeds
 
 from unitmech.errors import InputError
-from unitmech.evidence.freezing import amend, freeze, withdraw
-from unitmech.evidence.lock import admit
-from unitmech.evidence.records import Lock
+from unitmech.evidence.ledger.freezing import amend, freeze, withdraw
+from unitmech.evidence.ledger.lock import admit
+from unitmech.evidence.ledger.records import Lock
 
 LOCK = "config/papers/p/e.lock.json"
 FRESH = {"first": 201, "count": 10}

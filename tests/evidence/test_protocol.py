@@ -5,7 +5,7 @@ import pytest
 from evidence.studies import GATE, PROTOCOL, protocol, with_seeds
 
 from unitmech.errors import InputError
-from unitmech.evidence.protocol import list_experiments, tiers_of
+from unitmech.evidence.protocol.loading import list_experiments, tiers_of
 
 OURS, THEIRS = PROTOCOL["learners"].values()
 TABLE = {"use": "table", "dataset": "diabetes"}

@@ -9,18 +9,18 @@ import pytest
 from evidence.studies import PROTOCOL, Study, call, findings, forge, protocol
 
 from unitmech.errors import InputError
-from unitmech.evidence.freezing import freeze
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.ledger.freezing import freeze
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.laws import Mixture, Point
+from unitmech.pipeline import planning
+from unitmech.pipeline.cost import Sample
 from unitmech.pipeline.local import run_jobs
+from unitmech.pipeline.retraining.leak import replace_sealed
+from unitmech.pipeline.retraining.replication import seeds_from
 from unitmech.pipeline.schedule import plan_runs
+from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
+from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project
-from unitmech.review import planning
-from unitmech.review.cost import Sample
-from unitmech.review.leak import replace_sealed
-from unitmech.review.replication import seeds_from
-from unitmech.stages.archive import Archive, fingerprint, writing
-from unitmech.stages.tickets import Ticket
 
 HONEST = """
 import numpy as np

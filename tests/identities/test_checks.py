@@ -6,12 +6,12 @@ import pytest
 
 from unitmech.evidence.gates import judge_cells
 from unitmech.evidence.measurements import CellResult
-from unitmech.evidence.paper import load_paper
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
+from unitmech.evidence.protocol.paper import load_paper
 from unitmech.laws.beliefs import base, importance
 from unitmech.learners.base import Task
-from unitmech.learners.fitted import identities
 from unitmech.learners.identities import Identities
+from unitmech.methods.networks import identities
 from unitmech.models.unit import Bilinear
 from unitmech.project import Project
 from unitmech.scoring.affine_checks import AffineChecks

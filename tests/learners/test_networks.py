@@ -6,13 +6,13 @@ import pytest
 
 from unitmech.component import Use
 from unitmech.errors import InputError
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.learners.base import Task
 from unitmech.learners.unit import Unit
 from unitmech.models.unit import Abduction
+from unitmech.pipeline.stages.fitting import check_sizes, fit_tasks
+from unitmech.pipeline.stages.tickets import Entrant
 from unitmech.project import Project
-from unitmech.stages.fitting import check_sizes, fit_tasks
-from unitmech.stages.tickets import Entrant
 from unitmech.training.budget import Budget
 from unitmech.worlds.bilinear import Bilinear
 

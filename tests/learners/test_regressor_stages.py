@@ -5,15 +5,15 @@ from torch.distributions import MultivariateNormal
 
 from unitmech.errors import CellError
 from unitmech.learners.base import Task
-from unitmech.learners.fitted.folds import deal_folds
-from unitmech.learners.fitted.regressor import smoothing, surface
-from unitmech.learners.fitted.regressor.features import Features
-from unitmech.learners.fitted.regressor.kernel import Kernel
-from unitmech.learners.fitted.regressor.labels import Labels
-from unitmech.learners.fitted.regressor.sample import Sample
-from unitmech.learners.fitted.regressor.survey import survey
 from unitmech.learners.pooled import Pooled
 from unitmech.learners.unit_regressor import UnitRegressorLearner
+from unitmech.methods.folds import deal_folds
+from unitmech.methods.regression import smoothing, surface
+from unitmech.methods.regression.features import Features
+from unitmech.methods.regression.kernel import Kernel
+from unitmech.methods.regression.labels import Labels
+from unitmech.methods.regression.sample import Sample
+from unitmech.methods.regression.survey import survey
 from unitmech.rows import Rows
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evidence.studies import PAPER, Study
 
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.project import Project
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ import pytest
 from pipeline.projects import PROTOCOL, make_project
 
 from unitmech import code
-from unitmech.evidence.protocol import load_design
+from unitmech.evidence.protocol.loading import load_design
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.local import run_design
 
@@ -34,8 +34,8 @@ def keys(project):
         ("unitmech/models/unit.py", "train"),
         ("unitmech/scoring/curve.py", "evaluate"),
         ("unitmech/evidence/gates/log_effect.py", "gate"),
-        ("unitmech/evidence/design.py", "gate"),
-        ("unitmech/evidence/gatespec.py", "gate"),
+        ("unitmech/evidence/protocol/design.py", "gate"),
+        ("unitmech/evidence/protocol/gatespec.py", "gate"),
         ("unitmech/evidence/wording.py", None),
         ("config/papers/study/trial.yaml", None),
         ("README.md", None),

@@ -4,10 +4,10 @@ from html.parser import HTMLParser
 
 from evidence.studies import GATE, PAPER, Study, measurements, protocol
 
-from unitmech.evidence.freezing import freeze
 from unitmech.evidence.gates import Judged, judge
+from unitmech.evidence.ledger.freezing import freeze
+from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.measurements import Answer, LearnerExample
-from unitmech.evidence.recording import record_run
 from unitmech.report.blocks import Table, plain
 from unitmech.report.experiment import experiment_page
 from unitmech.report.html import render

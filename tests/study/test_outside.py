@@ -20,9 +20,9 @@ from unitmech.learners.base import Task
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.preflight import check_outside
+from unitmech.pipeline.stages.fitting import fit_tasks
+from unitmech.pipeline.stages.tickets import Entrant
 from unitmech.rows import Rows
-from unitmech.stages.fitting import fit_tasks
-from unitmech.stages.tickets import Entrant
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(120, 3))

@@ -12,7 +12,7 @@ from evidence.studies import ledgers
 from pipeline.projects import SNAKEMAKE, snakemake
 from study.runs import finished, half_written, small_project, started, wait_for
 
-from unitmech.stages import checksums
+from unitmech.pipeline.stages import checksums
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from unitmech.component import Use
 from unitmech.errors import InputError
 from unitmech.learners.base import Task
 from unitmech.pipeline.preflight import check_outside
+from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.rows import Rows
-from unitmech.stages.archive import fingerprint
 
 SOURCE = """
 import torch

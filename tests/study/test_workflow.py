@@ -12,10 +12,10 @@ from study.runs import small_project
 from unitmech.code import PACKAGE
 from unitmech.errors import InputError
 from unitmech.pipeline.jobs import plan_jobs
+from unitmech.pipeline.scaffold import make_project as init
 from unitmech.pipeline.schedule import plan_runs
 from unitmech.pipeline.session import Session
 from unitmech.project import Config, Project
-from unitmech.scaffold import make_project as init
 
 
 def test_init_gives_this_repositorys_own_snakefile_and_profiles(tmp_path):

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from unitmech.analysis.compare import screen as screens
+from unitmech.analysis.compare.display import show
+from unitmech.analysis.compare.methods import LONG_TABLE, protocol
+from unitmech.analysis.compare.ranking import ArmRanking, estimate
+from unitmech.analysis.compare.screen import plan_screen
 from unitmech.cli.main import main
-from unitmech.comparison import screen as screens
-from unitmech.comparison.display import show
-from unitmech.comparison.methods import LONG_TABLE, protocol
-from unitmech.comparison.ranking import ArmRanking, estimate
-from unitmech.comparison.screen import plan_screen
-from unitmech.evidence.protocol import resolve
+from unitmech.evidence.protocol.loading import resolve
 from unitmech.worlds.table import TableWorld
 
 

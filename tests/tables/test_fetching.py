@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from unitmech.cli.main import app
 from unitmech.errors import UnavailableError
-from unitmech.evidence.protocol import resolve
+from unitmech.evidence.protocol.loading import resolve
 from unitmech.pipeline.schedule import plan_runs
 from unitmech.project import Project
 from unitmech.tables.catalogue import Dataset, catalogue

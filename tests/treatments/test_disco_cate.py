@@ -7,16 +7,16 @@ from treatments.samples import rmse, study
 
 from unitmech import DiscoCATE
 from unitmech.errors import InputError
-from unitmech.learners.fitted.effects.inversion import Basis, Inversion
-from unitmech.learners.fitted.effects.neighbours import (
+from unitmech.methods.binary.inversion import Basis, Inversion
+from unitmech.methods.binary.neighbours import (
     Cells,
     Neighbours,
     choose_bandwidth,
     divergence,
 )
-from unitmech.learners.fitted.effects.reader import EFFECT
-from unitmech.learners.fitted.effects.sample import Sample
-from unitmech.learners.fitted.effects.terms import fit_terms
+from unitmech.methods.binary.reader import EFFECT
+from unitmech.methods.binary.sample import Sample
+from unitmech.methods.binary.terms import fit_terms
 
 
 @pytest.mark.parametrize("seed", range(3))

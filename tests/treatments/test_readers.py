@@ -7,17 +7,17 @@ from scipy.special import expit
 from sklearn.linear_model import BayesianRidge
 from treatments.samples import study
 
-from unitmech.learners.fitted.effects import tails
-from unitmech.learners.fitted.effects.index import IndexReader, fit_index
-from unitmech.learners.fitted.effects.posterior import Moments, regress, solve
-from unitmech.learners.fitted.effects.propensity import fit_propensities
-from unitmech.learners.fitted.effects.reader import BOTH_ARMS
-from unitmech.learners.fitted.effects.sample import Sample
-from unitmech.learners.fitted.effects.scores import Scores
-from unitmech.learners.fitted.effects.search import Dictionary
-from unitmech.learners.fitted.effects.stacking import _simplex
-from unitmech.learners.fitted.effects.stepwise import Stepwise
-from unitmech.learners.fitted.effects.terms import fit_terms
+from unitmech.methods.binary import tails
+from unitmech.methods.binary.index import IndexReader, fit_index
+from unitmech.methods.binary.posterior import Moments, regress, solve
+from unitmech.methods.binary.propensity import fit_propensities
+from unitmech.methods.binary.reader import BOTH_ARMS
+from unitmech.methods.binary.sample import Sample
+from unitmech.methods.binary.scores import Scores
+from unitmech.methods.binary.search import Dictionary
+from unitmech.methods.binary.stacking import _simplex
+from unitmech.methods.binary.stepwise import Stepwise
+from unitmech.methods.binary.terms import fit_terms
 
 
 def sample(X, t, y):

@@ -7,8 +7,8 @@ from unitmech.corruptions.outliers import Outliers
 from unitmech.corruptions.shuffle import Shuffle
 from unitmech.corruptions.value_shuffle import ValueShuffle
 from unitmech.errors import InputError
-from unitmech.stages.archive import fingerprint
-from unitmech.stages.corrupt import corrupt
+from unitmech.pipeline.stages.archive import fingerprint
+from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.worlds.bilinear import Bilinear
 
 

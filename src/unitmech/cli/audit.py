@@ -34,9 +34,9 @@ def command(
     """Check the ledgers. Exit 0: sound, whatever the verdicts. 1: something does not hold."""
     from pathlib import Path
 
+    from unitmech.cli.auditing import Depth, audit, describe_audit
+    from unitmech.evidence.bundle import unpacked
     from unitmech.project import Project
-    from unitmech.review.audit import Depth, audit, describe_audit
-    from unitmech.review.bundle import unpacked
 
     depth = Depth(results, retrain, cell or (), replicate)
     if target and target.endswith(".zip"):

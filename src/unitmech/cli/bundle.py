@@ -15,8 +15,8 @@ def command(
     output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The archive.")] = _OUTPUT,
 ) -> None:
     """Pack the evidence into one anonymous archive, for the audit."""
+    from unitmech.evidence.bundle import write_bundle
     from unitmech.project import Project
-    from unitmech.review.bundle import write_bundle
 
     runs = write_bundle(Project.open(), paper, output)
     print(f"Wrote {output} (runs: {runs}). A reviewer checks it with `unitmech audit {output}`.")

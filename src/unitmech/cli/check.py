@@ -15,8 +15,8 @@ def command(
     ] = None,
 ) -> None:
     """Test plug-ins for shapes, finite values and determinism. Exit 1 if one fails."""
-    from unitmech.checking.subjects import find_subjects
-    from unitmech.checking.trials import fault_of
+    from unitmech.pipeline.checking.subjects import find_subjects
+    from unitmech.pipeline.checking.trials import fault_of
 
     faults = 0
     for subject in find_subjects(names or []):

@@ -40,9 +40,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Rank regression methods on your table, as its labels go bad."""
-    from unitmech.comparison.display import show, showing_progress
-    from unitmech.comparison.ranking import rank
-    from unitmech.comparison.screen import plan_screen, run_screen
+    from unitmech.analysis.compare.display import show, showing_progress
+    from unitmech.analysis.compare.ranking import rank
+    from unitmech.analysis.compare.screen import plan_screen, run_screen
     from unitmech.schema import validate
     from unitmech.worlds.table import TableWorld
 

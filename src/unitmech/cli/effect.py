@@ -14,9 +14,9 @@ from unitmech.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from unitmech.treatments.binary import BinaryAnalysis
-    from unitmech.treatments.continuous import DoseAnalysis
-    from unitmech.treatments.question import Question
+    from unitmech.analysis.effect.binary import BinaryAnalysis
+    from unitmech.analysis.effect.continuous import DoseAnalysis
+    from unitmech.analysis.effect.question import Question
 
     Result = tuple[BinaryAnalysis | DoseAnalysis, pd.DataFrame, list[str]]
 
@@ -59,9 +59,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Estimate a treatment's effect, on average and for each row."""
+    from unitmech.analysis.effect.question import Roles, pose
+    from unitmech.analysis.effect.rowfile import choose_path, write_rows
     from unitmech.tables.reading import read_table
-    from unitmech.treatments.question import Roles, pose
-    from unitmech.treatments.rowfile import choose_path, write_rows
 
     path = choose_path(table, output)
     roles = Roles(treatment, outcome, covariates or (), keep or (), propensity)
@@ -93,7 +93,7 @@ def command(
 
 
 def _binary(question: "Question", treated: str | None, seed: int, report: Path | None) -> "Result":
-    from unitmech.treatments import binary, binary_text
+    from unitmech.analysis.effect import binary, binary_text
 
     analysis, rows = binary.analyse(question, treated, seed)
     if report:
@@ -105,11 +105,11 @@ def _binary(question: "Question", treated: str | None, seed: int, report: Path |
 
 
 def _dose(question: "Question", seed: int, image: Path, report: Path | None) -> "Result":
+    from unitmech.analysis.effect import continuous, continuous_text
     from unitmech.files import write_text
     from unitmech.report.dose import dose_charts, dose_page
     from unitmech.report.drawing import side_by_side
     from unitmech.report.html import write_alone
-    from unitmech.treatments import continuous, continuous_text
 
     analysis, rows = continuous.analyse(question, seed)
     write_text(image, side_by_side(dose_charts(analysis)))

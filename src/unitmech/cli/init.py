@@ -14,7 +14,7 @@ def command(
     """Make a project with a paper, a protocol, a simulator and a model."""
     import shlex
 
-    from unitmech.scaffold import make_project
+    from unitmech.pipeline.scaffold import make_project
 
     make_project(folder)
     print(f"Made a project. To run it:\n\n  cd {shlex.quote(str(folder))}\n  unitmech run\n")

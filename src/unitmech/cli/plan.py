@@ -14,9 +14,9 @@ def command(
     ] = True,
 ) -> None:
     """An experiment's cells, time and disk, and its gates' power."""
-    from unitmech.evidence.protocol import find_experiment
+    from unitmech.evidence.protocol.loading import find_experiment
+    from unitmech.pipeline.planning import describe_plan
     from unitmech.project import Project
-    from unitmech.review.planning import describe_plan
 
     project = Project.open()
     print(describe_plan(project, *find_experiment(project, experiment), pilot))

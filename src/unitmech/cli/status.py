@@ -15,10 +15,10 @@ def command(
     ] = False,
 ) -> None:
     """Every claim, its status and its evidence."""
-    from unitmech.evidence.lock import awaiting_a_run
-    from unitmech.evidence.standing import standings
-    from unitmech.evidence.storage import to_json
-    from unitmech.evidence.views import check_views, open_papers, refresh_views
+    from unitmech.evidence.ledger.lock import awaiting_a_run
+    from unitmech.evidence.ledger.standing import standings
+    from unitmech.evidence.ledger.storage import to_json
+    from unitmech.evidence.ledger.views import check_views, open_papers, refresh_views
     from unitmech.evidence.wording import describe_paper
     from unitmech.project import Project
 

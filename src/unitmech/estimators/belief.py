@@ -11,8 +11,8 @@ from unitmech.errors import InputError
 from unitmech.estimators.inputs import as_query, as_vector
 from unitmech.laws import Law
 from unitmech.laws.beliefs import Attribution, Bounds, Sampling, StateBelief, attribution_bounds
-from unitmech.learners.fitted.regressor import belief
-from unitmech.learners.fitted.regressor_belief import state_belief
+from unitmech.methods.regression import belief
+from unitmech.methods.regression.state_belief import state_belief
 from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder
 

@@ -8,8 +8,8 @@ from unitmech.estimators.inputs import RandomState
 from unitmech.estimators.treatment import TreatmentEstimator
 from unitmech.learners.disco_cate import DiscoCate
 from unitmech.learners.effects import EffectLearner
-from unitmech.learners.fitted.effects.donors import DonorModel
-from unitmech.learners.fitted.effects.scores import Estimate
+from unitmech.methods.binary.donors import DonorModel
+from unitmech.methods.binary.scores import Estimate
 from unitmech.rows import Array
 from unitmech.schema import validate
 

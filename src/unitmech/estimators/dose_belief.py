@@ -10,8 +10,8 @@ from unitmech.errors import InputError
 from unitmech.estimators.inputs import as_vector
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.laws import Law
-from unitmech.learners.fitted.dose_curves import CurveBelief
-from unitmech.learners.fitted.dose_support import Support
+from unitmech.methods.dose.curves import CurveBelief
+from unitmech.methods.dose.support import Support
 from unitmech.rows import Array
 
 MAX_ANSWERS = 500_000_000

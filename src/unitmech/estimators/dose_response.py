@@ -15,8 +15,8 @@ from unitmech.estimators.treatment import EffectWarning
 from unitmech.laws import Law
 from unitmech.learners.base import Task
 from unitmech.learners.dose_unit import DoseUnit
-from unitmech.learners.fitted.dose_curves import DoseCurves
-from unitmech.learners.fitted.dose_support import Support
+from unitmech.methods.dose.curves import DoseCurves
+from unitmech.methods.dose.support import Support
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 

@@ -22,7 +22,7 @@ from unitmech.rows import Array
 FORMAT = 1
 """Raise it when a change to a saved class would make old files load wrongly."""
 
-_PACKAGES = ("estimators", "laws", "learners", "models", "training")
+_PACKAGES = ("estimators", "laws", "learners", "methods", "models", "training")
 _MODULES = ("unitmech.rows", "unitmech.tables.codes", "unitmech.tables.encoding")
 
 

@@ -15,8 +15,8 @@ from unitmech.estimators.base import Estimator
 from unitmech.estimators.inputs import RandomState, as_seed, as_vector
 from unitmech.learners.base import Task
 from unitmech.learners.effects import EffectLearner
-from unitmech.learners.fitted.effects.model import NOTABLE_SHARE, EffectModel
-from unitmech.learners.fitted.effects.scores import Estimate
+from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel
+from unitmech.methods.binary.scores import Estimate
 from unitmech.rows import Array, Rows
 
 

@@ -9,9 +9,9 @@ from unitmech.estimators.treatment import TreatmentEstimator
 from unitmech.laws import Law
 from unitmech.learners import unit_effect
 from unitmech.learners.effects import EffectLearner
-from unitmech.learners.fitted.effects.belief import EffectBelief
-from unitmech.learners.fitted.effects.model import EffectModel
-from unitmech.learners.fitted.effects.scores import Estimate
+from unitmech.methods.binary.belief import EffectBelief
+from unitmech.methods.binary.model import EffectModel
+from unitmech.methods.binary.scores import Estimate
 from unitmech.rows import Array
 from unitmech.schema import validate
 

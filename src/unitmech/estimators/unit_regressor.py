@@ -14,8 +14,8 @@ from unitmech.estimators import inputs
 from unitmech.estimators.base import Estimator
 from unitmech.estimators.belief import Belief
 from unitmech.laws import Law
-from unitmech.learners.fitted.regressor.fitting import fit_regressors
 from unitmech.learners.unit_regressor import UnitRegressorLearner
+from unitmech.methods.regression.fit import fit_regressors
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 from unitmech.tables.encoding import Encoder

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from unitmech.errors import InputError
-from unitmech.evidence.design import Design
 from unitmech.evidence.measurements import CellResult
+from unitmech.evidence.protocol.design import Design
 
 DIGITS = 6
 

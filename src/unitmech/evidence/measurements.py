@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, JsonValue
 
-from unitmech.evidence.design import Cell, Design
+from unitmech.evidence.protocol.design import Cell, Design
 from unitmech.schema import Schema
 
 Firewall = Literal["kernel", "process"]

@@ -5,11 +5,11 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from unitmech.evidence.design import Design
 from unitmech.evidence.gates.log_effect import summarise
-from unitmech.evidence.gatespec import Gate, LogEffectGate
-from unitmech.evidence.ledger import Ledger, Run
-from unitmech.evidence.records import Power
+from unitmech.evidence.ledger.ledger import Ledger, Run
+from unitmech.evidence.ledger.records import Power
+from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.gatespec import Gate, LogEffectGate
 from unitmech.rows import Array
 
 TARGET = 0.8

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from unitmech.evidence.ledger.records import Amendment, Lock, Record
+from unitmech.evidence.ledger.storage import to_json
+from unitmech.evidence.ledger.views import ClaimsView, ExperimentsView, Portfolio
 from unitmech.evidence.measurements import Example
-from unitmech.evidence.paper import Paper
-from unitmech.evidence.records import Amendment, Lock, Record
-from unitmech.evidence.storage import to_json
-from unitmech.evidence.views import ClaimsView, ExperimentsView, Portfolio
+from unitmech.evidence.protocol.paper import Paper
 from unitmech.files import write_text
 
 PUBLISHED: dict[str, type[BaseModel]] = {

@@ -6,13 +6,13 @@ from unitmech.learners.base import Predictor
 from unitmech.learners.direct import Direct
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.network import Network
+    from unitmech.methods.networks.network import Network
 
 
 class CarriedResidual(Direct):
     """Only the location moves: the spread stays that of the direct network."""
 
     def predictor(self, network: "Network") -> Predictor:
-        from unitmech.learners.fitted.informed import ResidualPredictor
+        from unitmech.methods.networks.informed import ResidualPredictor
 
         return ResidualPredictor(network)

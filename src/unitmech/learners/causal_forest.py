@@ -14,7 +14,7 @@ class CausalForest(Learner):
     nuisance_leaf: PositiveInt = 5
 
     def fit(self, task: Task) -> Predictor:
-        from unitmech.learners.fitted.effects.peers import ForestPredictor, causal_forest
+        from unitmech.methods.binary.peers import ForestPredictor, causal_forest
 
         rows = task.train.join(task.validation)
         forest = causal_forest(self.trees, self.nuisance_leaf, task.seed)

@@ -8,7 +8,7 @@ from unitmech.learners.base import Predictor, Task
 from unitmech.learners.effects import EffectLearner
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.effects.model import EffectModel
+    from unitmech.methods.binary.model import EffectModel
 
 
 class DiscoCate(EffectLearner):
@@ -22,9 +22,9 @@ class DiscoCate(EffectLearner):
     """How many test units' donor weights a prediction carries."""
 
     def predictor(self, model: "EffectModel", task: Task) -> Predictor:
-        from unitmech.learners.fitted.effects.donors import DonorModel, own_beliefs
-        from unitmech.learners.fitted.effects.inversion import Inversion
-        from unitmech.learners.fitted.effects.neighbours import Cells, Neighbours, choose_bandwidth
+        from unitmech.methods.binary.donors import DonorModel, own_beliefs
+        from unitmech.methods.binary.inversion import Inversion
+        from unitmech.methods.binary.neighbours import Cells, Neighbours, choose_bandwidth
 
         beliefs = own_beliefs(model, task.train.join(task.validation).evidence)
         if self.route == "inversion":

@@ -27,6 +27,6 @@ class DoseNetworkLearner(DoseLearner):
     )
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.learners.fitted.dose_network import fit_dose_networks
+        from unitmech.methods.dose.network import fit_dose_networks
 
         return fit_dose_networks(self, fits, device)

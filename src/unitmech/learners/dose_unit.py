@@ -18,6 +18,6 @@ class DoseUnit(DoseLearner):
     """Whether to estimate the dose's density too. It changes no curve."""
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.learners.fitted.dose_fitting import fit_curves
+        from unitmech.methods.dose.fit import fit_curves
 
         return fit_curves(self, fits, device)

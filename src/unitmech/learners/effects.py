@@ -11,7 +11,7 @@ from unitmech.learners.base import Predictor, StackedLearner, Task
 from unitmech.training.budget import Budget
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.effects.model import EffectModel
+    from unitmech.methods.binary.model import EffectModel
 
 Kind = Literal["terms", "index", "network"]
 
@@ -44,7 +44,7 @@ class EffectLearner(StackedLearner, ABC):
         self, tasks: Sequence[Task], device: str, names: Sequence[str] = ()
     ) -> Iterator[Predictor | CellError]:
         """`names` are those of the evidence's columns, for messages."""
-        from unitmech.learners.fitted.effects.fitting import fit_effects
+        from unitmech.methods.binary.fit import fit_effects
 
         for task, model in zip(tasks, fit_effects(self, tasks, device, names), strict=True):
             yield model if isinstance(model, CellError) else self.predictor(model, task)

@@ -8,7 +8,7 @@ from unitmech.learners.base import Predictor, Task
 from unitmech.learners.effects import EffectLearner
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.effects.model import EffectModel
+    from unitmech.methods.binary.model import EffectModel
 
 
 class ForestWeights(EffectLearner):
@@ -22,6 +22,6 @@ class ForestWeights(EffectLearner):
     inspected: PositiveInt = 16
 
     def predictor(self, model: "EffectModel", task: Task) -> Predictor:
-        from unitmech.learners.fitted.effects.leaves import LeafModel
+        from unitmech.methods.binary.leaves import LeafModel
 
         return LeafModel(self, model, task.train.join(task.validation), task.seed % 2**31)

@@ -13,7 +13,7 @@ class Identities(Calculation):
     known_key = "matrix"
 
     def calculate(self, rows: Rows, grid: Array, seed: int) -> Prediction:
-        from unitmech.learners.fitted.identities import work_identities
+        from unitmech.methods.networks.identities import work_identities
 
         belief = known_belief(rows)
         law = belief.respond(rows.query)

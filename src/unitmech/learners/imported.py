@@ -42,7 +42,7 @@ def networks_in(module: ModuleType) -> dict[str, type]:
 
 
 def by_class(networks: dict[str, type], settings: dict[str, JsonValue]) -> Learner:
-    from unitmech.learners.fitted.module import module_learner
+    from unitmech.methods.networks.module import module_learner
 
     settings = dict(settings)
     name = settings.pop("module", next(iter(networks)) if len(networks) == 1 else None)

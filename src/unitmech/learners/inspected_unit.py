@@ -8,7 +8,7 @@ from unitmech.learners.base import Predictor
 from unitmech.learners.unit import Unit
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.network import Network
+    from unitmech.methods.networks.network import Network
     from unitmech.models.base import LawModel
 
 
@@ -27,6 +27,6 @@ class InspectedUnit(Unit):
         return PinnedUnitModel(plain.abduction, plain.mechanism, self.source_penalty)
 
     def predictor(self, network: "Network") -> Predictor:
-        from unitmech.learners.fitted.inspected import InspectedPredictor
+        from unitmech.methods.networks.inspected import InspectedPredictor
 
         return InspectedPredictor(network)

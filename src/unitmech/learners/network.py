@@ -12,7 +12,7 @@ from unitmech.rows import Array
 from unitmech.training.budget import Budget
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.network import Network
+    from unitmech.methods.networks.network import Network
     from unitmech.models.base import LawModel
 
 Activation = Literal["relu", "elu", "silu", "tanh"]
@@ -34,7 +34,7 @@ class NetworkLearner(StackedLearner, ABC):
         return query
 
     def predictor(self, network: "Network") -> Predictor:
-        from unitmech.learners.fitted.network import NetworkPredictor
+        from unitmech.methods.networks.network import NetworkPredictor
 
         return NetworkPredictor(network)
 
@@ -46,8 +46,8 @@ class NetworkLearner(StackedLearner, ABC):
         return self.model_for(task).size + self.linkage_aware
 
     def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.learners.fitted.linkage import ReportsShare
-        from unitmech.learners.fitted.network import fit_networks
+        from unitmech.methods.networks.linkage import ReportsShare
+        from unitmech.methods.networks.network import fit_networks
 
         for result in fit_networks(self, tasks, device):
             if isinstance(result, CellError):

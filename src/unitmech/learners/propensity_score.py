@@ -9,7 +9,7 @@ from unitmech.errors import CellError
 from unitmech.laws import Law, Point, gaussian
 from unitmech.learners.base import Predictor, QueryPredictor
 from unitmech.learners.dosed import DoseLearner, Fit
-from unitmech.learners.scaling import Scaling
+from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
 
 _RIDGES = np.logspace(-3, 4, 15)

@@ -9,7 +9,7 @@ from unitmech.learners.base import Predictor
 from unitmech.learners.network import NetworkLearner
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.network import Network
+    from unitmech.methods.networks.network import Network
     from unitmech.models.base import LawModel
 
 
@@ -39,6 +39,6 @@ class SampledUnit(NetworkLearner):
         )
 
     def predictor(self, network: "Network") -> Predictor:
-        from unitmech.learners.fitted.informed import SampledPredictor
+        from unitmech.methods.networks.informed import SampledPredictor
 
         return SampledPredictor(network, self.sampling, self.update)

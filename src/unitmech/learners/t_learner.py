@@ -12,7 +12,7 @@ class TLearner(Learner):
         from econml import metalearners
         from sklearn.ensemble import GradientBoostingRegressor
 
-        from unitmech.learners.fitted.effects.peers import ArmsPredictor
+        from unitmech.methods.binary.peers import ArmsPredictor
 
         rows = task.train.join(task.validation)
         boosting = GradientBoostingRegressor(random_state=task.seed % 2**31)

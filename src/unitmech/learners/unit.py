@@ -9,7 +9,7 @@ from unitmech.learners.network import NetworkLearner
 from unitmech.rows import Array
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.network import Network
+    from unitmech.methods.networks.network import Network
     from unitmech.models.base import LawModel
 
 
@@ -38,6 +38,6 @@ class Unit(NetworkLearner):
         return query if query.shape[1] else evidence
 
     def predictor(self, network: "Network") -> Predictor:
-        from unitmech.learners.fitted.unit import UnitPredictor
+        from unitmech.methods.networks.unit import UnitPredictor
 
         return UnitPredictor(network)

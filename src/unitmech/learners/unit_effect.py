@@ -6,7 +6,7 @@ from unitmech.learners.base import Predictor, Task
 from unitmech.learners.effects import EffectLearner
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.effects.model import EffectModel
+    from unitmech.methods.binary.model import EffectModel
 
 
 class UnitEffect(EffectLearner):

@@ -54,7 +54,7 @@ class UnitRegressorLearner(StackedLearner):
         )
 
     def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.learners.fitted.regressor.fitting import fit_regressors
+        from unitmech.methods.regression.fit import fit_regressors
 
         pooled = [task.train.join(task.validation) for task in tasks]
         jobs = [(rows, np.ones(len(rows)), t.seed) for rows, t in zip(pooled, tasks, strict=True)]

@@ -7,7 +7,7 @@ from unitmech.learners.base import Predictor
 from unitmech.learners.unit import Unit
 
 if TYPE_CHECKING:
-    from unitmech.learners.fitted.network import Network
+    from unitmech.methods.networks.network import Network
 
 
 class UpdatedUnit(Unit):
@@ -16,6 +16,6 @@ class UpdatedUnit(Unit):
     sampling: Sampling = Sampling(particles=256, tolerated=0.02)
 
     def predictor(self, network: "Network") -> Predictor:
-        from unitmech.learners.fitted.informed import LinearPredictor
+        from unitmech.methods.networks.informed import LinearPredictor
 
         return LinearPredictor(network, self.sampling, updates=True)

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from unitmech.evidence.storage import writing
+from unitmech.evidence.ledger.storage import writing
+from unitmech.pipeline.stages.checksums import condition
+from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project
-from unitmech.stages.checksums import condition
-from unitmech.stages.tickets import Ticket
 
 
 def sweep(project: Project) -> None:

@@ -15,11 +15,11 @@ from pydantic_core import to_jsonable_python
 
 from unitmech.code import library_versions, source_digests, stage_digest
 from unitmech.component import Use
-from unitmech.evidence.design import Design
+from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest
+from unitmech.pipeline.stages import tickets
+from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Config, Project
-from unitmech.stages import tickets
-from unitmech.stages.tickets import Ticket
 from unitmech.worlds.base import Folders
 
 # A run with more cells than this is split in two at least, so that it can use a second core.

@@ -10,18 +10,18 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from unitmech.errors import InputError
-from unitmech.evidence.design import Design
 from unitmech.evidence.gates import Judged
+from unitmech.evidence.protocol.design import Design
 from unitmech.files import write_text
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
+from unitmech.pipeline.stages.failure import STOPPED, cause_in
+from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project
 from unitmech.schema import read_result
-from unitmech.stages.failure import STOPPED, cause_in
-from unitmech.stages.tickets import Ticket
 
 # -P keeps the working folder off the import path, and so outside the firewall.
-STAGE_COMMAND = (sys.executable, "-P", "-m", "unitmech.stages")
+STAGE_COMMAND = (sys.executable, "-P", "-m", "unitmech.pipeline.stages")
 
 Progress = Callable[[int], object]
 """Told how many more cells have been trained."""

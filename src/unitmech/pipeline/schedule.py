@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unitmech.errors import DamagedError, InputError, UnavailableError
-from unitmech.evidence.design import Design
-from unitmech.evidence.lock import admit
-from unitmech.evidence.outcome import Outcome
-from unitmech.evidence.recording import receipt_key, still_holds
+from unitmech.evidence.ledger.lock import admit
+from unitmech.evidence.ledger.outcome import Outcome
+from unitmech.evidence.ledger.recording import receipt_key, still_holds
+from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest
 from unitmech.pipeline.healing import heal
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import make_ready
+from unitmech.pipeline.stages.tickets import LedgerTicket, Ticket
 from unitmech.pipeline.vetting import vet
 from unitmech.project import Project
 from unitmech.schema import read_result
-from unitmech.stages.tickets import LedgerTicket, Ticket
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Sequence
 
 from unitmech.errors import InputError, suggest
-from unitmech.evidence.design import Design, Tier
-from unitmech.evidence.lock import lock_path
-from unitmech.evidence.protocol import list_experiments, list_papers, load_design, tiers_of
+from unitmech.evidence.ledger.lock import lock_path
+from unitmech.evidence.protocol.design import Design, Tier
+from unitmech.evidence.protocol.loading import list_experiments, list_papers, load_design, tiers_of
 from unitmech.project import Project
 
 

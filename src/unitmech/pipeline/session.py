@@ -11,17 +11,17 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from unitmech.errors import InputError
-from unitmech.evidence.protocol import list_papers
+from unitmech.evidence.protocol.loading import list_papers
 from unitmech.pipeline.healing import sweep
 from unitmech.pipeline.local import STAGE_COMMAND
 from unitmech.pipeline.narration import Failure, Narrator
 from unitmech.pipeline.preflight import check_device
 from unitmech.pipeline.schedule import Schedule, plan_runs
 from unitmech.pipeline.selection import select
+from unitmech.pipeline.stages.failure import in_words
+from unitmech.pipeline.stages.summary import summarise
+from unitmech.pipeline.stages.tickets import STAGE_OUTPUTS, outputs_of, read_ticket, ticket_path
 from unitmech.project import Project, own_part
-from unitmech.stages.failure import in_words
-from unitmech.stages.summary import summarise
-from unitmech.stages.tickets import STAGE_OUTPUTS, outputs_of, read_ticket, ticket_path
 
 RULE_NAMES = {*STAGE_OUTPUTS, "report", "main", "default", "smoke", "all"}
 
@@ -92,7 +92,7 @@ class Session:
 
     def summary(self, _: Any) -> list[str]:
         notes = [f"--skipped={note}" for note in self._whole().skipped]
-        return [sys.executable, "-P", "-m", "unitmech.stages.summary", *notes]
+        return [sys.executable, "-P", "-m", "unitmech.pipeline.stages.summary", *notes]
 
     def explain_failures(self) -> None:
         """Ends a run in which jobs failed: the verdicts that were reached, then each cause."""

@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 
 from unitmech.code import code_digest, library_versions
 from unitmech.errors import InputError, UnavailableError
-from unitmech.evidence.design import Design
+from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest, write_text
 from unitmech.pipeline.preflight import check_outside, has_outside
+from unitmech.pipeline.stages.failure import STOPPED, cause_in
 from unitmech.project import Project
-from unitmech.stages.failure import STOPPED, cause_in
 
 _ERRORS = {kind.__name__: kind for kind in (InputError, UnavailableError)}
 

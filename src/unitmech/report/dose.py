@@ -1,11 +1,11 @@
 """The page and the image of `unitmech effect`, for a continuous treatment."""
 
+from unitmech.analysis.effect.continuous import DoseAnalysis
 from unitmech.evidence.numbers import exact, figure, interval, percent
 from unitmech.report.blocks import Block, Entry, Figure, Number, Page, Section, Table
 from unitmech.report.charts import SHADE, Axis, Chart, Series, pen, unsupported
 from unitmech.report.terms import named
 from unitmech.report.treatment import analysis_page
-from unitmech.treatments.continuous import DoseAnalysis
 
 
 def dose_page(analysis: DoseAnalysis) -> Page:

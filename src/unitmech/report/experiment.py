@@ -1,6 +1,6 @@
 """An experiment's page."""
 
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.report.blocks import (
     Badge,
     Entry,

@@ -4,8 +4,7 @@ from collections import Counter
 from math import expm1
 
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
-from unitmech.evidence.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import (
     beside,
     counted,
@@ -16,6 +15,7 @@ from unitmech.evidence.numbers import (
     level,
     percent,
 )
+from unitmech.evidence.protocol.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.shown import Shown
 from unitmech.report.terms import named, place, term, under

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
+from unitmech.evidence.ledger.standing import ClaimStanding
 from unitmech.evidence.numbers import ABSENT, counted, joined
-from unitmech.evidence.standing import ClaimStanding
 from unitmech.report.blocks import (
     Block,
     Bullets,

@@ -15,7 +15,7 @@ from unitmech.schema import Schema
 
 MANIFEST = "manifest.json"
 _SOURCE_SUFFIXES = (".py", ".html", ".css", ".tex")
-_SHARED_WORDING = ("evidence/conditions.py", "evidence/numbers.py")
+_SHARED_WORDING = ("evidence/gates/conditions.py", "evidence/numbers.py")
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from unitmech.evidence.ledger import Ledger, Run
-from unitmech.evidence.paper import Paper
-from unitmech.evidence.protocol import list_experiments, protocol_path
-from unitmech.evidence.standing import ClaimStanding, standings, verdict_of
-from unitmech.evidence.views import open_papers
+from unitmech.evidence.ledger.ledger import Ledger, Run
+from unitmech.evidence.ledger.standing import ClaimStanding, standings, verdict_of
+from unitmech.evidence.ledger.views import open_papers
+from unitmech.evidence.protocol.loading import list_experiments, protocol_path
+from unitmech.evidence.protocol.paper import Paper
 from unitmech.project import Project
 from unitmech.report.descriptions import Prose
 from unitmech.report.shown import Shown

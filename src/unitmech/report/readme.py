@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from unitmech.errors import InputError
-from unitmech.evidence.ledger import Run, text_digest
+from unitmech.evidence.ledger.ledger import Run, text_digest
 from unitmech.files import digest, write_text
 from unitmech.project import Project
 from unitmech.report.blocks import Figure

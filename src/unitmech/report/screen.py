@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from unitmech.comparison.display import ARMS
-from unitmech.comparison.ranking import ArmRanking
-from unitmech.comparison.screen import Screen
+from unitmech.analysis.compare.display import ARMS
+from unitmech.analysis.compare.ranking import ArmRanking
+from unitmech.analysis.compare.screen import Screen
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.numbers import figure, interval, joined, percent
 from unitmech.report.blocks import (

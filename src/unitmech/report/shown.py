@@ -6,10 +6,10 @@ from math import isfinite
 from statistics import fmean, median
 
 from unitmech.evidence.gates.results import GateResult
-from unitmech.evidence.gatespec import Setting
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
+from unitmech.evidence.ledger.outcome import headline_metric
 from unitmech.evidence.measurements import CellResult, Measurements
-from unitmech.evidence.outcome import headline_metric
+from unitmech.evidence.protocol.gatespec import Setting
 from unitmech.report.charts import Pen, pen
 from unitmech.report.descriptions import Prose
 from unitmech.report.terms import term

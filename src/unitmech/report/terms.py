@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from unitmech.evidence.gatespec import Setting
 from unitmech.evidence.numbers import level
+from unitmech.evidence.protocol.gatespec import Setting
 from unitmech.report.blocks import Badge
 
 

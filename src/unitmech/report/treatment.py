@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from unitmech.analysis.effect.binary import BinaryAnalysis, Effect
+from unitmech.analysis.effect.continuous import DoseAnalysis
 from unitmech.evidence.numbers import counted, figure, interval, percent
 from unitmech.report.blocks import (
     Badge,
@@ -18,8 +20,6 @@ from unitmech.report.blocks import (
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, pen
 from unitmech.report.sections.effects import overlap_chart
 from unitmech.report.terms import named
-from unitmech.treatments.binary import BinaryAnalysis, Effect
-from unitmech.treatments.continuous import DoseAnalysis
 
 _MOST_COVARIATES = 15
 _LIMITS = [

@@ -6,11 +6,11 @@ from unitmech.evidence.audit.derived import check_citations, check_provenance, c
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.audit.locks import check_attempts, check_protocol, read_locks
 from unitmech.evidence.audit.runs import check_run
-from unitmech.evidence.ledger import Ledger, run_folders
-from unitmech.evidence.paper import Paper, load_paper
-from unitmech.evidence.protocol import list_papers, select_papers
-from unitmech.evidence.records import Lock
-from unitmech.evidence.views import ClaimsView, paper_views, portfolio, portfolio_path
+from unitmech.evidence.ledger.ledger import Ledger, run_folders
+from unitmech.evidence.ledger.records import Lock
+from unitmech.evidence.ledger.views import ClaimsView, paper_views, portfolio, portfolio_path
+from unitmech.evidence.protocol.loading import list_papers, select_papers
+from unitmech.evidence.protocol.paper import Paper, load_paper
 from unitmech.project import Project
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from unitmech.evidence.agreement import compare
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.ledger import (
+from unitmech.evidence.ledger.agreement import compare
+from unitmech.evidence.ledger.ledger import (
     Amended,
     Ledger,
     Run,

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.git import head
-from unitmech.evidence.history import History
-from unitmech.evidence.ledger import Ledger
-from unitmech.evidence.lock import lock_path
-from unitmech.evidence.records import Lock
+from unitmech.evidence.audit.git import head
+from unitmech.evidence.audit.history import History
+from unitmech.evidence.ledger.ledger import Ledger
+from unitmech.evidence.ledger.lock import lock_path
+from unitmech.evidence.ledger.records import Lock
 from unitmech.project import Project
 
 _NEWEST = "it cannot show that the newest record is gone, or that a lock came before its run."

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.changes import changed_fields
-from unitmech.evidence.ledger import Ledger, run_folders
-from unitmech.evidence.paper import Paper
-from unitmech.evidence.records import Stored
-from unitmech.evidence.views import REDERIVE, ClaimsView, read_view
+from unitmech.evidence.ledger.ledger import Ledger, run_folders
+from unitmech.evidence.ledger.records import Stored
+from unitmech.evidence.ledger.views import REDERIVE, ClaimsView, read_view
+from unitmech.evidence.protocol.changes import changed_fields
+from unitmech.evidence.protocol.paper import Paper
 from unitmech.project import Project
 from unitmech.schema import validate
 

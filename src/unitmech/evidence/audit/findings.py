@@ -8,9 +8,9 @@ from typing import Literal
 from pydantic import computed_field
 
 from unitmech.errors import InputError
-from unitmech.evidence.design import Design
 from unitmech.evidence.gates.results import GateResult
-from unitmech.evidence.storage import NewerFormatError
+from unitmech.evidence.ledger.storage import NewerFormatError
+from unitmech.evidence.protocol.design import Design
 from unitmech.schema import Schema
 
 Check = Literal[

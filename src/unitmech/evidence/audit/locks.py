@@ -4,19 +4,19 @@ from pathlib import Path
 
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.changes import differences
-from unitmech.evidence.freshness import shared_pairs, spent_locks
-from unitmech.evidence.ledger import Ledger, Run
-from unitmech.evidence.lock import (
+from unitmech.evidence.ledger.freshness import shared_pairs, spent_locks
+from unitmech.evidence.ledger.ledger import Ledger, Run
+from unitmech.evidence.ledger.lock import (
     data_changes,
     is_replaced,
     lock_path,
     locked_experiments,
     read_lock,
 )
-from unitmech.evidence.paper import Paper
-from unitmech.evidence.protocol import load_design, protocol_path
-from unitmech.evidence.records import Lock
+from unitmech.evidence.ledger.records import Lock
+from unitmech.evidence.protocol.changes import differences
+from unitmech.evidence.protocol.loading import load_design, protocol_path
+from unitmech.evidence.protocol.paper import Paper
 from unitmech.project import Project
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from unitmech.evidence.design import Design
 from unitmech.evidence.gates.results import (
     CheckResult,
     DatasetResult,
@@ -13,8 +12,9 @@ from unitmech.evidence.gates.results import (
     LogEffectResult,
 )
 from unitmech.evidence.gates.table import CellTable, IncompleteError
-from unitmech.evidence.gatespec import Gate
 from unitmech.evidence.measurements import CellResult, Measurements
+from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.gatespec import Gate
 
 __all__ = ["GATE_VERSION", "GateResult", "Judged", "judge", "judge_cells"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from unitmech.evidence.gates.table import CellTable, IncompleteError
-from unitmech.evidence.gatespec import Aggregate, CheckGate
+from unitmech.evidence.protocol.gatespec import Aggregate, CheckGate
 
 AGGREGATES: dict[Aggregate, Callable[[Sequence[float]], float]] = {
     "mean": statistics.fmean,

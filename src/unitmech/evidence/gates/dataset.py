@@ -7,7 +7,7 @@ import numpy as np
 from unitmech.evidence.gates.inference import median_interval, sign_test
 from unitmech.evidence.gates.results import Contrast
 from unitmech.evidence.gates.table import CellTable
-from unitmech.evidence.gatespec import DatasetGate, Setting
+from unitmech.evidence.protocol.gatespec import DatasetGate, Setting
 from unitmech.rows import Array
 
 

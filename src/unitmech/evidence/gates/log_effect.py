@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from unitmech.evidence.design import ALPHA
 from unitmech.evidence.gates.inference import sign_test, t_interval
 from unitmech.evidence.gates.table import CellTable, IncompleteError
-from unitmech.evidence.gatespec import LogEffectGate, Setting
+from unitmech.evidence.protocol.design import ALPHA
+from unitmech.evidence.protocol.gatespec import LogEffectGate, Setting
 from unitmech.rows import Array
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from math import isfinite
 
-from unitmech.evidence.design import Cell, Design
-from unitmech.evidence.gatespec import Setting
 from unitmech.evidence.measurements import CellResult
+from unitmech.evidence.protocol.design import Cell, Design
+from unitmech.evidence.protocol.gatespec import Setting
 
 
 class IncompleteError(Exception):

@@ -5,7 +5,7 @@ from importlib.resources import files
 from itertools import product
 
 from unitmech.evidence.gates.results import GateResult
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import figure, percent
 from unitmech.report.findings import saving
 from unitmech.report.latex.text import escape, key

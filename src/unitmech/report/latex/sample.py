@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.resources import files
 
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.report.blocks import Figure, Page, Table
 from unitmech.report.findings import claims_of
 from unitmech.report.latex.text import escape, key

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unitmech.evidence.design import Design
-from unitmech.evidence.gatespec import Setting
 from unitmech.evidence.numbers import ABSENT
+from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.gatespec import Setting
 from unitmech.report.blocks import Block, Figure, Number, Section, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
 from unitmech.report.sections.error_tables import FEW_WORLDS, error_tables, every_measure

@@ -1,10 +1,10 @@
 """Each gate: its figures, its conditions and its power."""
 
-from unitmech.evidence.conditions import Condition, allowance, chances, conditions
+from unitmech.evidence.gates.conditions import Condition, allowance, chances, conditions
 from unitmech.evidence.gates.results import CheckResult
-from unitmech.evidence.gatespec import CheckGate
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import beside, figure
+from unitmech.evidence.protocol.gatespec import CheckGate
 from unitmech.report.blocks import (
     Badge,
     Block,

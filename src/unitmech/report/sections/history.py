@@ -1,7 +1,7 @@
 """Every attempt, what the result supports, and where it came from."""
 
 from unitmech.evidence.gates.results import GateResult
-from unitmech.evidence.ledger import ID_DIGITS, Run
+from unitmech.evidence.ledger.ledger import ID_DIGITS, Run
 from unitmech.evidence.numbers import figure, interval, joined
 from unitmech.report.blocks import (
     Badge,

@@ -5,9 +5,9 @@ from statistics import StatisticsError
 from typing import Any
 
 from unitmech.evidence.gates.check import AGGREGATES
-from unitmech.evidence.ledger import Run
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import ABSENT, exact, figure, interval
-from unitmech.evidence.paper import CellFigure, GateFigure, Provenance
+from unitmech.evidence.protocol.paper import CellFigure, GateFigure, Provenance
 from unitmech.report.blocks import Block, Entry, Section, Table, Text, slug
 from unitmech.report.reading import RECORDED_TIERS, PaperEvidence
 from unitmech.report.shown import Shown

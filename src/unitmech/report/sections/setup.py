@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from statistics import median
 
 from unitmech.component import Use
+from unitmech.evidence.ledger.outcome import count_complete
 from unitmech.evidence.measurements import WorldSummary
 from unitmech.evidence.numbers import counted, extent, figure, joined, level
-from unitmech.evidence.outcome import count_complete
 from unitmech.report.blocks import Block, Entry, Facts, Number, Section, Steps, Table, Text
 from unitmech.report.descriptions import describe, listed_settings
 from unitmech.report.shown import Shown

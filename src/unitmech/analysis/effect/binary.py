@@ -1,0 +1,167 @@
+"""The analysis of a binary treatment."""
+
+import warnings
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from unitmech.analysis.effect.question import Question
+from unitmech.errors import InputError
+from unitmech.estimators.arms import find_arms
+from unitmech.estimators.treatment import EffectWarning
+from unitmech.estimators.unit_effect import UnitEffect
+from unitmech.methods.binary.sample import standardise
+from unitmech.methods.binary.scores import Estimate, Scores
+from unitmech.rows import Array
+from unitmech.schema import Schema
+
+_GROUPS = 4
+_LEAST_GROUP = 50
+
+
+class Effect(Schema):
+    """`low` and `high` end a 95% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, estimate: Estimate) -> Self:
+        value, low, high = estimate.bounds()
+        return cls(estimate=value, low=low, high=high)
+
+
+class Arm(Schema):
+    label: str
+    rows: int
+    mean_outcome: float
+    propensity_counts: list[int]
+    """In ten equal bins from 0 to 1."""
+
+
+class Balance(Schema):
+    """Treated mean less control mean, in standard deviations: raw, and inverse-weighted."""
+
+    covariate: str
+    before: float
+    after: float
+
+
+class Subgroup(Schema):
+    """Rows ranked by their out-of-fold `predicted` effect, beside their mean AIPW score."""
+
+    rows: int
+    predicted: float
+    effect: Effect
+
+
+class BinaryAnalysis(Schema):
+    kind: Literal["binary"] = "binary"
+    treatment: str
+    outcome: str
+    estimand: Literal["mean", "probability", "location"]
+    event: str | None
+    """For an outcome of two words, the one whose probability is meant."""
+    covariates: list[str]
+    control: Arm
+    treated: Arm
+    average: Effect
+    among_treated: Effect
+    where_arms_overlap: Effect
+    overlap: float
+    """The area that the arms' distributions of covariates share, from 0 to 1."""
+    unsupported_rows: int
+    balance: list[Balance]
+    """The least balanced first."""
+    subgroups: list[Subgroup]
+    notes: list[str]
+    warnings: list[str]
+
+
+def analyse(
+    question: Question, treated: str | None, seed: int
+) -> tuple[BinaryAnalysis, pd.DataFrame]:
+    """The summary, and each row's results. `treated` is that arm's label, as the user typed it."""
+    table = question.covariates
+    if table.empty:
+        table = np.zeros((len(table), 1))
+    estimator = UnitEffect(categories=_arms(question.treatment, treated), random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=EffectWarning):
+        estimator.fit(question.outcome, question.treatment, X=table, propensity=question.propensity)
+    evidence, model = estimator.encoder_.transform(table), estimator.model_
+    bounds = model.estimate(evidence)[0].bounds()
+    rows = pd.DataFrame(bounds, question.outcome.index, ["effect", "effect_low", "effect_high"])
+    rows = rows.assign(propensity=estimator.propensity_, supported=model.overlap.supported)
+    return _summary(question, estimator, evidence), rows
+
+
+def _arms(treatment: pd.Series, treated: str | None) -> list[Any]:
+    arms = find_arms(treatment, f"the treatment {treatment.name!r}")
+    labels = [*map(_label, arms)]
+    if treated is not None and treated not in labels:
+        raise InputError(f"--treated must be {labels[0]!r} or {labels[1]!r}, not {treated!r}.")
+    return arms[::-1] if treated == labels[0] else arms
+
+
+def _label(value: Any) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _summary(question: Question, estimator: UnitEffect, evidence: Array) -> BinaryAnalysis:
+    model = estimator.model_
+    scores, mechanism = model.scores, model.mechanism
+    observed = scores.outcome if mechanism.binary else question.outcome.to_numpy()
+    control, treated = (
+        Arm(
+            label=_label(estimator.categories_[arm]),
+            rows=int(np.sum(scores.treatment == arm)),
+            mean_outcome=observed[scores.treatment == arm].mean(),
+            propensity_counts=model.overlap.counts(scores.treatment)[arm].tolist(),
+        )
+        for arm in (0, 1)
+    )
+    return BinaryAnalysis(
+        treatment=question.treatment.name,
+        outcome=question.outcome.name,
+        estimand="probability" if mechanism.binary else "location" if mechanism.freedom else "mean",
+        event=estimator.event_,
+        covariates=list(question.covariates),
+        control=control,
+        treated=treated,
+        average=Effect.of(model.average()),
+        among_treated=Effect.of(model.among_treated()),
+        where_arms_overlap=Effect.of(scores.where_arms_overlap()),
+        overlap=model.overlap.shared,
+        unsupported_rows=int(np.sum(~model.overlap.supported)),
+        balance=[] if question.covariates.empty else _balance(estimator, evidence),
+        subgroups=_subgroups(scores, model.overlap.supported),
+        notes=list(question.notes),
+        warnings=estimator.cautions_,
+    )
+
+
+def _balance(estimator: UnitEffect, evidence: Array) -> list[Balance]:
+    model, names = estimator.model_, estimator.encoder_.names
+    columns, treatment = standardise(evidence, model.evidence), model.scores.treatment
+    before = columns @ (treatment / treatment.sum() - (1 - treatment) / (1 - treatment).sum())
+    after = columns @ np.diff(model.scores.inverse_weights())[:, 0] / len(treatment)
+    order = np.argsort(-abs(after))
+    return [Balance(covariate=names[i], before=before[i], after=after[i]) for i in order]
+
+
+def _subgroups(scores: Scores, supported: Array) -> list[Subgroup]:
+    """Among rows with overlap. There are none if the effect was fitted as a constant."""
+    predicted, values = scores.effects[supported], scores.values[supported]
+    groups = min(_GROUPS, len(values) // _LEAST_GROUP)
+    if groups < 2 or predicted.std() < 0.02 * values.std():
+        return []
+    return [
+        Subgroup(
+            rows=len(rows),
+            predicted=predicted[rows].mean(),
+            effect=Effect.of(Estimate(values[rows].mean(), values[rows].std() / len(rows) ** 0.5)),
+        )
+        for rows in np.array_split(np.argsort(predicted), groups)
+    ]

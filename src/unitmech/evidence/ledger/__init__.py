@@ -1,0 +1,1 @@
+"""Locks, run records and amendments, and the views derived from them."""

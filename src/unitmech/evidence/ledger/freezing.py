@@ -1,0 +1,187 @@
+"""Freezing a protocol, and amending a frozen one in the open."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from unitmech.code import code_digest, code_files, library_versions
+from unitmech.errors import InputError
+from unitmech.evidence.audit.git import head, top_level, uncommitted
+from unitmech.evidence.audit.history import History
+from unitmech.evidence.gates import GATE_VERSION
+from unitmech.evidence.ledger.freshness import refuse_hopeless, refuse_reused, scored_before
+from unitmech.evidence.ledger.ledger import Ledger, add_amendment, open_ledger
+from unitmech.evidence.ledger.lock import (
+    admit,
+    data_changes,
+    is_replaced,
+    listed,
+    lock_path,
+    read_lock,
+    sources_of,
+)
+from unitmech.evidence.ledger.records import Amendment, Lock
+from unitmech.evidence.ledger.storage import to_json, writing
+from unitmech.evidence.ledger.views import check_views, refresh_views
+from unitmech.evidence.power import estimate_power
+from unitmech.evidence.protocol.changes import differences
+from unitmech.evidence.protocol.coherence import check_design
+from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.loading import load_design, protocol_path
+from unitmech.evidence.protocol.paper import load_paper
+from unitmech.evidence.protocol.settings import at
+from unitmech.files import write_text
+from unitmech.project import Project
+
+
+def freeze(project: Project, paper: str, experiment: str, reference: str = "") -> Lock:
+    """Freezing again changes nothing but the reference, and restores a lock that was lost."""
+    design = load_design(project, paper, experiment, "confirmatory")
+    with writing(project):
+        ledger = open_ledger(project, paper)
+        lock = _current(project, ledger, experiment)
+        if lock is None:
+            lock = _new_lock(project, design, ledger, None)
+        else:
+            _write(project, lock)
+            admit(project, design)
+        if reference:
+            lock = Lock.model_validate(lock.stored() | {"reference": reference})
+        _write(project, lock)
+    return lock
+
+
+def amend(
+    project: Project, paper: str, experiment: str, reason: str, never_ran: bool = False
+) -> Amendment:
+    """Open the next attempt, on the protocol and the code as they now stand."""
+    design = load_design(project, paper, experiment, "confirmatory")
+    with writing(project):
+        ledger, old = _amendable(project, paper, experiment, reason)
+        if never_ran and (runs := ledger.runs_under(old)):
+            raise InputError(f"attempt {old.attempt} did run, as {runs[0].id}. Use fresh seeds.")
+        new = _new_lock(project, design, ledger, old, never_ran)
+        amendment = Amendment(
+            paper=paper,
+            experiment=experiment,
+            action="new_attempt",
+            reason=reason,
+            time=new.time,
+            differences=list(_lock_changes(project, old, new)),
+            never_ran=never_ran,
+            earlier=ledger.digests(),
+            amends=old,
+            opens=new,
+        )
+        # The amendment holds the new lock, so a crash between the two writes loses nothing.
+        add_amendment(ledger, amendment)
+        _write(project, new)
+        refresh_views(project)
+    return amendment
+
+
+def withdraw(project: Project, paper: str, experiment: str, reason: str) -> Amendment:
+    """Withdraw the verdicts of the latest attempt. Its records stay."""
+    with writing(project):
+        ledger, lock = _amendable(project, paper, experiment, reason)
+        if not ledger.runs_under(lock):
+            raise InputError(f"attempt {lock.attempt} has not run, so it has no verdict.")
+        if ledger.withdrawal(lock):
+            raise InputError(f"the verdict of attempt {lock.attempt} is withdrawn already.")
+        amendment = Amendment(
+            paper=paper,
+            experiment=experiment,
+            action="withdraw",
+            reason=reason,
+            time=_now(),
+            earlier=ledger.digests(),
+            amends=lock,
+        )
+        add_amendment(ledger, amendment)
+        refresh_views(project)
+    return amendment
+
+
+def _current(project: Project, ledger: Ledger, experiment: str) -> Lock | None:
+    """The lock in force. Deleting its file undoes nothing that the ledger or git holds."""
+    beside, held = read_lock(project, ledger.paper, experiment), ledger.locks_of(experiment)
+    if is_replaced(beside, held):
+        return held[-1]
+    if beside or not head(project.root):
+        return beside
+    versions = History(project.root).locks(lock_path(project, ledger.paper, experiment))
+    return versions[-1][1] if versions else None
+
+
+def _amendable(project: Project, paper: str, experiment: str, reason: str) -> tuple[Ledger, Lock]:
+    if not reason.strip():
+        raise InputError("an amendment needs a --reason. It goes into the ledger.")
+    ledger = open_ledger(project, paper)
+    check_views(project, paper)
+    lock = _current(project, ledger, experiment)
+    if lock is None:
+        name = f"{paper}/{experiment}"
+        raise InputError(f"{name} is not frozen. Edit it freely, then `unitmech freeze {name}`.")
+    return ledger, lock
+
+
+def _new_lock(
+    project: Project, design: Design, ledger: Ledger, old: Lock | None, never_ran: bool = False
+) -> Lock:
+    with at(str(protocol_path(project, design.paper, design.experiment))):
+        check_design(design, project.root, plugins=True)
+        refuse_hopeless(design)
+        refuse_reused(project, design, ledger, old, never_ran)
+    sources = sources_of(project, design)
+    statements = load_paper(project, design.paper).statements()
+    draft = Lock(
+        digest="",
+        gate_version=GATE_VERSION,
+        attempt=old.attempt + 1 if old else 1,
+        supersedes=old.digest if old else None,
+        time=_now(),
+        commit=_commit(project, design),
+        code=code_digest(design.uses(), project.root),
+        libraries=library_versions(),
+        sources=sources,
+        previously_seen=design.previously_seen or scored_before(project, sources),
+        claims={gate.claim: statements[gate.claim] for gate in design.gates},
+        power=estimate_power(design, ledger),
+        earlier=ledger.digests(),
+        design=design,
+    )
+    # Read back from JSON, so that every default counts as set and the digest covers it.
+    fields = draft.model_dump(mode="json")
+    return Lock.model_validate(fields | {"digest": Lock.model_validate(fields).content_digest()})
+
+
+def _commit(project: Project, design: Design) -> str | None:
+    top = top_level(project.root)
+    if top is None:
+        return None
+    plugins = [project.root / use.use for use in design.uses() if use.is_plugin]
+    # An installed copy of this package is no part of the repository, wherever it lies.
+    own = [path for path in code_files() if "site-packages" not in path.parts]
+    if changed := uncommitted(top, [*own, *plugins]):
+        raise InputError(
+            f"a lock names the commit that holds its code. Commit these first:{listed(changed)}"
+        )
+    return head(project.root)
+
+
+def _lock_changes(project: Project, old: Lock, new: Lock) -> Iterator[str]:
+    yield from differences(old.design, new.design, project.root)
+    yield from data_changes(old.sources, new.sources)
+    for claim, statement in old.claims.items():
+        if new.claims.get(claim, statement) != statement:
+            yield f"the claim {claim} was: {statement}"
+    if old.code != new.code:
+        yield f"the code was {old.code[:12]}, and is now {new.code[:12]}"
+
+
+def _write(project: Project, lock: Lock) -> None:
+    path = lock_path(project, lock.design.paper, lock.design.experiment)
+    write_text(path, to_json(lock.stored()))
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

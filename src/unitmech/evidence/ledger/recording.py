@@ -1,0 +1,135 @@
+"""Enters a finished run in its paper's ledger. This is the only writer of run records."""
+
+import json
+from math import isfinite
+from typing import Any
+
+from unitmech.code import code_digest
+from unitmech.evidence.celltable import as_stored, shorten, without_paths, write_cells
+from unitmech.evidence.gates import GATE_VERSION, Judged, judge_cells
+from unitmech.evidence.ledger.agreement import compare
+from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, text_digest
+from unitmech.evidence.ledger.lock import admit, data_changes, lock_path, sources_of
+from unitmech.evidence.ledger.outcome import Outcome, summarise
+from unitmech.evidence.ledger.records import Lock, Record
+from unitmech.evidence.ledger.storage import writing
+from unitmech.evidence.ledger.views import refresh_views
+from unitmech.evidence.measurements import Example
+from unitmech.evidence.protocol.changes import differences
+from unitmech.evidence.protocol.design import Design
+from unitmech.files import digest, file_digest
+from unitmech.project import Project
+from unitmech.source import Source
+
+
+def record_run(project: Project, judged: Judged) -> Outcome:
+    """Safe to repeat, and to run beside other writers."""
+    outcome = summarise(judged)
+    design = outcome.design
+    if design.tier == "smoke":
+        return outcome
+    with writing(project):
+        lock = admit(project, design)
+        ledger = open_ledger(project, design.paper)
+        record, files, earlier = _draft(project, judged, outcome, ledger, lock)
+        run_id = None
+        if record.reproduction is None or project.config.record_reproductions:
+            repeats = (run.id for run in earlier if _repeats(record, run.record))
+            run_id = next(repeats, None) or add_run(ledger, record, files)
+        refresh_views(project)
+    return outcome.model_copy(
+        update={
+            "run": run_id,
+            "reproduction": record.reproduction,
+            "previously_seen": record.previously_seen,
+            "attempt": lock.attempt if lock else None,
+            "withdrawn": bool(lock and ledger.withdrawal(lock)),
+        }
+    )
+
+
+def receipt_key(project: Project, design: Design) -> str:
+    """What decides how a run is recorded, beside its numbers."""
+    held = []
+    if design.tier == "confirmatory":
+        amendments = (project.ledgers / design.paper).glob(f"amendments/{design.experiment}-*")
+        paths = [lock_path(project, design.paper, design.experiment), *sorted(amendments)]
+        held = [file_digest(path) for path in paths if path.exists()]
+    return digest([held, project.config.record_reproductions])
+
+
+def still_holds(project: Project, outcome: Outcome) -> bool:
+    """Whether the records that an outcome names are still in the ledger."""
+    named = [outcome.run, outcome.reproduction.of if outcome.reproduction else None]
+    runs = project.ledgers / outcome.design.paper / "runs"
+    return all((runs / name / "record.json").is_file() for name in named if name)
+
+
+def _draft(
+    project: Project, judged: Judged, outcome: Outcome, ledger: Ledger, lock: Lock | None
+) -> tuple[Record, dict[str, str], list[Run]]:
+    """The run's record, its other files, and the recorded runs of the same design."""
+    found = judged.measurements
+    design = found.design
+    cells = as_stored(design, found.cells)
+    faults = [without_paths(fault) for fault in found.faults]
+    gates = judge_cells(design, cells, faults) if faults else judged.gates
+    files = {"cells.csv": write_cells(cells), "example.json": _example_text(found.example)}
+    code, sources = code_digest(design.uses(), project.root), sources_of(project, design)
+    earlier = ledger.runs_under(lock) if lock else _same_design(project, ledger, design, sources)
+    environment = found.environment
+    repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None
+    fields = {
+        "paper": design.paper,
+        "experiment": design.experiment,
+        "tier": design.tier,
+        "gate_version": GATE_VERSION,
+        "gates": gates,
+        "cells_planned": outcome.cells_planned,
+        "cells_complete": outcome.cells_complete,
+        "firewall": found.firewall,
+        "faults": faults,
+        "previously_seen": (lock or design).previously_seen,
+        "reproduction": repeat,
+        "code": code,
+        "environment": environment,
+        "digests": {name: text_digest(text) for name, text in files.items()},
+        "earlier": ledger.digests(),
+        "sources": sources,
+        "worlds": found.worlds,
+        "design": design,
+        "lock": lock,
+    }
+    return Record.model_validate(fields), files, earlier
+
+
+def _same_design(
+    project: Project, ledger: Ledger, design: Design, sources: dict[str, list[Source]]
+) -> list[Run]:
+    return [
+        run
+        for run in ledger.runs_of(design.experiment, design.tier)
+        if not differences(run.record.design, design, project.root)
+        and not data_changes(run.record.sources, sources)
+    ]
+
+
+def _repeats(new: Record, old: Record) -> bool:
+    """Whether a reproduction is in the ledger already."""
+    same = (new.digests, new.code, new.environment) == (old.digests, old.code, old.environment)
+    return same and old.reproduction is not None
+
+
+def _example_text(example: Example) -> str:
+    compact = _shortened(example.model_dump(mode="json", exclude_none=True))
+    return json.dumps(compact, separators=(",", ":"), ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _shortened(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shortened(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_shortened(inner) for inner in value]
+    if isinstance(value, float):
+        return shorten(value) if isfinite(value) else None
+    return value

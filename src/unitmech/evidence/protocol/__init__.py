@@ -1,0 +1,1 @@
+"""Papers and protocols, from their YAML to the design of one run."""

@@ -1,0 +1,167 @@
+"""From a protocol's YAML to the design of one tier. No plug-in's code runs here."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from unitmech.errors import InputError, suggest
+from unitmech.evidence.protocol.coherence import check_design
+from unitmech.evidence.protocol.design import SECTIONS, TIERS, Design, Tier
+from unitmech.evidence.protocol.paper import check_claims
+from unitmech.evidence.protocol.placing import place_gates, require
+from unitmech.evidence.protocol.protocolfile import Body, Entry, Protocol, TierPlan
+from unitmech.evidence.protocol.settings import at, filled, merged, takes_budget
+from unitmech.project import Project
+from unitmech.schema import validate
+from unitmech.yamlfile import read_yaml
+
+MAX_CELLS = 1_000_000
+
+Item = TypeVar("Item")
+
+
+def list_papers(project: Project) -> list[str]:
+    folders = [path for path in project.papers.iterdir() if any(path.glob("*.yaml"))]
+    return sorted(_safe(path.name, path) for path in folders if not path.name.startswith("."))
+
+
+def list_experiments(project: Project) -> list[tuple[str, str]]:
+    return [
+        (paper, _safe(path.stem, path))
+        for paper in list_papers(project)
+        for path in sorted((project.papers / paper).glob("[!.]*.yaml"))
+        if path.stem != "paper"
+    ]
+
+
+def find_experiment(project: Project, name: str) -> tuple[str, str]:
+    """The paper and the experiment of `paper/experiment`."""
+    known = {"/".join(pair): pair for pair in list_experiments(project)}
+    if name not in known:
+        # Half of a name, such as the experiment's alone, is no near match of the whole.
+        near = [whole for whole, halves in known.items() if name in halves]
+        raise InputError(f"there is no experiment {name!r}. {suggest(name, near or known)}")
+    return known[name]
+
+
+def select_papers(names: list[str], only: str | None) -> list[str]:
+    if only is not None and only not in names:
+        raise InputError(f"there is no paper {only!r}. {suggest(only, names)}")
+    return names if only is None else [only]
+
+
+def protocol_path(project: Project, paper: str, experiment: str) -> Path:
+    return project.papers / _safe(paper, "paper") / f"{_safe(experiment, 'experiment')}.yaml"
+
+
+def tiers_of(project: Project, paper: str, experiment: str) -> list[Tier]:
+    """Lowest first."""
+    path = protocol_path(project, paper, experiment)
+    declared = validate(Protocol, read_yaml(path), str(path)).tiers
+    return [tier for tier in TIERS if tier in declared]
+
+
+def load_design(project: Project, paper: str, experiment: str, tier: Tier) -> Design:
+    path = protocol_path(project, paper, experiment)
+    design = resolve(read_yaml(path), project.root, paper, experiment, tier, str(path))
+    with at(str(path)):
+        check_claims(project, paper, [gate.claim for gate in design.gates])
+    return design
+
+
+def resolve(
+    raw: dict[str, Any], root: Path, paper: str, experiment: str, tier: Tier, where: str
+) -> Design:
+    """`raw` is a protocol's YAML as a mapping. `where` leads every error message."""
+    with at(where):
+        protocol = validate(Protocol, raw)
+        require([tier], protocol.tiers, "tiers", "tier")
+        plan = protocol.tiers[tier]
+        body = _overridden(protocol, plan, tier)
+        with at(f"tiers.{tier}"):
+            kept = _narrowed(body, plan)
+        design = Design(
+            paper=_safe(paper, "paper"),
+            experiment=_safe(experiment, "experiment"),
+            tier=tier,
+            **_components(kept, plan, root),
+            seeds=plan.seeds,
+            matched_size=_matched(body, kept),
+            title=body.title,
+            gates=place_gates(body, kept, tier),
+            multiplicity=body.multiplicity or "none",
+            deviations=body.deviations,
+            previously_seen=body.previously_seen,
+            tolerance=body.tolerance,
+        )
+        if body.multiplicity is None and len(design.tested_claims()) > 1:
+            raise InputError("multiplicity: several claims are tested. Say `bonferroni` or `none`.")
+        design = filled(design, root)
+        check_design(design, root)
+    return design
+
+
+def _safe(name: str, where: object) -> str:
+    """Papers and experiments name folders and Snakemake targets."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+        raise InputError(
+            f"{where}: {name!r} cannot be a name. Use up to 64 letters, digits, '-' and '_'."
+        )
+    return name
+
+
+def _overridden(protocol: Protocol, plan: TierPlan, tier: Tier) -> Body:
+    base = protocol.model_dump(exclude={"tiers"})
+    return validate(Body, merged(base, plan.overrides), f"tiers.{tier}.overrides")
+
+
+def _narrowed(body: Body, plan: TierPlan) -> Body:
+    corruptions = _only(body.corruptions, plan.corruptions, "corruptions")
+    if plan.levels is not None:
+        wanted = set(plan.levels)
+        declared = {level for entry in corruptions.values() for level in entry.levels}
+        require(plan.levels, declared, "levels", "level")
+        corruptions = {
+            name: entry.model_copy(update={"levels": levels})
+            for name, entry in corruptions.items()
+            if (levels := [level for level in entry.levels if level in wanted])
+        }
+    worlds = _only(body.worlds, plan.worlds, "worlds")
+    learners = _only(body.learners, plan.learners, "learners")
+    arms = sum(len(entry.levels) for entry in corruptions.values())
+    cells = len(worlds) * arms * len(learners) * len(plan.seeds)
+    if cells > MAX_CELLS:
+        raise InputError(f"{cells:,} cells is over the limit of {MAX_CELLS:,}. Split it up.")
+    return body.model_copy(
+        update={"worlds": worlds, "corruptions": corruptions, "learners": learners}
+    )
+
+
+def _only(entries: Mapping[str, Item], names: list[str] | None, section: str) -> dict[str, Item]:
+    require(names or [], entries, section, SECTIONS[section])
+    return {name: entry for name, entry in entries.items() if names is None or name in names}
+
+
+def _matched(body: Body, kept: Body) -> list[tuple[str, str]]:
+    for pair in body.matched_size:
+        require(pair, body.learners, "matched_size", "learner")
+    return [pair for pair in body.matched_size if set(pair) <= set(kept.learners)]
+
+
+def _components(body: Body, plan: TierPlan, root: Path) -> dict[str, Any]:
+    sections = {
+        section: {name: _as_use(name, entry) for name, entry in getattr(body, section).items()}
+        for section in SECTIONS
+    }
+    for name, use in sections["learners"].items():
+        with at(f"learners.{name}"):
+            if takes_budget(use["use"], use["settings"], root):
+                own = merged({"budget": body.budget}, use["settings"])
+                use["settings"] = merged(own, {"budget": plan.overrides.get("budget", {})})
+    return sections
+
+
+def _as_use(name: str, entry: Entry) -> dict[str, Any]:
+    fields = {field: getattr(entry, field) for field in type(entry).model_fields}
+    return {**fields, "use": entry.use or name, "settings": entry.model_extra}

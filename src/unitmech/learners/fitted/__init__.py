@@ -1,1 +1,0 @@
-"""Fitted predictors. Unlike the learners that make them, these modules may import torch."""

@@ -1,0 +1,1 @@
+"""The fitting methods, and the numerical parts that they share."""

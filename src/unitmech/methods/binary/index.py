@@ -1,0 +1,142 @@
+"""A reader for one direction that matters: a sparse index, bent differently in each arm.
+
+Arm t has location `a_t + b_t (exp(c_t s) - 1) / c_t + (t - 1/2) d.x`, where `s = w.x`. The link is
+a line at `c_t = 0`, so this holds additive, multiplicative and saturating responses alike.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import exprel
+
+from unitmech.methods.binary.posterior import (
+    FIRST_NOISE,
+    FREE,
+    Moments,
+    Posterior,
+    descend,
+    first_precision,
+    revise,
+    solve,
+)
+from unitmech.methods.binary.reader import BOTH_ARMS, Design, Reader
+from unitmech.methods.binary.sample import Sample, dense_columns, pick
+from unitmech.rows import Array
+
+_STEPS = 14
+_WHOLE_STEPS = 2
+"""The last steps see every row, and the earlier ones at most `_EARLY_ROWS`."""
+_EARLY_ROWS = 3000
+_FIXED_PRIOR_STEPS = 2
+_SCALARS = 5
+_LINK = slice(2, _SCALARS)
+_MAX_BEND = 8.0
+
+
+@dataclass(frozen=True)
+class IndexReader(Reader):
+    """`weights` is (a, a's gap, b's gap, c_0, c_1, w, d). `design` is the Jacobian there."""
+
+    dense: Array
+    weights: Array
+    draws: Array
+    reach: tuple[float, float] = (-np.inf, np.inf)
+    """Past these values of the index, the link goes on as a line."""
+
+    def location(self, columns: Array, treatments: Array) -> Array:
+        (index, tilt), arm = self.directions(columns), treatments - 0.5
+        level, gap, stretch = self.weights[:3]
+        link = self._link(index, treatments).value
+        return level + arm * (gap + tilt) + (1 + stretch * arm) * link
+
+    def design(self, columns: Array, treatments: Array) -> Design:
+        link, arm = self._link(self.directions(columns)[0], treatments), treatments - 0.5
+        slope, dense = 1 + self.weights[2] * arm, pick(columns, self.dense)
+        bend, own = slope * link.by_bend, np.ones((_SCALARS, *link.power.shape))
+        own[1], own[_LINK] = arm, (arm * link.value, bend * (1 - treatments), bend * treatments)
+        return Design(own, [(dense, slope * link.by_index), (dense, arm)])
+
+    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        location = mix @ self.location(columns, BOTH_ARMS)
+        if not draws:
+            return location[None]
+        return np.vstack([location, self.design(columns, BOTH_ARMS).project(self.draws, mix)])
+
+    def directions(self, columns: Array) -> Array:
+        """Each row's `w.x` and `d.x`."""
+        return self.weights[_SCALARS:].reshape(2, -1) @ pick(columns, self.dense)
+
+    def _link(self, index: Array, treatments: Array) -> "_Link":
+        inside = index.clip(*self.reach)
+        power = (self.weights[3:5][treatments.astype(int)] * inside).clip(-50, _MAX_BEND)
+        return _Link(inside, index - inside, power, exprel(power), np.exp(power))
+
+
+class _Link(NamedTuple):
+    """The link and its derivatives. The index is `inside + beyond`, split at the reach."""
+
+    inside: Array
+    beyond: Array
+    power: Array
+    ratio: Array
+    by_index: Array
+
+    @property
+    def value(self) -> Array:
+        return self.inside * self.ratio + self.by_index * self.beyond
+
+    @property
+    def by_bend(self) -> Array:
+        flat = abs(self.power) < 1e-5
+        change = (self.by_index - self.ratio) / np.where(flat, 1, self.power)
+        return self.inside**2 * np.where(flat, 0.5, change)
+
+
+def fit_index(sample: Sample) -> list[Reader]:
+    return [_fit(rows, rng) for rows, rng in sample.training_sets()]
+
+
+def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
+    """Gauss-Newton steps to the posterior's mode, with the prior revised along the way."""
+    # A rare category may be absent here. As a small constant it would serve the index for an
+    # intercept, under a huge weight that explodes in the held-out rows which have it.
+    varies = np.ptp(whole.columns, axis=1, keepdims=True) > 0
+    whole = replace(whole, columns=whole.columns * varies)
+    dense = dense_columns(whole.columns, whole.outcome)
+    groups = np.repeat([FREE, 0, 1, 2], [2, 3, len(dense), len(dense)])
+    reader = IndexReader(dense, np.zeros(len(groups)), np.empty(0))
+    precision, noise = first_precision(groups), FIRST_NOISE
+    for step in range(_STEPS):
+        rows = whole if step >= _STEPS - _WHOLE_STEPS else whole.take(slice(_EARLY_ROWS))
+        residual = _residual(reader, rows)
+        moments = _shifted(reader.moments(replace(rows, outcome=residual)), reader.weights)
+        precision[_LINK] = 1
+        fit = solve(moments, precision, noise)
+        reader = _step(reader, fit, rows, residual)
+        if step >= _FIXED_PRIOR_STEPS:
+            precision, noise = revise(moments, fit, groups, sparse=groups == 1)
+    index = reader.directions(whole.columns)[0]
+    margin = np.ptp(index) / 4
+    reach = float(index.min() - margin), float(index.max() + margin)
+    return replace(reader, draws=fit.columns(rng)[:, 1:], reach=reach)
+
+
+def _residual(reader: IndexReader, rows: Sample) -> Array:
+    return rows.outcome - reader.location(rows.columns, rows.treatment)
+
+
+def _shifted(moments: Moments, weights: Array) -> Moments:
+    """From a regression for the step to one for the weights after it."""
+    moved = moments.gram @ weights
+    total = moments.total + weights @ (2 * moments.cross + moved)
+    return Moments(moments.gram, moments.cross + moved, total, moments.rows)
+
+
+def _step(reader: IndexReader, fit: Posterior, rows: Sample, residual: Array) -> IndexReader:
+    def deviance(weights: Array) -> float:
+        moved = _residual(replace(reader, weights=weights), rows)
+        return moved @ moved / fit.noise
+
+    weights = descend(reader.weights, residual @ residual / fit.noise, fit, deviance)[0]
+    return replace(reader, weights=weights)

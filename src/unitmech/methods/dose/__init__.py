@@ -1,0 +1,1 @@
+"""Curves of an outcome against a continuous treatment."""

@@ -1,0 +1,87 @@
+"""One dose fit's rows, and the priors that are trained on them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unitmech.files import derive_seed
+from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
+from unitmech.methods.scaling import Scaling
+from unitmech.models.curve_prior import CurvePrior
+from unitmech.rows import Array, Rows
+from unitmech.training.batches import batch_bounds
+from unitmech.training.budget import Budget
+from unitmech.training.member import Member
+
+FORMS = ((2, 1), (1, 0), (1, 2))
+"""The members: how many learned dose shapes each has, and how many additive terms."""
+
+_PRIOR_ROWS = 6144
+_FOLDS = 8
+_FEW_ROWS = 768
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Its rows are in random order. The members see `outcome - excess`."""
+
+    scale: EvidenceScale
+    basis: DoseBasis
+    evidence: Array
+    doses: Array
+    outcome: Array
+    excess: Array
+    noise_ratio: Array
+    seed: int
+
+    @classmethod
+    def pose(cls, given: Rows, seed: int) -> "Problem":
+        rows = given.take(np.random.default_rng([seed, 4]).permutation(len(given)))
+        doses, outcome = rows.query[:, 0].astype(float), rows.y.astype(float)
+        scale = EvidenceScale.fit(rows.evidence)
+        basis = DoseBasis.fit(doses, 24 if len(rows) <= _FEW_ROWS else 32)
+        # One absurd outcome would flatten the first pass. The residuals then judge it afresh.
+        low, high = np.quantile(outcome, [0.02, 0.98])
+        reach = 3 * (high - low) or np.inf
+        excess = outcome - outcome.clip(low - reach, high + reach)
+        evidence = np.asarray(scale(rows.evidence), float)
+        return cls(scale, basis, evidence, doses, outcome, excess, np.ones(len(rows)), seed)
+
+    @property
+    def binary(self) -> bool:
+        return bool(np.isin(self.outcome, (0, 1)).all())
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        return Scaling.by_moments(self.outcome - self.excess)
+
+    @cached_property
+    def columns(self) -> dict[str, Array]:
+        return {
+            "evidence": self.evidence,
+            "basis": self.basis(self.doses),
+            "outcome": self.scaling(self.outcome - self.excess),
+            "noise_ratio": self.noise_ratio,
+        }
+
+    @property
+    def folds(self) -> Array:
+        """Of the rows that train the priors. Member k's prior never sees fold k."""
+        return np.arange(min(len(self.doses), _PRIOR_ROWS)) % _FOLDS
+
+    def prior(self, form: int) -> CurvePrior:
+        return CurvePrior(self.evidence.shape[1], self.basis.size, len(self.folds), *FORMS[form])
+
+    def member(self, form: int) -> Member:
+        columns = {name: values[:_PRIOR_ROWS] for name, values in self.columns.items()}
+        train, seed = np.flatnonzero(self.folds != form), derive_seed(self.seed, form)
+        return Member(self.prior(form), columns, train, np.arange(0), seed)
+
+    def budget(self, steps: int) -> Budget:
+        rows = int(np.count_nonzero(self.folds))
+        batch, steps = (128, steps) if len(self.doses) <= _FEW_ROWS else (256, 2 * steps)
+        epochs = -(-steps // len(batch_bounds(rows, batch)))
+        return Budget(
+            epochs=epochs, batch_size=batch, learning_rate=0.15, weight_decay=0, schedule="cosine"
+        )

@@ -1,0 +1,1 @@
+"""One network a task, trained on the stack trainer."""

@@ -1,0 +1,1 @@
+"""The depths of the audit that score or train again."""

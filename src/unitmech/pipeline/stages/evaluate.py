@@ -1,0 +1,96 @@
+"""The only stage that joins predictions to sealed truth. It writes one row a cell."""
+
+from typing import Any
+
+from pydantic import ConfigDict
+
+from unitmech.errors import blamed
+from unitmech.evidence.measurements import ArmSummary, CellResult, Example, Firewall, WorldSummary
+from unitmech.evidence.protocol.design import Cell
+from unitmech.files import digest, write_text
+from unitmech.learners.base import Prediction
+from unitmech.pipeline.stages.archive import Archive, fingerprint
+from unitmech.pipeline.stages.example import illustrate
+from unitmech.pipeline.stages.tickets import EvaluateTicket
+from unitmech.rows import PublicRows
+from unitmech.schema import Schema
+from unitmech.scoring.base import Case, Metric
+from unitmech.worlds.base import SealedTruth
+
+
+class Scores(Schema):
+    """One job's share of a run's measurements."""
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    cells: list[CellResult]
+    draws: list[tuple[str, int, WorldSummary]]
+    example: Example | None
+    firewall: Firewall
+    environment: dict[str, str]
+    faults: list[str]
+
+
+def run(ticket: EvaluateTicket) -> None:
+    write_text(ticket.outputs["scores"], score(ticket).model_dump_json())
+
+
+def score(ticket: EvaluateTicket) -> Scores:
+    files = {name: Archive(path) for name, path in ticket.inputs.items()}
+    metrics = {name: use.build("metric", ticket.root) for name, use in ticket.metrics.items()}
+    cells, draws, faults, example = [], [], [], None
+    for position, (world, seed) in enumerate(ticket.draws):
+        public, notes = files["public"][str(position)], files["truth"][f"{position}.notes"]
+        truth = SealedTruth(**files["truth"][str(position)])
+        arms = []
+        for arm, (corruption, level) in enumerate(ticket.arms):
+            slot, cases = f"{position}.{arm}", {}
+            for index, model in enumerate(ticket.learners):
+                answer = files["predictions"][f"{slot}.{index}"]
+                if answer["prediction"]:
+                    cases[model] = Case(Prediction(**answer["prediction"]), public, truth)
+                cell = Cell(world, corruption, level, model, seed)
+                cells.append(_result(cell, answer, cases.get(model), metrics))
+            changed = sum(map(len, files["changes"][slot].values()))
+            arms.append(ArmSummary(corruption=corruption, level=level, changed=changed))
+            if files["predictions"][f"{slot}.test"] != notes["test"]:
+                faults.append(f"the test rows of {world}, seed {seed}, changed after sealing")
+            if ticket.example == (world, seed, corruption, level):
+                kind = ticket.worlds[world].build("world", ticket.root).kind
+                example = illustrate(kind, ticket.example, public, truth, cases, metrics.values())
+        if fingerprint(vars(truth)) != notes["truth"]:
+            faults.append(f"the truth of {world}, seed {seed}, changed after sealing")
+        draws.append((world, seed, _summary(public, arms, notes)))
+    job = files["predictions"]["job"]
+    return Scores(cells=cells, draws=draws, example=example, faults=faults, **job)
+
+
+def _result(
+    cell: Cell, answer: dict[str, Any], case: Case | None, metrics: dict[str, Metric]
+) -> CellResult:
+    if case is None:
+        return CellResult(cell=cell, status="failed", note=answer["note"])
+    values: dict[str, float] = {}
+    for name, metric in metrics.items():
+        with blamed(f"metric {name!r}"):
+            values |= {column: float(value) for column, value in metric.measure(case).items()}
+    # A learner's report about itself never stands in for a column of the evaluator's.
+    taken = {column for metric in metrics.values() for column in metric.columns}
+    values |= {name: fact for name, fact in case.prediction.facts.items() if name not in taken}
+    return CellResult(
+        cell=cell, status="ok", note=answer["note"], metrics=values, **answer["effort"]
+    )
+
+
+def _summary(public: PublicRows, arms: list[ArmSummary], notes: dict[str, Any]) -> WorldSummary:
+    return WorldSummary(
+        train=len(public.train),
+        validation=len(public.validation),
+        test=len(public.test),
+        features=public.train.evidence.shape[1],
+        queries=0 if public.grid is None else len(public.grid),
+        arms=arms,
+        facts=notes["facts"],
+        disclosed=list(public.disclosed),
+        fingerprint=digest([notes["test"], notes["truth"]]),
+    )

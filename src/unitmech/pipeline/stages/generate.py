@@ -1,0 +1,40 @@
+"""Draws each world at each seed."""
+
+import numpy as np
+
+from unitmech.errors import InputError, blamed
+from unitmech.pipeline.stages.archive import writing
+from unitmech.pipeline.stages.tickets import GenerateTicket
+from unitmech.worlds.base import Draw, Folders
+
+
+def run(ticket: GenerateTicket) -> None:
+    worlds = {name: use.build("world", ticket.root) for name, use in ticket.worlds.items()}
+    with writing(ticket.outputs["draws"]) as put:
+        put("count", len(ticket.draws))
+        for position, (name, seed) in enumerate(ticket.draws):
+            with blamed(f"world {name!r}"):
+                draw = worlds[name].draw(seed, Folders(ticket.root, ticket.data))
+                check_draw(draw)
+            put(str(position), vars(draw) | {"truth": vars(draw.truth)})
+
+
+def check_draw(draw: Draw) -> None:
+    public, truth = draw.public, draw.truth
+    for split in ("train", "validation", "test"):
+        rows = getattr(public, split)
+        outcome = truth.outcome if split == "test" else rows.outcome
+        shapes = rows.evidence.shape[:-1], rows.query.shape[:-1], np.shape(outcome)
+        if set(shapes) != {(len(rows),)}:
+            raise InputError(
+                f"{split} rows need evidence (rows, features), query (rows, features) and outcome "
+                f"(rows,), not {rows.evidence.shape}, {rows.query.shape} and {np.shape(outcome)}."
+            )
+        if not all(np.isfinite(part).all() for part in (rows.evidence, rows.query, outcome)):
+            raise InputError(f"{split} rows hold a value that is not finite.")
+    if not len(public.train) or not len(public.test):
+        raise InputError("it drew no training rows or no test rows.")
+    if truth.grid is not None:
+        wanted = len(public.test), 0 if public.grid is None else len(public.grid)
+        if truth.grid.shape != wanted:
+            raise InputError(f"its oracle must be shaped {wanted}, not {truth.grid.shape}.")

@@ -1,0 +1,40 @@
+"""The end of every target: each verdict in plain words, then what did not run."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from unitmech.errors import InputError
+from unitmech.evidence.ledger.outcome import Outcome
+from unitmech.evidence.ledger.views import refresh_views
+from unitmech.evidence.wording import describe
+from unitmech.pipeline.stages.failure import in_words
+from unitmech.project import Project
+from unitmech.schema import read_result
+
+
+def summarise(receipts: Iterable[Path], skipped: Iterable[str], errors: Iterable[str]) -> None:
+    """Exits with status 1 if there are errors."""
+    outcomes = [describe(read_result(Outcome, receipt)) for receipt in receipts]
+    problems = [f"error: {error}" for error in errors]
+    if paragraphs := [*outcomes, *skipped] or ([] if problems else ["Nothing to run."]):
+        print("", "\n\n".join(paragraphs), sep="\n", flush=True)
+    if problems:
+        sys.exit("\n" + "\n\n".join(problems))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--receipts", nargs="*", type=Path, default=[])
+    parser.add_argument("--skipped", action="append", default=[])
+    arguments = parser.parse_args()
+    refresh_views(Project.open())
+    summarise(arguments.receipts, arguments.skipped, [])
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {in_words(error)}")

@@ -1,0 +1,94 @@
+"""Trains and predicts, inside the firewall."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from unitmech.code import environment
+from unitmech.errors import CellError, InputError, blamed
+from unitmech.files import derive_seed
+from unitmech.learners.base import Prediction, Predictor, Task
+from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
+from unitmech.pipeline.stages.fitting import check_sizes, fit_tasks
+from unitmech.pipeline.stages.tickets import TrainTicket
+from unitmech.rows import Array, PublicRows
+
+# Values of training evidence that one call to a learner is handed. It bounds a job's memory.
+ROUND_VALUES = 20_000_000
+
+
+class Slot(NamedTuple):
+    """One arm of one draw. Its `name` is two positions, and says nothing about either."""
+
+    name: str
+    task: Task
+    public: PublicRows
+
+
+def run(ticket: TrainTicket, firewall: str) -> None:
+    with writing(ticket.outputs["predictions"], _compact) as put:
+        for slots in _rounds(Archive(ticket.inputs["rows"])):
+            for pair in ticket.matched:
+                for slot in slots:
+                    check_sizes(pair, slot.task, ticket.root)
+            for index, (name, entrant) in enumerate(ticket.learners.items()):
+                tasks = [replace(s.task, seed=derive_seed(s.task.seed, name)) for s in slots]
+                with blamed(f"learner {name!r}"):
+                    fits = fit_tasks(entrant, tasks, ticket.root, ticket.device)
+                    for slot, (result, note) in zip(slots, fits, strict=True):
+                        put(f"{slot.name}.{index}", {"note": note} | _answer(result, slot.public))
+                print(f"trained {len(slots)} cell{'s' * (len(slots) > 1)} of {name}", flush=True)
+            for slot in slots:
+                put(f"{slot.name}.test", fingerprint(slot.public.test))
+        put("job", {"firewall": firewall, "environment": environment(ticket.device)})
+
+
+def _rounds(rows: Archive) -> Iterator[list[Slot]]:
+    count, slots, values = rows["count"], [], 0
+    for position in range(count["draws"]):
+        public = rows[str(position)]
+        for arm in range(count["arms"]):
+            given = rows[f"{position}.{arm}"]
+            train = replace(public.train, outcome=given["train"])
+            validation = replace(public.validation, outcome=given["validation"])
+            task = Task(train, validation, given["seed"], dict(public.disclosed))
+            slots.append(Slot(f"{position}.{arm}", task, public))
+            values += train.evidence.size
+            if values >= ROUND_VALUES:
+                yield slots
+                slots, values = [], 0
+    if slots:
+        yield slots
+
+
+def _answer(result: Predictor | CellError, public: PublicRows) -> dict[str, object]:
+    try:
+        if isinstance(result, CellError):
+            raise result
+        prediction = result.predict(public.test, public.grid)
+        check_prediction(prediction, public)
+    except CellError as failure:
+        return {"prediction": None, "effort": {}, "note": str(failure)}
+    return {"prediction": vars(prediction), "effort": vars(result.effort)}
+
+
+def check_prediction(prediction: Prediction, public: PublicRows) -> None:
+    """A wrong shape is a fault of the learner; a value that is not finite fails only its cell."""
+    units, queries = len(public.test), 0 if public.grid is None else len(public.grid)
+    for law, wanted in ((prediction.factual, (units,)), (prediction.grid, (units, queries))):
+        if law is None:
+            continue
+        if law.shape != wanted:
+            raise InputError(f"its prediction must be shaped {wanted}, not {law.shape}.")
+        if not all(np.isfinite(part).all() for part in law.arrays()):
+            raise CellError("its prediction is not finite.")
+
+
+def _compact(values: Array) -> Array:
+    """Halves a large grid on disk, where single precision loses under 1e-5 of its spread."""
+    if values.ndim < 2 or values.size < 20_000 or values.dtype != np.float64:
+        return values
+    spread, largest = values.std(), abs(values).max()
+    return values.astype(np.float32) if 1e-20 < largest < min(100 * spread, 1e20) else values

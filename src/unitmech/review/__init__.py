@@ -1,1 +1,0 @@
-"""What a reviewer runs: the audit at each depth, plans and bundles."""
