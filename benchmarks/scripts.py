@@ -13,7 +13,7 @@ def compare(table):
     """The screen's splits, arms and budgets, on every core, with a peer for each of its methods."""
     from joblib import Parallel, delayed
 
-    from unitmech.analysis.compare.methods import protocol
+    from unitmech.analysis.comparison import protocol
 
     y, days = table.pop("y").to_numpy(), pd.to_datetime(table.pop("day")).astype("int64")
     X = pd.get_dummies(table.drop(columns="order_id").assign(day=days)).astype(float)

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from unitmech.analysis.effect.continuous import DoseAnalysis
-from unitmech.analysis.effect.continuous_text import describe
+from unitmech.analysis.dose import DoseAnalysis, describe
 from unitmech.cli.main import main
 
 DOSE = "mg <b>&$"

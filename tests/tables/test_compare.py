@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from unitmech.analysis.compare import screen as screens
-from unitmech.analysis.compare.display import show
-from unitmech.analysis.compare.methods import LONG_TABLE, protocol
-from unitmech.analysis.compare.ranking import ArmRanking, estimate
-from unitmech.analysis.compare.screen import plan_screen
+from unitmech.analysis import comparison as comparisons
+from unitmech.analysis.comparison import LONG_TABLE, plan_comparison, protocol
+from unitmech.analysis.display import show
+from unitmech.analysis.ranking import ArmRanking, estimate
 from unitmech.cli.main import main
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.worlds.table import TableWorld
@@ -40,7 +39,7 @@ def compare(tmp_path, monkeypatch, capsys):
 def plan(tmp_path):
     def plan(frame, **settings):
         frame.to_csv(tmp_path / "t.csv", index=False)
-        return plan_screen(TableWorld(path=str(tmp_path / "t.csv"), target="price", **settings))
+        return plan_comparison(TableWorld(path=str(tmp_path / "t.csv"), target="price", **settings))
 
     return plan
 
@@ -88,7 +87,7 @@ def test_bad_input_gets_one_line(content, arguments, message, compare):
     assert err.count("\n") == 1
 
 
-def test_giveaways_are_pointed_out_and_honest_features_are_not(plan):
+def test_leaks_are_pointed_out_and_honest_features_are_not(plan):
     honest = table()
     assert plan(honest).warnings == ()
     (logged,) = plan(honest.assign(bill=np.exp(honest["price"]))).warnings
@@ -108,10 +107,10 @@ def test_a_repeated_identifier_suggests_grouping(plan):
 
 
 def test_a_table_too_large_for_memory_is_sampled_in_the_open(plan, monkeypatch):
-    monkeypatch.setattr(screens, "MAX_VALUES", 400)
-    screen = plan(table())
-    assert screen.design.worlds["table"].settings["max_rows"] == 100
-    assert "100 rows drawn from 200" in screen.notes[-1]
+    monkeypatch.setattr(comparisons, "MAX_VALUES", 400)
+    comparison = plan(table())
+    assert comparison.design.worlds["table"].settings["max_rows"] == 100
+    assert "100 rows drawn from 200" in comparison.notes[-1]
 
 
 def test_a_long_table_gets_fewer_cells(tmp_path):

@@ -16,7 +16,7 @@ from unitmech.pipeline.schedule import plan_runs
 from unitmech.project import Project
 from unitmech.tables.catalogue import Dataset, catalogue
 from unitmech.tables.fetching import fetch
-from unitmech.tables.problem import read_dataset
+from unitmech.tables.supervised import read_dataset
 
 CONTENT = b"x,y\n1,2\n"
 

@@ -90,13 +90,13 @@ def test_useless_columns_and_unlabelled_rows_go_with_a_note(world, folders):
         "year": np.arange(1900, 2000),
         "y": np.r_[noise(97), [np.nan] * 3],
     }
-    problem = world(columns).problem(folders)
-    assert list(problem.features) == ["year"]
-    notes = " ".join(problem.notes)
+    labelled = world(columns).read(folders)
+    assert list(labelled.features) == ["year"]
+    notes = " ".join(labelled.notes)
     assert "Dropped 3 rows" in notes
     assert "constant: 'country'" in notes
     assert "identifiers: 'row', 'CustomerID', 'ticket'" in notes
-    assert list(world(columns, keep=("row",), drop=("year",)).problem(folders).features) == ["row"]
+    assert list(world(columns, keep=("row",), drop=("year",)).read(folders).features) == ["row"]
 
 
 def test_the_anchor_is_the_clean_training_scale(folders):

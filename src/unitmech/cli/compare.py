@@ -40,24 +40,28 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Rank regression methods on your table, as its labels go bad."""
-    from unitmech.analysis.compare.display import show, showing_progress
-    from unitmech.analysis.compare.ranking import rank
-    from unitmech.analysis.compare.screen import plan_screen, run_screen
+    from unitmech.analysis.comparison import plan_comparison, run_comparison
+    from unitmech.analysis.display import show, showing_progress
+    from unitmech.analysis.ranking import rank
     from unitmech.schema import validate
     from unitmech.worlds.table import TableWorld
 
     settings = dict(options.reading(drop, sheet, decimal, dates, missing))
     settings |= {"path": str(table), "target": target, "group": group, "keep": keep or ()}
     settings |= {"max_rows": max_rows, "group_identical": not split_identical}
-    screen = plan_screen(validate(TableWorld, settings), method or ())
-    lines = [*screen.notes, *(f"Warning: {warning}" for warning in screen.warnings)]
+    comparison = plan_comparison(validate(TableWorld, settings), method or ())
+    lines = [*comparison.notes, *(f"Warning: {warning}" for warning in comparison.warnings)]
     print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
-    with showing_progress(len(screen.design.cells())) as progress:
-        measurements = run_screen(screen, progress)
+    with showing_progress(len(comparison.design.cells())) as progress:
+        measurements = run_comparison(comparison, progress)
     rankings = rank(measurements)
     if as_json:
-        about = {"target": screen.target, "tier": screen.design.tier, "seeds": screen.design.seeds}
-        words = {"notes": screen.notes, "warnings": screen.warnings}
+        about = {
+            "target": comparison.target,
+            "tier": comparison.design.tier,
+            "seeds": comparison.design.seeds,
+        }
+        words = {"notes": comparison.notes, "warnings": comparison.warnings}
         arms = {"arms": [arm.model_dump() for arm in rankings]}
         print(json.dumps(about | words | arms, indent=2))
     else:
@@ -66,4 +70,4 @@ def command(
         from unitmech.report.html import write_alone
         from unitmech.report.screen import screen_page
 
-        write_alone(screen_page(screen, measurements, rankings), report)
+        write_alone(screen_page(comparison, measurements, rankings), report)

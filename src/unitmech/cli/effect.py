@@ -14,9 +14,9 @@ from unitmech.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from unitmech.analysis.effect.binary import BinaryAnalysis
-    from unitmech.analysis.effect.continuous import DoseAnalysis
-    from unitmech.analysis.effect.question import Question
+    from unitmech.analysis.binary import BinaryAnalysis
+    from unitmech.analysis.dose import DoseAnalysis
+    from unitmech.analysis.variables import Variables
 
     Result = tuple[BinaryAnalysis | DoseAnalysis, pd.DataFrame, list[str]]
 
@@ -59,30 +59,32 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Estimate a treatment's effect, on average and for each row."""
-    from unitmech.analysis.effect.question import Roles, pose
-    from unitmech.analysis.effect.rowfile import choose_path, write_rows
+    from unitmech.analysis.output import choose_path, write_rows
+    from unitmech.analysis.variables import Roles, select_variables
     from unitmech.tables.reading import read_table
 
     path = choose_path(table, output)
     roles = Roles(treatment, outcome, covariates or (), keep or (), propensity)
-    question = pose(read_table(table, options.reading(drop, sheet, decimal, dates, missing)), roles)
-    print(*question.notes, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+    variables = select_variables(
+        read_table(table, options.reading(drop, sheet, decimal, dates, missing)), roles
+    )
+    print(*variables.notes, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    if question.looks_continuous if continuous is None else continuous:
+    if variables.looks_continuous if continuous is None else continuous:
         if treated is not None or propensity is not None:
             raise InputError(
                 "--treated and --propensity are for a binary treatment, and this one is a dose."
             )
         image = _image_path(table, path, plot)
-        analysis, rows, lines = _dose(question, seed, image, report)
+        analysis, rows, lines = _dose(variables, seed, image, report)
         written = {"output": str(path), "plot": str(image)}
     else:
         if plot is not None:
             raise InputError("--plot draws a dose's curve. For a binary treatment, use --report.")
-        analysis, rows, lines = _binary(question, treated, seed, report)
+        analysis, rows, lines = _binary(variables, treated, seed, report)
         written = {"output": str(path)}
 
-    write_rows(path, question, rows)
+    write_rows(path, variables, rows)
     if as_json:
         print(json.dumps(analysis.model_dump(mode="json") | written, indent=2))
     else:
@@ -92,30 +94,32 @@ def command(
             print(f"Drew the curve in {written['plot']}.")
 
 
-def _binary(question: "Question", treated: str | None, seed: int, report: Path | None) -> "Result":
-    from unitmech.analysis.effect import binary, binary_text
+def _binary(
+    variables: "Variables", treated: str | None, seed: int, report: Path | None
+) -> "Result":
+    from unitmech.analysis import binary
 
-    analysis, rows = binary.analyse(question, treated, seed)
+    analysis, rows = binary.analyse(variables, treated, seed)
     if report:
         from unitmech.report.html import write_alone
         from unitmech.report.treatment import treatment_page
 
         write_alone(treatment_page(analysis), report)
-    return analysis, rows, binary_text.describe(analysis)
+    return analysis, rows, binary.describe(analysis)
 
 
-def _dose(question: "Question", seed: int, image: Path, report: Path | None) -> "Result":
-    from unitmech.analysis.effect import continuous, continuous_text
+def _dose(variables: "Variables", seed: int, image: Path, report: Path | None) -> "Result":
+    from unitmech.analysis import dose
     from unitmech.files import write_text
     from unitmech.report.dose import dose_charts, dose_page
     from unitmech.report.drawing import side_by_side
     from unitmech.report.html import write_alone
 
-    analysis, rows = continuous.analyse(question, seed)
+    analysis, rows = dose.analyse(variables, seed)
     write_text(image, side_by_side(dose_charts(analysis)))
     if report:
         write_alone(dose_page(analysis), report)
-    return analysis, rows, continuous_text.describe(analysis)
+    return analysis, rows, dose.describe(analysis)
 
 
 def _image_path(table: Path, output: Path, plot: Path | None) -> Path:

@@ -1,6 +1,6 @@
 """The page and the image of `unitmech effect`, for a continuous treatment."""
 
-from unitmech.analysis.effect.continuous import DoseAnalysis
+from unitmech.analysis.dose import DoseAnalysis
 from unitmech.evidence.numbers import exact, figure, interval, percent
 from unitmech.report.blocks import Block, Entry, Figure, Number, Page, Section, Table
 from unitmech.report.charts import SHADE, Axis, Chart, Series, pen, unsupported

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from unitmech.analysis.compare.display import ARMS
-from unitmech.analysis.compare.ranking import ArmRanking
-from unitmech.analysis.compare.screen import Screen
+from unitmech.analysis.comparison import Comparison
+from unitmech.analysis.display import ARMS
+from unitmech.analysis.ranking import ArmRanking
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.numbers import figure, interval, joined, percent
 from unitmech.report.blocks import (
@@ -42,7 +42,9 @@ _LIMITS = [
 ]
 
 
-def screen_page(screen: Screen, measurements: Measurements, rankings: Sequence[ArmRanking]) -> Page:
+def screen_page(
+    screen: Comparison, measurements: Measurements, rankings: Sequence[ArmRanking]
+) -> Page:
     leaders = [method.method for arm in rankings for method in arm.methods[:1]]
     shown = Shown(measurements, first=leaders)
     ranked = [block for arm in rankings for block in _ranking(shown, screen.target, arm)]

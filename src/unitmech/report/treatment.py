@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from unitmech.analysis.effect.binary import BinaryAnalysis, Effect
-from unitmech.analysis.effect.continuous import DoseAnalysis
+from unitmech.analysis.binary import BinaryAnalysis, Effect
+from unitmech.analysis.dose import DoseAnalysis
 from unitmech.evidence.numbers import counted, figure, interval, percent
 from unitmech.report.blocks import (
     Badge,

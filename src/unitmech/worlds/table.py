@@ -19,7 +19,7 @@ from unitmech.worlds.sources import catalogued
 if TYPE_CHECKING:
     import pandas as pd
 
-    from unitmech.tables.problem import Problem
+    from unitmech.tables.supervised import LabelledTable
 
 
 class TableWorld(World, Reading):
@@ -63,28 +63,30 @@ class TableWorld(World, Reading):
         else:
             self._file(folders)
 
-    def problem(self, folders: Folders) -> "Problem":
+    def read(self, folders: Folders) -> "LabelledTable":
         """All of the table's usable rows."""
-        from unitmech.tables.problem import pose, read_dataset
         from unitmech.tables.reading import read_table
+        from unitmech.tables.supervised import read_dataset, with_target
 
         if self.dataset is None:
             table, target = read_table(self._file(folders), self), str(self.target)
         else:
             target = self.target or find_dataset(self.dataset).target
             table = read_dataset(self.dataset, folders.data, self.drop)
-        return pose(table, target, self.group, self.keep)
+        return with_target(table, target, self.group, self.keep)
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         from unitmech.tables.splitting import identical_rows, split_rows
 
         stat = self._file(folders).stat() if self.dataset is None else None
-        problem = _cached(self, folders, stat and (stat.st_mtime_ns, stat.st_size))
+        labelled = _cached(self, folders, stat and (stat.st_mtime_ns, stat.st_size))
         rng = np.random.default_rng(seed)
-        chosen = rng.permutation(len(problem.target))[: self.max_rows]
-        features, outcome = problem.features.iloc[chosen], problem.target.to_numpy()[chosen]
+        chosen = rng.permutation(len(labelled.target))[: self.max_rows]
+        features, outcome = labelled.features.iloc[chosen], labelled.target.to_numpy()[chosen]
         identical = identical_rows(features)
-        groups = self._groups(identical, None if problem.groups is None else problem.groups[chosen])
+        groups = self._groups(
+            identical, None if labelled.groups is None else labelled.groups[chosen]
+        )
         train, validation, test = split_rows(groups, self.split, rng)
         if outcome[train].std() == 0:
             raise InputError(f"the target is constant in the training rows of seed {seed}.")
@@ -131,5 +133,5 @@ class TableWorld(World, Reading):
 
 
 @lru_cache(maxsize=1)
-def _cached(world: TableWorld, folders: Folders, file_version: object) -> "Problem":
-    return world.problem(folders)
+def _cached(world: TableWorld, folders: Folders, file_version: object) -> "LabelledTable":
+    return world.read(folders)

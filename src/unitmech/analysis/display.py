@@ -1,4 +1,4 @@
-"""The screen in a terminal."""
+"""A comparison in a terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from rich.progress import MofNCompleteColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from unitmech.analysis.compare.ranking import ArmRanking, Estimate, Ranked
+from unitmech.analysis.ranking import ArmRanking, Estimate, Ranked
 from unitmech.pipeline.local import Progress
 
 ARMS = {

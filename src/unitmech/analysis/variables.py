@@ -20,7 +20,7 @@ MIN_DOSES = 6
 
 
 @dataclass(frozen=True)
-class Question:
+class Variables:
     """The rows that have a treatment and an outcome. Each part is indexed by the file's lines.
 
     `covariates` and `identifiers` may have no columns.
@@ -49,7 +49,7 @@ class Roles:
     propensity: str | None = None
 
 
-def pose(table: Table, roles: Roles) -> Question:
+def select_variables(table: Table, roles: Roles) -> Variables:
     frame = table.frame
     treatment, outcome = (find_column(frame.columns, n) for n in (roles.treatment, roles.outcome))
     if frame[outcome].nunique() > 2:
@@ -65,7 +65,7 @@ def pose(table: Table, roles: Roles) -> Question:
     covariates = others[chosen] if chosen else usable
     notes = *table.notes, *row_notes, *([] if chosen else column_notes), _adjustment(covariates)
     propensity = frame[known[0]] if known else None
-    return Question(
+    return Variables(
         frame[treatment], frame[outcome], covariates, others[identifiers], propensity, notes
     )
 

@@ -1,10 +1,10 @@
-"""The file of per-row results."""
+"""The CSV file of per-row results."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from unitmech.analysis.effect.question import Question
+from unitmech.analysis.variables import Variables
 from unitmech.errors import InputError
 from unitmech.files import write_text
 
@@ -22,9 +22,9 @@ def choose_path(table: Path, output: Path | None) -> Path:
     return path
 
 
-def write_rows(path: Path, question: Question, results: pd.DataFrame) -> None:
+def write_rows(path: Path, variables: Variables, results: pd.DataFrame) -> None:
     """CSV of each row's line in the table, its identifiers and its `results`."""
-    rows = pd.concat([question.identifiers.apply(_as_cells), results], axis=1)
+    rows = pd.concat([variables.identifiers.apply(_as_cells), results], axis=1)
     rows.columns = _as_cells(rows.columns.to_series())
     write_text(path, rows.to_csv(index_label="line", float_format="%.8g", lineterminator="\n"))
 

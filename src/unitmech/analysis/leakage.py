@@ -1,31 +1,31 @@
-"""Features that would make every method look better than it will be in use."""
+"""Target leakage: features that would make every method look better than it will be in use."""
 
 import numpy as np
 import pandas as pd
 
 from unitmech.rows import Array
 from unitmech.tables.columns import named_like_identifier, quoted
-from unitmech.tables.problem import Problem
+from unitmech.tables.supervised import LabelledTable
 
 _SAMPLE = 3000
 _ALONE = 0.98
 _TOGETHER = 0.9999
 
 
-def find_giveaways(problem: Problem) -> list[str]:
+def find_leakage(labelled: LabelledTable) -> list[str]:
     """Sentences for the user. Nothing is dropped: only they know what is available in time."""
-    rows = np.random.default_rng(0).permutation(len(problem.target))[:_SAMPLE]
-    features, target = problem.features.iloc[rows], problem.target.iloc[rows]
+    rows = np.random.default_rng(0).permutation(len(labelled.target))[:_SAMPLE]
+    features, target = labelled.features.iloc[rows], labelled.target.iloc[rows]
     advice = "If that is not known at the time of prediction, --drop it."
     alone = [name for name in features if _explained(features[name], target) >= _ALONE]
     found = [f"{name!r} alone all but gives {target.name!r} away. {advice}" for name in alone[:5]]
     if together := _linear_parts(features.drop(columns=alone), target):
         found.append(f"{target.name!r} is a linear function of {quoted(together)}. {advice}")
-    if problem.groups is None:
+    if labelled.groups is None:
         found += [
             f"Rows share values of {name!r}. To score on new ones, use --group {name!r}."
             for name in features
-            if named_like_identifier(name) and problem.features[name].dropna().duplicated().any()
+            if named_like_identifier(name) and labelled.features[name].dropna().duplicated().any()
         ]
     return found
 

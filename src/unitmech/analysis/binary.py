@@ -1,12 +1,13 @@
-"""The analysis of a binary treatment."""
+"""The analysis of a binary treatment, and its result in words."""
 
+import math
 import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from unitmech.analysis.effect.question import Question
+from unitmech.analysis.variables import Variables
 from unitmech.errors import InputError
 from unitmech.estimators.arms import find_arms
 from unitmech.estimators.treatment import EffectWarning
@@ -81,20 +82,22 @@ class BinaryAnalysis(Schema):
 
 
 def analyse(
-    question: Question, treated: str | None, seed: int
+    variables: Variables, treated: str | None, seed: int
 ) -> tuple[BinaryAnalysis, pd.DataFrame]:
     """The summary, and each row's results. `treated` is that arm's label, as the user typed it."""
-    table = question.covariates
+    table = variables.covariates
     if table.empty:
         table = np.zeros((len(table), 1))
-    estimator = UnitEffect(categories=_arms(question.treatment, treated), random_state=seed)
+    estimator = UnitEffect(categories=_arms(variables.treatment, treated), random_state=seed)
     with warnings.catch_warnings(action="ignore", category=EffectWarning):
-        estimator.fit(question.outcome, question.treatment, X=table, propensity=question.propensity)
+        estimator.fit(
+            variables.outcome, variables.treatment, X=table, propensity=variables.propensity
+        )
     evidence, model = estimator.encoder_.transform(table), estimator.model_
     bounds = model.estimate(evidence)[0].bounds()
-    rows = pd.DataFrame(bounds, question.outcome.index, ["effect", "effect_low", "effect_high"])
+    rows = pd.DataFrame(bounds, variables.outcome.index, ["effect", "effect_low", "effect_high"])
     rows = rows.assign(propensity=estimator.propensity_, supported=model.overlap.supported)
-    return _summary(question, estimator, evidence), rows
+    return _summary(variables, estimator, evidence), rows
 
 
 def _arms(treatment: pd.Series, treated: str | None) -> list[Any]:
@@ -109,10 +112,10 @@ def _label(value: Any) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def _summary(question: Question, estimator: UnitEffect, evidence: Array) -> BinaryAnalysis:
+def _summary(variables: Variables, estimator: UnitEffect, evidence: Array) -> BinaryAnalysis:
     model = estimator.model_
     scores, mechanism = model.scores, model.mechanism
-    observed = scores.outcome if mechanism.binary else question.outcome.to_numpy()
+    observed = scores.outcome if mechanism.binary else variables.outcome.to_numpy()
     control, treated = (
         Arm(
             label=_label(estimator.categories_[arm]),
@@ -123,11 +126,11 @@ def _summary(question: Question, estimator: UnitEffect, evidence: Array) -> Bina
         for arm in (0, 1)
     )
     return BinaryAnalysis(
-        treatment=question.treatment.name,
-        outcome=question.outcome.name,
+        treatment=variables.treatment.name,
+        outcome=variables.outcome.name,
         estimand="probability" if mechanism.binary else "location" if mechanism.freedom else "mean",
         event=estimator.event_,
-        covariates=list(question.covariates),
+        covariates=list(variables.covariates),
         control=control,
         treated=treated,
         average=Effect.of(model.average()),
@@ -135,9 +138,9 @@ def _summary(question: Question, estimator: UnitEffect, evidence: Array) -> Bina
         where_arms_overlap=Effect.of(scores.where_arms_overlap()),
         overlap=model.overlap.shared,
         unsupported_rows=int(np.sum(~model.overlap.supported)),
-        balance=[] if question.covariates.empty else _balance(estimator, evidence),
+        balance=[] if variables.covariates.empty else _balance(estimator, evidence),
         subgroups=_subgroups(scores, model.overlap.supported),
-        notes=list(question.notes),
+        notes=list(variables.notes),
         warnings=estimator.cautions_,
     )
 
@@ -165,3 +168,46 @@ def _subgroups(scores: Scores, supported: Array) -> list[Subgroup]:
         )
         for rows in np.array_split(np.argsort(predicted), groups)
     ]
+
+
+def describe(analysis: BinaryAnalysis) -> list[str]:
+    control, treated = analysis.control, analysis.treated
+    event = f" being {analysis.event!r}" if analysis.event else ""
+    lines = [
+        f"Effect of {analysis.treatment!r} = {treated.label!r} ({treated.rows:,} rows) against "
+        f"{control.label!r} ({control.rows:,} rows) on the {analysis.estimand} of "
+        f"{analysis.outcome!r}{event}, with 95% intervals:",
+        effect_line("Average effect", analysis.average),
+        effect_line("Among the treated", analysis.among_treated),
+        effect_line("Where the arms overlap", analysis.where_arms_overlap),
+        f"  {'Unadjusted gap in means':28}"
+        f"{rounded(treated.mean_outcome - control.mean_outcome, analysis.average):>12}",
+        "",
+        f"Overlap: the arms share {analysis.overlap:.0%} of their covariates' distribution, and "
+        f"{analysis.unsupported_rows:,} rows lack one arm.",
+    ]
+    if analysis.balance:
+        worst = analysis.balance[0]
+        lines.append(
+            f"Balance: the widest gap after weighting is {worst.after:+.2f} standard deviations, "
+            f"in {worst.covariate!r} ({worst.before:+.2f} before)."
+        )
+    if analysis.subgroups:
+        lines += ["", "Rows with overlap, grouped by the effect predicted for them out of fold:"]
+        lines += [
+            effect_line(f"Predicted {rounded(group.predicted, group.effect)}", group.effect)
+            for group in analysis.subgroups
+        ]
+    return lines
+
+
+def effect_line(title: str, effect: Effect) -> str:
+    value, low, high = (rounded(v, effect) for v in (effect.estimate, effect.low, effect.high))
+    return f"  {title:28}{value:>12}   [{low}, {high}]"
+
+
+def rounded(value: float, effect: Effect) -> str:
+    """To three digits of the interval's width."""
+    width = effect.high - effect.low
+    decimals = min(12, max(0, 2 - math.floor(math.log10(width)))) if width > 0 else 3
+    return f"{value:,.{decimals}f}"

@@ -1,4 +1,4 @@
-"""A regression problem, from a catalogued data set or from a user's file."""
+"""Features and a target, from a catalogued data set or from a user's file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from unitmech.tables.reading import read_table
 
 
 @dataclass(frozen=True)
-class Problem:
+class LabelledTable:
     features: pd.DataFrame
     target: pd.Series
     groups: Array | None
@@ -40,7 +40,9 @@ def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
     return Table(frame.drop(columns=[find_column(frame, each) for each in (*dataset.drop, *drop)]))
 
 
-def pose(table: Table, target: str, group: str | None, keep: tuple[str, ...]) -> Problem:
+def with_target(
+    table: Table, target: str, group: str | None, keep: tuple[str, ...]
+) -> LabelledTable:
     """Rows without a target go, and so do constant and identifier columns."""
     frame, notes = table.frame, list(table.notes)
     target = numeric_column(frame, target, "target")
@@ -61,4 +63,4 @@ def pose(table: Table, target: str, group: str | None, keep: tuple[str, ...]) ->
     if features.frame.shape[1] == 0:
         reason = " ".join(features.notes) or "Add the columns to predict from."
         raise InputError(f"no feature is left beside {quoted(roles)}. {reason}")
-    return Problem(features.frame, frame[target], groups, (*notes, *features.notes))
+    return LabelledTable(features.frame, frame[target], groups, (*notes, *features.notes))

@@ -1,1 +1,0 @@
-"""The robustness screen on a user's own table, behind `unitmech compare`."""

@@ -1,0 +1,127 @@
+"""The comparison of methods on a user's table. It runs the same stages as any experiment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from unitmech.analysis.leakage import find_leakage
+from unitmech.errors import InputError, suggest
+from unitmech.evidence.measurements import Measurements
+from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.loading import resolve
+from unitmech.pipeline.local import Progress, run_design
+from unitmech.project import Project
+from unitmech.tables.encoding import Encoder
+from unitmech.worlds.base import Folders
+from unitmech.worlds.table import TableWorld
+
+MAX_VALUES = 60_000_000
+"""Rows times encoded columns. One job on that many stays under 4 GB; more rows are sampled."""
+_SHARED_VALUES = 20_000_000
+"""Up to here, two jobs fit in that memory together."""
+LONG_TABLE = 50_000
+"""Above this many rows, two splits measure an error well, and an ensemble takes minutes a fit."""
+
+_CORRUPTIONS = {
+    "clean": {"levels": [0]},
+    "shuffle": {"levels": [0.2]},
+    "outliers": {"levels": [0.1]},
+}
+_LEFT_OUT_OF_LONG_TABLES = ("unit_regressor", "gaussian_ualbm", "direct_mlp")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    design: Design
+    target: str
+    notes: tuple[str, ...]
+    """What was read, what was dropped, and what will be run."""
+    warnings: tuple[str, ...]
+    """Features that leak the target."""
+    cores: int
+
+
+def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Comparison:
+    """Reads the table, so that any fault in it shows before a job starts."""
+    labelled = world.read(Folders(Path(), Project(Path()).data))
+    total = len(labelled.target)
+    sample = labelled.features.sample(frac=world.split[0], random_state=0)
+    width = max(1, len(Encoder.fit(sample).names))
+    rows = min(total, world.max_rows or total, MAX_VALUES // width)
+    settings = world.model_dump(mode="json") | {"max_rows": rows}
+    raw = protocol(settings, rows, methods)
+    design = resolve(raw, Path(), "compare", "screen", "development", "compare")
+    drawn = f"{rows:,} rows" + (f" drawn from {total:,}" if rows < total else "")
+    notes = [
+        *labelled.notes,
+        f"Predicting {labelled.target.name!r} from {labelled.features.shape[1]:,} features, "
+        f"on {len(design.seeds)} splits of {drawn}.",
+    ]
+    if rows > LONG_TABLE and not methods:
+        notes.append(
+            f"Over {LONG_TABLE:,} rows, the slower methods are left out, unit_regressor among "
+            f"them. Name them with --method, or use --max-rows {LONG_TABLE}."
+        )
+    warnings = tuple(find_leakage(labelled))
+    cores = 1 if rows * width > _SHARED_VALUES else 2
+    return Comparison(design, str(labelled.target.name), tuple(notes), warnings, cores)
+
+
+def run_comparison(comparison: Comparison, progress: Progress = lambda cells: None) -> Measurements:
+    """Nothing is recorded, and no file is left behind."""
+    with TemporaryDirectory(prefix="unitmech-") as folder:
+        project = Project(Path.cwd())
+        return run_design(
+            comparison.design, project, Path(folder), comparison.cores, progress
+        ).measurements
+
+
+def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[str, Any]:
+    """A protocol as a YAML file would hold it. With no `methods`, the defaults for this size."""
+    offered, long = _offered(rows), rows > LONG_TABLE
+    for name in methods:
+        if name not in offered and "." not in name:
+            raise InputError(
+                f"unknown method {name!r}. {suggest(name, offered)} "
+                "An import path, such as sklearn.svm.SVR, works too."
+            )
+    defaults = [name for name in offered if not (long and name in _LEFT_OUT_OF_LONG_TABLES)]
+    return {
+        "title": "Which method keeps its accuracy when labels go bad?",
+        "worlds": {"table": {"use": "table", **world}},
+        "corruptions": _CORRUPTIONS,
+        "learners": {name: offered.get(name) or _named(name) for name in methods or defaults},
+        # An even count, so that two cores finish together.
+        "tiers": {"development": {"seeds": {"first": 1, "count": 2 if long else 4}}},
+    }
+
+
+def _named(name: str, **params: Any) -> dict[str, Any]:
+    """A regressor by import path gets the validation rows too, as `unit_regressor` does."""
+    if name.endswith(".py"):
+        return {"use": name}
+    return {"use": "pooled", "path": name, "params": params}
+
+
+def _offered(rows: int) -> dict[str, dict[str, Any]]:
+    epochs = min(300, max(10, 1_000_000 // rows))
+    budget = {
+        "epochs": epochs,
+        "patience": max(3, epochs // 12),
+        "batch_size": min(1024, max(96, rows // 50)),
+        "learning_rate": 0.003,
+    }
+    shortened = {"epochs": max(4, 300_000 // rows)} if rows > 5_000 else {}
+    boosting, leaf = "sklearn.ensemble.HistGradientBoostingRegressor", min(20, max(2, rows // 50))
+    return {
+        "unit_regressor": {"use": "unit_regressor", **shortened},
+        "cauchy_ualbm": {"use": "unit", "abduction": "cauchy", "budget": budget},
+        "gaussian_ualbm": {"use": "unit", "abduction": "gaussian", "budget": budget},
+        "direct_mlp": {"use": "direct", "loss": "squared", "budget": budget},
+        "boosting": _named(boosting, min_samples_leaf=leaf),
+        "robust_boosting": _named(boosting, min_samples_leaf=leaf, loss="absolute_error"),
+        "linear": _named("sklearn.linear_model.Ridge"),
+        "constant": _named("sklearn.dummy.DummyRegressor"),
+    }

@@ -1,1 +1,0 @@
-"""A treatment's effect in a user's table: what `unitmech effect` does."""
