@@ -23,7 +23,8 @@ _SHARED = (
 )
 _GATE_INPUTS = (
     "evidence/protocol/design.py",
-    "evidence/protocol/gatespec.py",
+    "evidence/protocol/gates.py",
+    "evidence/celltable.py",
     "evidence/measurements.py",
 )
 STAGE_CODE = {

@@ -13,8 +13,8 @@ from unitmech.evidence.ledger.freezing import freeze
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.laws import Mixture, Point
 from unitmech.pipeline import planning
-from unitmech.pipeline.cost import Sample
 from unitmech.pipeline.local import run_jobs
+from unitmech.pipeline.planning import Timing
 from unitmech.pipeline.retraining.leak import replace_sealed
 from unitmech.pipeline.retraining.replication import seeds_from
 from unitmech.pipeline.schedule import plan_runs
@@ -193,7 +193,7 @@ def test_plan_gives_the_power_of_the_whole_gate(frozen):
 
 def test_plan_counts_on_no_more_cores_than_there_are_jobs(study, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 64)
-    monkeypatch.setattr(planning, "last_run", lambda *_: Sample(80, 100.0, 1, "a run"))
+    monkeypatch.setattr(planning, "last_run", lambda *_: Timing(80, 100.0, 1, "a run"))
     study.write("config/config.yaml", {"cells_per_job": 20})
     assert "about 100 s of CPU, or 25 s on 4 cores" in call("plan", "p/e").output
 

@@ -35,7 +35,7 @@ def keys(project):
         ("unitmech/scoring/curve.py", "evaluate"),
         ("unitmech/evidence/gates/log_effect.py", "gate"),
         ("unitmech/evidence/protocol/design.py", "gate"),
-        ("unitmech/evidence/protocol/gatespec.py", "gate"),
+        ("unitmech/evidence/protocol/gates.py", "gate"),
         ("unitmech/evidence/wording.py", None),
         ("config/papers/study/trial.yaml", None),
         ("README.md", None),

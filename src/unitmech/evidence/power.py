@@ -1,15 +1,16 @@
 """The chances of a compound gate, by simulating it on normal effects."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev
+from typing import Protocol
 
 import numpy as np
 
 from unitmech.evidence.gates.log_effect import summarise
-from unitmech.evidence.ledger.ledger import Ledger, Run
-from unitmech.evidence.ledger.records import Power
+from unitmech.evidence.gates.results import GateResult, Power
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.gatespec import Gate, LogEffectGate
+from unitmech.evidence.protocol.gates import Gate, LogEffectGate
 from unitmech.rows import Array
 
 TARGET = 0.8
@@ -17,6 +18,24 @@ MAX_SEEDS = 50
 
 _RUNS = 20_000
 _MAX_VALUES = 2_000_000
+
+
+class _Record(Protocol):
+    @property
+    def design(self) -> Design: ...
+
+    @property
+    def gates(self) -> Sequence[GateResult]: ...
+
+
+class Run(Protocol):
+    """What power needs of a recorded run."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def record(self) -> _Record: ...
 
 
 @dataclass(frozen=True)
@@ -44,9 +63,9 @@ def confirmation_rate(
     return float(np.all(list(summary.conditions.values()), axis=0).mean())
 
 
-def estimate_power(design: Design, ledger: Ledger) -> list[Power]:
+def estimate_power(design: Design, development: Sequence[Run]) -> list[Power]:
     """One entry a gate, from the latest development run that has the same gate."""
-    runs = ledger.runs_of(design.experiment, "development")[::-1]
+    runs = list(development)[::-1]
     return [_power(gate, design, runs) for gate in design.gates]
 
 

@@ -1,12 +1,18 @@
 """Verdicts in plain words."""
 
 from unitmech.evidence.gates.conditions import allowance, chances, conditions
-from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
+from unitmech.evidence.gates.results import (
+    CheckResult,
+    DatasetResult,
+    GateResult,
+    LogEffectResult,
+    Power,
+)
 from unitmech.evidence.ledger.outcome import Outcome
-from unitmech.evidence.ledger.records import Lock, Power, Reproduction
+from unitmech.evidence.ledger.records import Lock, Reproduction
 from unitmech.evidence.ledger.standing import ClaimStanding
 from unitmech.evidence.numbers import ABSENT, counted, joined
-from unitmech.evidence.protocol.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 
 _MAX_ROWS = 40
 _MARKS = {True: "[held]  ", False: "[failed]"}

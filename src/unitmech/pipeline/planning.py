@@ -2,19 +2,76 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.freshness import refuse_hopeless
 from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.ledger.lock import lock_path
 from unitmech.evidence.power import estimate_power
-from unitmech.evidence.protocol.coherence import check_design
 from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import load_design, tiers_of
+from unitmech.evidence.protocol.validation import check_design
 from unitmech.evidence.wording import describe_power, indented
-from unitmech.pipeline.cost import Sample, last_run, pilot
-from unitmech.pipeline.jobs import divide
+from unitmech.pipeline.jobs import divide, plan_jobs
+from unitmech.pipeline.local import run_jobs
+from unitmech.pipeline.preflight import preflight
+from unitmech.pipeline.retraining.receipts import receipts
+from unitmech.pipeline.retraining.rerun import part_of
+from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project
+
+PILOT_SHARE = 0.1
+PILOT_CELLS = 100
+
+
+@dataclass(frozen=True)
+class Timing:
+    cells: int
+    seconds: float
+    """CPU time."""
+    size: int
+    """Bytes in `results/`."""
+    source: str
+
+
+def last_run(project: Project, name: str) -> Timing | None:
+    """The newest run above the smoke tier, if `results/` still holds all of it."""
+    for receipt in receipts(project):
+        design = receipt.outcome.design
+        if design.name == name and design.tier != "smoke":
+            with suppress(InputError, OSError, ValueError):
+                source = f"the {design.tier} run in results/"
+                return _sample(receipt.jobs(project), design.size(), source)
+    return None
+
+
+def pilot(project: Project, development: Design) -> Timing:
+    """Runs a small part of the development tier in a temporary folder, and shows no score."""
+    per_draw = len(development.arms()) * len(development.learners)
+    draws = max(1, int(min(PILOT_SHARE * development.size(), PILOT_CELLS)) // per_draw)
+    worlds = list(development.worlds)[:draws]
+    settings = [Setting(world, *arm) for world in worlds for arm in development.arms()]
+    seeds = development.seeds[: draws // len(worlds)]
+    part = part_of(development, settings, development.learners, seeds)
+    preflight(part, project)
+    with TemporaryDirectory() as folder:
+        jobs = plan_jobs(part, project, Path(folder))[:-1]
+        run_jobs(jobs)
+        source = f"a {part.size():,}-cell pilot, which overstates the time of a larger run"
+        return _sample(jobs, part.size(), source)
+
+
+def _sample(jobs: Sequence[Ticket], cells: int, source: str) -> Timing:
+    seconds = sum(float(job.cost.read_text()) for job in jobs)
+    kept = [job for job in jobs if job.stage != "generate"]
+    size = sum(path.stat().st_size for job in kept for path in job.outputs.values())
+    return Timing(cells, seconds, size, source)
 
 
 def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool) -> str:
@@ -31,7 +88,8 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
     lines = [_describe_tier(project, design, sample) for design in designs.values()]
     lines.append(f"Time and disk are scaled by cells from {sample.source}." if sample else basis)
     if top.tier == "confirmatory":
-        lines += map(describe_power, estimate_power(top, open_ledger(project, paper)))
+        runs = open_ledger(project, paper).runs_of(experiment, "development")
+        lines += map(describe_power, estimate_power(top, runs))
         try:
             # It runs plug-ins, which only an experiment that is still to be frozen calls for.
             if not lock_path(project, paper, experiment).exists():
@@ -42,7 +100,7 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
     return "\n".join([top.name, *indented(lines)])
 
 
-def _describe_tier(project: Project, design: Design, sample: Sample | None) -> str:
+def _describe_tier(project: Project, design: Design, sample: Timing | None) -> str:
     axes = {
         "worlds": len(design.worlds),
         "arms": len(design.arms()),

@@ -5,10 +5,10 @@ import sys
 from functools import cache
 
 from unitmech.errors import InputError
-from unitmech.evidence.protocol.coherence import check_design
 from unitmech.evidence.protocol.design import SECTIONS, Design
 from unitmech.evidence.protocol.loading import protocol_path
 from unitmech.evidence.protocol.settings import at, is_builtin
+from unitmech.evidence.protocol.validation import check_design
 from unitmech.project import Project
 from unitmech.worlds.base import Folders
 

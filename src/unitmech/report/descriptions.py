@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from unitmech.component import Kind, Use, builtin
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.design import SECTIONS, Design
-from unitmech.evidence.protocol.protocolfile import Protocol
+from unitmech.evidence.protocol.syntax import Protocol
 from unitmech.schema import Schema, validate
 from unitmech.yamlfile import read_yaml
 

@@ -15,7 +15,7 @@ from unitmech.evidence.numbers import (
     level,
     percent,
 )
-from unitmech.evidence.protocol.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.report.reading import PaperEvidence
 from unitmech.report.shown import Shown
 from unitmech.report.terms import named, place, term, under

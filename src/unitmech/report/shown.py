@@ -9,7 +9,7 @@ from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.outcome import headline_metric
 from unitmech.evidence.measurements import CellResult, Measurements
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.charts import Pen, pen
 from unitmech.report.descriptions import Prose
 from unitmech.report.terms import term

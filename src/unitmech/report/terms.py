@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from unitmech.evidence.numbers import level
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Badge
 
 

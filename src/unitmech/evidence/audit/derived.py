@@ -7,8 +7,8 @@ from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.ledger.ledger import Ledger, run_folders
 from unitmech.evidence.ledger.records import Stored
 from unitmech.evidence.ledger.views import REDERIVE, ClaimsView, read_view
-from unitmech.evidence.protocol.changes import changed_fields
 from unitmech.evidence.protocol.paper import Paper
+from unitmech.evidence.protocol.settings import changed_fields
 from unitmech.project import Project
 from unitmech.schema import validate
 

@@ -14,9 +14,9 @@ from unitmech.evidence.ledger.lock import (
     read_lock,
 )
 from unitmech.evidence.ledger.records import Lock
-from unitmech.evidence.protocol.changes import differences
 from unitmech.evidence.protocol.loading import load_design, protocol_path
 from unitmech.evidence.protocol.paper import Paper
+from unitmech.evidence.protocol.settings import differences
 from unitmech.project import Project
 
 

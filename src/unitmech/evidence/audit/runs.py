@@ -3,15 +3,14 @@
 from math import isclose
 
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.celltable import read_cells
+from unitmech.evidence.celltable import CellTable, read_cells
 from unitmech.evidence.gates import GATE_VERSION, judge_cells
-from unitmech.evidence.gates.table import CellTable
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.outcome import count_complete
 from unitmech.evidence.ledger.storage import read_stored
 from unitmech.evidence.measurements import CellResult, Example
-from unitmech.evidence.protocol.changes import changed_fields
 from unitmech.evidence.protocol.loading import MAX_CELLS
+from unitmech.evidence.protocol.settings import changed_fields
 from unitmech.files import file_digest
 
 _FILES = ("cells.csv", "example.json")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from unitmech.evidence.celltable import CellTable, IncompleteError
 from unitmech.evidence.gates.results import (
     CheckResult,
     DatasetResult,
@@ -11,10 +12,9 @@ from unitmech.evidence.gates.results import (
     Judged,
     LogEffectResult,
 )
-from unitmech.evidence.gates.table import CellTable, IncompleteError
 from unitmech.evidence.measurements import CellResult, Measurements
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.gatespec import Gate
+from unitmech.evidence.protocol.gates import Gate
 
 __all__ = ["GATE_VERSION", "GateResult", "Judged", "judge", "judge_cells"]
 

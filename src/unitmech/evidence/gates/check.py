@@ -1,19 +1,10 @@
 """The check gate: a declared quantity lies within declared bounds."""
 
 import statistics
-from collections.abc import Callable, Sequence
 from typing import Any
 
-from unitmech.evidence.gates.table import CellTable, IncompleteError
-from unitmech.evidence.protocol.gatespec import Aggregate, CheckGate
-
-AGGREGATES: dict[Aggregate, Callable[[Sequence[float]], float]] = {
-    "mean": statistics.fmean,
-    "median": statistics.median,
-    "geometric_mean": statistics.geometric_mean,
-    "min": min,
-    "max": max,
-}
+from unitmech.evidence.celltable import AGGREGATES, CellTable, IncompleteError
+from unitmech.evidence.protocol.gates import CheckGate
 
 
 def findings(gate: CheckGate, table: CellTable) -> dict[str, Any]:

@@ -2,10 +2,15 @@
 
 from typing import NamedTuple
 
-from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
-from unitmech.evidence.ledger.records import Power
+from unitmech.evidence.gates.results import (
+    CheckResult,
+    DatasetResult,
+    GateResult,
+    LogEffectResult,
+    Power,
+)
 from unitmech.evidence.numbers import beside, exact, figure, interval, level, percent
-from unitmech.evidence.protocol.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 
 _Words = dict[str, tuple[str, str]]
 

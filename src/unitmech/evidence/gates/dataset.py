@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from unitmech.evidence.celltable import CellTable
 from unitmech.evidence.gates.inference import median_interval, sign_test
 from unitmech.evidence.gates.results import Contrast
-from unitmech.evidence.gates.table import CellTable
-from unitmech.evidence.protocol.gatespec import DatasetGate, Setting
+from unitmech.evidence.protocol.gates import DatasetGate, Setting
 from unitmech.rows import Array
 
 

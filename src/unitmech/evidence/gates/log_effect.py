@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from unitmech.evidence.celltable import CellTable, IncompleteError
 from unitmech.evidence.gates.inference import sign_test, t_interval
-from unitmech.evidence.gates.table import CellTable, IncompleteError
 from unitmech.evidence.protocol.design import ALPHA
-from unitmech.evidence.protocol.gatespec import LogEffectGate, Setting
+from unitmech.evidence.protocol.gates import LogEffectGate, Setting
 from unitmech.rows import Array
 
 

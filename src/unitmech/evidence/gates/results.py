@@ -77,6 +77,23 @@ class CheckResult(Result):
 GateResult = Annotated[LogEffectResult | DatasetResult | CheckResult, Field(discriminator="kind")]
 
 
+class Power(Schema):
+    """The chances of one gate, with all of its conditions. `note` says what is not known."""
+
+    claim: str
+    power: float | None = None
+    """Its chance to confirm, were the development run's effects the true ones."""
+    false_rate: float | None = None
+    """Its chance to confirm with no true effect."""
+    seeds_needed: int | None = None
+    """The fewest seeds, up to 50, that give 80% power."""
+    effect: float | None = None
+    spread: float | None = None
+    run: str | None = None
+    """The development run that gave the effect and the spread."""
+    note: str = ""
+
+
 class Judged(Schema):
     """`gates` holds one result for each of the design's gates, in order."""
 

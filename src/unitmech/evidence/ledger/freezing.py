@@ -23,12 +23,11 @@ from unitmech.evidence.ledger.records import Amendment, Lock
 from unitmech.evidence.ledger.storage import to_json, writing
 from unitmech.evidence.ledger.views import check_views, refresh_views
 from unitmech.evidence.power import estimate_power
-from unitmech.evidence.protocol.changes import differences
-from unitmech.evidence.protocol.coherence import check_design
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import load_design, protocol_path
 from unitmech.evidence.protocol.paper import load_paper
-from unitmech.evidence.protocol.settings import at
+from unitmech.evidence.protocol.settings import at, differences
+from unitmech.evidence.protocol.validation import check_design
 from unitmech.files import write_text
 from unitmech.project import Project
 
@@ -145,7 +144,7 @@ def _new_lock(
         sources=sources,
         previously_seen=design.previously_seen or scored_before(project, sources),
         claims={gate.claim: statements[gate.claim] for gate in design.gates},
-        power=estimate_power(design, ledger),
+        power=estimate_power(design, ledger.runs_of(design.experiment, "development")),
         earlier=ledger.digests(),
         design=design,
     )

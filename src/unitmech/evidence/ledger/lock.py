@@ -8,9 +8,9 @@ from unitmech.evidence.ledger.ledger import Ledger, open_ledger
 from unitmech.evidence.ledger.records import Lock, Record
 from unitmech.evidence.ledger.storage import read_stored
 from unitmech.evidence.ledger.views import check_views
-from unitmech.evidence.protocol.changes import changed_fields, differences
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import protocol_path
+from unitmech.evidence.protocol.settings import changed_fields, differences
 from unitmech.project import Project
 from unitmech.source import Source
 

@@ -15,8 +15,8 @@ from unitmech.evidence.ledger.records import Lock, Record
 from unitmech.evidence.ledger.storage import writing
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
-from unitmech.evidence.protocol.changes import differences
 from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.settings import differences
 from unitmech.files import digest, file_digest
 from unitmech.project import Project
 from unitmech.source import Source

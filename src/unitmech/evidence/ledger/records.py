@@ -5,7 +5,7 @@ A stored file is never rewritten, so a field added here needs a default that kee
 
 from typing import Any, Literal
 
-from unitmech.evidence.gates.results import GateResult, Verdict
+from unitmech.evidence.gates.results import GateResult, Power, Verdict
 from unitmech.evidence.measurements import Firewall, WorldSummary
 from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest
@@ -17,23 +17,6 @@ FORMAT = 1
 
 class Stored(Schema):
     format: Literal[1] = 1
-
-
-class Power(Schema):
-    """The chances of one gate, with all of its conditions. `note` says what is not known."""
-
-    claim: str
-    power: float | None = None
-    """Its chance to confirm, were the development run's effects the true ones."""
-    false_rate: float | None = None
-    """Its chance to confirm with no true effect."""
-    seeds_needed: int | None = None
-    """The fewest seeds, up to 50, that give 80% power."""
-    effect: float | None = None
-    spread: float | None = None
-    run: str | None = None
-    """The development run that gave the effect and the spread."""
-    note: str = ""
 
 
 class Lock(Stored):

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import JsonValue, PositiveFloat
 
 from unitmech.component import Kind, Use
-from unitmech.evidence.protocol.gatespec import Gate
+from unitmech.evidence.protocol.gates import Gate
 from unitmech.files import digest
 from unitmech.schema import Schema
 

@@ -6,17 +6,23 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from unitmech.errors import InputError, suggest
-from unitmech.evidence.protocol.coherence import check_design
 from unitmech.evidence.protocol.design import SECTIONS, TIERS, Design, Tier
+from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.protocol.paper import check_claims
-from unitmech.evidence.protocol.placing import place_gates, require
-from unitmech.evidence.protocol.protocolfile import Body, Entry, Protocol, TierPlan
-from unitmech.evidence.protocol.settings import at, filled, merged, takes_budget
+from unitmech.evidence.protocol.settings import at, filled, merged, require, takes_budget
+from unitmech.evidence.protocol.syntax import Body, Entry, Protocol, TierPlan
+from unitmech.evidence.protocol.validation import check_design
 from unitmech.project import Project
 from unitmech.schema import validate
 from unitmech.yamlfile import read_yaml
 
 MAX_CELLS = 1_000_000
+
+_KINDS: dict[str, type[Gate]] = {
+    "log_effect": LogEffectGate,
+    "dataset": DatasetGate,
+    "check": CheckGate,
+}
 
 Item = TypeVar("Item")
 
@@ -89,7 +95,7 @@ def resolve(
             seeds=plan.seeds,
             matched_size=_matched(body, kept),
             title=body.title,
-            gates=place_gates(body, kept, tier),
+            gates=_resolved_gates(body, kept, tier),
             multiplicity=body.multiplicity or "none",
             deviations=body.deviations,
             previously_seen=body.previously_seen,
@@ -165,3 +171,52 @@ def _components(body: Body, plan: TierPlan, root: Path) -> dict[str, Any]:
 def _as_use(name: str, entry: Entry) -> dict[str, Any]:
     fields = {field: getattr(entry, field) for field in type(entry).model_fields}
     return {**fields, "use": entry.use or name, "settings": entry.model_extra}
+
+
+def _resolved_gates(body: Body, kept: Body, tier: Tier) -> list[Gate]:
+    """`kept` is `body` narrowed to the tier. A lower tier leaves out gates whose cells it lacks."""
+    gates = []
+    for index, raw in enumerate(body.gates):
+        with at(f"gates.{index}"):
+            kind = str(raw.get("kind", ""))
+            require([kind], _KINDS, "kind", "kind of gate")
+            gate = validate(_KINDS[kind], {**_implied(raw, body, kept), **raw})
+            _require_cells(gate, body)
+            if gate.candidate in gate.rivals():
+                raise InputError("candidate: it is compared with itself. Name another learner.")
+        try:
+            _require_cells(gate, kept)
+        except InputError as lack:
+            if tier == "confirmatory":
+                raise InputError(f"tiers.{tier} lacks cells of gates.{index}: {lack}") from None
+        else:
+            gates.append(gate)
+    return gates
+
+
+def _implied(raw: dict[str, Any], body: Body, kept: Body) -> dict[str, Any]:
+    """What a gate need not say: the tier's worlds, and an only corruption or level."""
+    implied: dict[str, Any] = {}
+    if raw["kind"] != "log_effect":
+        implied["worlds"] = sorted(kept.worlds)
+    elif len(kept.worlds) == 1:
+        (implied["world"],) = kept.worlds
+    if len(body.corruptions) == 1:
+        (implied["corruption"],) = body.corruptions
+    corruption = str(raw.get("corruption", implied.get("corruption", "")))
+    if corruption:
+        require([corruption], body.corruptions, "corruption", "corruption")
+        if len(levels := body.corruptions[corruption].levels) == 1:
+            (implied["level"],) = levels
+    return implied
+
+
+def _require_cells(gate: Gate, body: Body) -> None:
+    require([gate.candidate], body.learners, "candidate", "learner")
+    rivals = "against" if gate.kind == "check" else "baseline"
+    require(gate.rivals(), body.learners, rivals, "learner")
+    for world, corruption, level in gate.settings():
+        require([world], body.worlds, "world", "world")
+        field = "corruption" if corruption == gate.corruption else "clean"
+        require([corruption], body.corruptions, field, "corruption")
+        require([level], body.corruptions[corruption].levels, "level", f"{corruption} level")

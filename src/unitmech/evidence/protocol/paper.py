@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from unitmech.errors import InputError, suggest
-from unitmech.evidence.protocol.gatespec import Aggregate
+from unitmech.evidence.protocol.gates import Aggregate
 from unitmech.project import Project
 from unitmech.schema import Schema, each_once, validate
 from unitmech.yamlfile import read_yaml

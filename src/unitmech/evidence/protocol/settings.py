@@ -1,14 +1,18 @@
-"""A component's settings: merged, and with their defaults filled in."""
+"""A design's settings: merged, filled in with their defaults, and compared."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any
 
 from unitmech.component import Kind, Use, builtin
-from unitmech.errors import InputError
+from unitmech.errors import InputError, suggest
 from unitmech.evidence.protocol.design import SECTIONS, Design
 from unitmech.outside import declares_budget
+
+_ABSENT = object()
+_WIDTH = 70
 
 
 @contextmanager
@@ -18,6 +22,13 @@ def at(where: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{where}: {error}" if where else str(error)) from None
+
+
+def require(names: Iterable[object], known: Collection[object], field: str, what: str) -> None:
+    for name in names:
+        if name not in known:
+            advice = suggest(str(name), map(str, known))
+            raise InputError(f"{field}: there is no {what} {name!r}. {advice}")
 
 
 def merged(base: Any, over: Any) -> Any:
@@ -56,3 +67,39 @@ def _filled(use: Use, kind: Kind, root: Path) -> Use:
     if not is_builtin(use.use, kind):
         return use
     return use.model_copy(update={"settings": use.build(kind, root).model_dump(mode="json")})
+
+
+def differences(stored: Design, current: Design, root: Path) -> list[str]:
+    """One line a changed field. A setting that a component gained since is not one."""
+    if stored.digest() == current.digest():
+        return []
+    # A design that today's components refuse is compared as it was stored.
+    with suppress(InputError):
+        stored = filled(stored, root)
+    return list(changed_fields(stored.substance(), current.substance()))
+
+
+def changed_fields(old: object, new: object, field: str = "") -> Iterator[str]:
+    if _text(old) == _text(new):
+        return
+    if isinstance(old, list) and isinstance(new, list) and _are_records(old) and _are_records(new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            inner = field if key == "settings" else f"{field}.{key}".removeprefix(".")
+            yield from changed_fields(old.get(key, _ABSENT), new.get(key, _ABSENT), inner)
+    else:
+        yield f"{field} was {_brief(old)}, and is now {_brief(new)}"
+
+
+def _are_records(values: list[object]) -> bool:
+    return all(isinstance(value, dict) for value in values)
+
+
+def _text(value: object) -> str:
+    return "absent" if value is _ABSENT else json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+
+def _brief(value: object) -> str:
+    text = _text(value)
+    return text if len(text) <= _WIDTH else f"{text[: _WIDTH // 2]} ... {text[-_WIDTH // 2 :]}"

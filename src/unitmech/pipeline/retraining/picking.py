@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.gates.table import cell_name
+from unitmech.evidence.celltable import cell_name
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.protocol.design import Cell, Design
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.pipeline.retraining.rerun import part_of, require_runnable
 from unitmech.project import Project
 

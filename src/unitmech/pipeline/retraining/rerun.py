@@ -6,7 +6,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.lock import data_changes, sources_of
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.pipeline.preflight import preflight
 from unitmech.project import Project
 

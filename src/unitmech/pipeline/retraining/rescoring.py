@@ -5,8 +5,7 @@ from pathlib import Path
 
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.celltable import DIGITS
-from unitmech.evidence.gates.table import cell_name
+from unitmech.evidence.celltable import DIGITS, cell_name
 from unitmech.evidence.ledger.agreement import cell_change
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.lock import is_todays_code

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Block, Figure, Section, Text
 from unitmech.report.charts import GUIDE, Axis, Chart, Pen, Series, dodged
 from unitmech.report.shown import Shown

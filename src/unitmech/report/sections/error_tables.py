@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from unitmech.evidence.numbers import figure
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Entry, Number, Table, slug
 from unitmech.report.shown import Shown
 from unitmech.report.terms import RATES, arm_name, term, under

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from unitmech.evidence.numbers import ABSENT
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.gatespec import Setting
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Block, Figure, Number, Section, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
 from unitmech.report.sections.error_tables import FEW_WORLDS, error_tables, every_measure

@@ -6,7 +6,7 @@ from math import log1p
 from unitmech.evidence.gates.conditions import control_name
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.numbers import level
-from unitmech.evidence.protocol.gatespec import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.report.blocks import Figure
 from unitmech.report.charts import (
     COLOURS,

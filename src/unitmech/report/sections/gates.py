@@ -4,7 +4,7 @@ from unitmech.evidence.gates.conditions import Condition, allowance, chances, co
 from unitmech.evidence.gates.results import CheckResult
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import beside, figure
-from unitmech.evidence.protocol.gatespec import CheckGate
+from unitmech.evidence.protocol.gates import CheckGate
 from unitmech.report.blocks import (
     Badge,
     Block,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import StatisticsError
 from typing import Any
 
-from unitmech.evidence.gates.check import AGGREGATES
+from unitmech.evidence.celltable import AGGREGATES
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import ABSENT, exact, figure, interval
 from unitmech.evidence.protocol.paper import CellFigure, GateFigure, Provenance

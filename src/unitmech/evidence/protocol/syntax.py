@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue
 
 from unitmech.evidence.protocol.design import Multiplicity, Tier, Tolerance
-from unitmech.evidence.protocol.gatespec import Level
+from unitmech.evidence.protocol.gates import Level
 from unitmech.schema import Item, Schema, each_once
 
 MAX_SEEDS = 100_000

@@ -9,9 +9,8 @@ from typing import Any
 from unitmech.component import Kind, Use
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.design import Design, LearnerUse
-from unitmech.evidence.protocol.gatespec import Gate
-from unitmech.evidence.protocol.placing import require
-from unitmech.evidence.protocol.settings import at, is_builtin, merged
+from unitmech.evidence.protocol.gates import Gate
+from unitmech.evidence.protocol.settings import at, is_builtin, merged, require
 from unitmech.outside import check_lockable
 
 MAX_GRID = 1_000
