@@ -11,8 +11,8 @@ sys.path.append(str(ROOT / "tests"))
 
 from evidence.studies import Study, measurements, planted, protocol
 
+from unitmech.evidence.freezing import freeze
 from unitmech.evidence.gates import Judged, judge
-from unitmech.evidence.ledger.freezing import freeze
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.protocol.loading import load_design
 

@@ -1,7 +1,7 @@
 import pytest
 from evidence.studies import Study
 
-from unitmech.evidence.ledger.freezing import freeze
+from unitmech.evidence.freezing import freeze
 
 
 @pytest.fixture

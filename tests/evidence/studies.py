@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from unitmech.cli.main import app
 from unitmech.evidence.celltable import as_stored, write_cells
 from unitmech.evidence.gates import Judged, judge, judge_cells
+from unitmech.evidence.ledger.claims import claim_statuses
 from unitmech.evidence.ledger.ledger import add_run, open_ledger, text_digest
 from unitmech.evidence.ledger.recording import record_run
-from unitmech.evidence.ledger.standing import standings
 from unitmech.evidence.ledger.views import open_papers, refresh_views
 from unitmech.evidence.measurements import CellResult, Example, Measurements
 from unitmech.evidence.protocol.loading import load_design
@@ -137,7 +137,7 @@ class Study:
         return record_run(project, self.judged(tier, effect, **options))
 
     def claim(self):
-        return standings(*open_papers(self.project)["p"])[0]
+        return claim_statuses(*open_papers(self.project)["p"])[0]
 
     def files(self):
         return ledgers(self.root)

@@ -18,7 +18,7 @@ from evidence.studies import (
 )
 
 from unitmech.errors import InputError
-from unitmech.evidence.ledger.freezing import amend, freeze, withdraw
+from unitmech.evidence.freezing import amend, freeze, withdraw
 from unitmech.evidence.ledger.ledger import add_run, open_ledger
 from unitmech.evidence.ledger.views import refresh_views
 

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 import yaml
 
-from unitmech.evidence.ledger.freezing import withdraw
+from unitmech.evidence.freezing import withdraw
 from unitmech.evidence.protocol.loading import list_experiments, load_design, tiers_of
 from unitmech.evidence.schemas import schema_files
 from unitmech.project import Project

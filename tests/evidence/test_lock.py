@@ -4,7 +4,7 @@ import pytest
 from evidence.studies import GATE, PLUGIN, PROTOCOL, call, protocol, with_seeds
 
 from unitmech.errors import InputError
-from unitmech.evidence.ledger.freezing import amend, freeze, withdraw
+from unitmech.evidence.freezing import amend, freeze, withdraw
 from unitmech.evidence.ledger.lock import admit
 from unitmech.evidence.ledger.records import Lock
 

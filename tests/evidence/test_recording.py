@@ -9,7 +9,7 @@ from evidence.studies import GATE, PAPER, Study, call, protocol
 
 from unitmech.errors import InputError
 from unitmech.evidence.celltable import as_stored, read_cells, write_cells
-from unitmech.evidence.ledger.freezing import freeze
+from unitmech.evidence.freezing import freeze
 from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.ledger.recording import receipt_key, record_run, still_holds
 from unitmech.evidence.ledger.views import refresh_views

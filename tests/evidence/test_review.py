@@ -9,7 +9,7 @@ import pytest
 from evidence.studies import PROTOCOL, Study, call, findings, forge, protocol
 
 from unitmech.errors import InputError
-from unitmech.evidence.ledger.freezing import freeze
+from unitmech.evidence.freezing import freeze
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.laws import Mixture, Point
 from unitmech.pipeline import planning

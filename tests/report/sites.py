@@ -4,8 +4,8 @@ from html.parser import HTMLParser
 
 from evidence.studies import GATE, PAPER, Study, measurements, protocol
 
+from unitmech.evidence.freezing import freeze
 from unitmech.evidence.gates import Judged, judge
-from unitmech.evidence.ledger.freezing import freeze
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.report.blocks import Table, plain

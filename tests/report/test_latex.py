@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report.sites import CLAIM, confirmed, evidence_of
 
-from unitmech.evidence.ledger.freezing import withdraw
+from unitmech.evidence.freezing import withdraw
 from unitmech.evidence.numbers import figure
 from unitmech.report.latex.macros import macros, results
 from unitmech.report.latex.text import escape, key

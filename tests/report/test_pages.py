@@ -23,8 +23,8 @@ from report.sites import (
     words_of,
 )  # fmt: skip
 
+from unitmech.evidence.freezing import amend, withdraw
 from unitmech.evidence.gates import judge
-from unitmech.evidence.ledger.freezing import amend, withdraw
 from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.evidence.numbers import beside, figure
 from unitmech.report.blocks import slug

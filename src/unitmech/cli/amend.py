@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Open a new attempt on fresh seeds, or withdraw a verdict."""
     from unitmech.errors import InputError
-    from unitmech.evidence.ledger import freezing
+    from unitmech.evidence import freezing
     from unitmech.evidence.protocol.loading import find_experiment
     from unitmech.evidence.wording import describe_lock, indented
     from unitmech.project import Project

@@ -87,7 +87,7 @@ def _check_report(project: Project, paper: str | None, notes: Notes) -> None:
 
 def _retrain(project: Project, runs: list[Run], depth: Depth, notes: Notes) -> None:
     from unitmech.pipeline.retraining.picking import choose
-    from unitmech.pipeline.retraining.retraining import retrain
+    from unitmech.pipeline.retraining.rerun import retrain
 
     picks = choose(project, runs, depth.retrain, depth.cells, notes)
     for done, pick in enumerate(picks):
@@ -106,7 +106,7 @@ def _of_record(runs: list[Run]) -> list[Run]:
 
 
 def _replicate(project: Project, runs: list[Run], phrase: str, notes: Notes) -> None:
-    from unitmech.pipeline.retraining.replication import replicate
+    from unitmech.pipeline.retraining.rerun import replicate
 
     if not runs:
         notes.skip("A replication: there is no confirmatory run with a gate.")

@@ -14,7 +14,7 @@ def command(
     ] = "",
 ) -> None:
     """Lock a protocol's confirmatory tier, with its code and data."""
-    from unitmech.evidence.ledger.freezing import freeze
+    from unitmech.evidence.freezing import freeze
     from unitmech.evidence.protocol.loading import find_experiment
     from unitmech.evidence.wording import describe_lock
     from unitmech.project import Project

@@ -15,9 +15,9 @@ def command(
     ] = False,
 ) -> None:
     """Every claim, its status and its evidence."""
+    from unitmech.evidence.ledger.claims import claim_statuses
     from unitmech.evidence.ledger.lock import awaiting_a_run
-    from unitmech.evidence.ledger.standing import standings
-    from unitmech.evidence.ledger.storage import to_json
+    from unitmech.evidence.ledger.records import to_json
     from unitmech.evidence.ledger.views import check_views, open_papers, refresh_views
     from unitmech.evidence.wording import describe_paper
     from unitmech.project import Project
@@ -27,7 +27,7 @@ def command(
         refresh_views(project, repair=True)
     papers = open_papers(project, paper)
     check_views(project, *papers)
-    claims = {name: standings(*pair) for name, pair in papers.items()}
+    claims = {name: claim_statuses(*pair) for name, pair in papers.items()}
     if as_json:
         listed = [
             {"paper": name, "claims": [claim.model_dump(mode="json") for claim in own]}

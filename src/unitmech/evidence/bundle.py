@@ -10,11 +10,10 @@ from tempfile import TemporaryDirectory
 from unitmech.errors import InputError
 from unitmech.evidence.audit import audit_ledgers
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.audit.git import git_lines, head
+from unitmech.evidence.ledger.history import git_lines, head
 from unitmech.evidence.ledger.ledger import Ledger
 from unitmech.evidence.ledger.lock import listed, lock_path, locked_experiments, read_lock
-from unitmech.evidence.ledger.records import Lock
-from unitmech.evidence.ledger.storage import to_json
+from unitmech.evidence.ledger.records import Lock, to_json
 from unitmech.evidence.ledger.views import as_text, portfolio
 from unitmech.evidence.protocol.paper import load_paper
 from unitmech.evidence.schemas import schema_files

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil, log2
 from statistics import fmean, stdev
 from typing import Protocol
 
 import numpy as np
 
+from unitmech.errors import InputError
 from unitmech.evidence.gates.log_effect import summarise
 from unitmech.evidence.gates.results import GateResult, Power
 from unitmech.evidence.protocol.design import Design
@@ -61,6 +63,20 @@ def confirmation_rate(
         control = effects.control_mean + effects.control_spread * noise
     summary = summarise(effects.mean + effects.spread * own, control, alpha, ceiling)
     return float(np.all(list(summary.conditions.values()), axis=0).mean())
+
+
+def refuse_hopeless(design: Design) -> None:
+    needed = ceil(-log2(design.alpha()))
+    for index, gate in enumerate(design.gates):
+        if gate.kind == "check":
+            continue
+        units = "seeds" if gate.kind == "log_effect" else "data sets"
+        count = len(design.seeds if gate.kind == "log_effect" else gate.worlds)
+        if count < needed:
+            raise InputError(
+                f"gates.{index}: it cannot pass. Winning on all of its {count} {units} gives "
+                f"p = {0.5**count:.3g}, above {design.alpha():.3g}. Use at least {needed} {units}."
+            )
 
 
 def estimate_power(design: Design, development: Sequence[Run]) -> list[Power]:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from unitmech.evidence.ledger.records import Amendment, Lock, Record
-from unitmech.evidence.ledger.storage import to_json
+from unitmech.evidence.ledger.records import Amendment, Lock, Record, to_json
 from unitmech.evidence.ledger.views import ClaimsView, ExperimentsView, Portfolio
 from unitmech.evidence.measurements import Example
 from unitmech.evidence.protocol.paper import Paper

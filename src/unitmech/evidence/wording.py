@@ -8,9 +8,9 @@ from unitmech.evidence.gates.results import (
     LogEffectResult,
     Power,
 )
+from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.records import Lock, Reproduction
-from unitmech.evidence.ledger.standing import ClaimStanding
 from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 
@@ -95,14 +95,14 @@ def describe_lock(lock: Lock) -> str:
     return "\n".join([f"{design.name} is frozen, as attempt {lock.attempt}.", *indented(lines)])
 
 
-def describe_paper(name: str, claims: list[ClaimStanding], waiting: list[str]) -> str:
+def describe_paper(name: str, claims: list[ClaimStatus], waiting: list[str]) -> str:
     """`waiting` names the experiments that are frozen and have not run."""
     lines = [line for claim in claims for line in _claim(claim)] or ["No claims."]
     lines += [f"{name}/{experiment} is frozen, and has not run." for experiment in waiting]
     return "\n".join([name, *indented(lines)])
 
 
-def _claim(claim: ClaimStanding) -> list[str]:
+def _claim(claim: ClaimStatus) -> list[str]:
     """Its status and statement, then every attempt, the earlier ones too."""
     lines = [claim.statement]
     for attempt in claim.attempts:

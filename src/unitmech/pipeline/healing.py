@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from unitmech.evidence.ledger.storage import writing
+from unitmech.evidence.ledger.records import writing
 from unitmech.pipeline.stages.checksums import condition
 from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project

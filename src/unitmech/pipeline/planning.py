@@ -9,10 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from unitmech.errors import InputError
-from unitmech.evidence.ledger.freshness import refuse_hopeless
 from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.ledger.lock import lock_path
-from unitmech.evidence.power import estimate_power
+from unitmech.evidence.power import estimate_power, refuse_hopeless
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import load_design, tiers_of

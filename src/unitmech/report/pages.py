@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.ledger import Run
-from unitmech.evidence.ledger.standing import ClaimStanding
 from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.report.blocks import (
     Block,
@@ -96,7 +96,7 @@ def paper_page(evidence: PaperEvidence) -> Page:
     return Page(paper.title, paper.question, sections, lead=lead, trail=trail)
 
 
-def tally(claims: Iterable[ClaimStanding]) -> str:
+def tally(claims: Iterable[ClaimStatus]) -> str:
     counts = Counter(claim.status for claim in claims)
     parts = [f"{counts[status]} {status.replace('_', ' ')}" for status in sorted(counts)]
     return f"{counted(counts.total(), 'claim')}: {joined(parts)}" if counts else "no claims"
@@ -136,7 +136,7 @@ def _serving(evidence: PaperEvidence, claim: str) -> list[Run]:
     return [run for run in runs if claim in claims_of(run)]
 
 
-def _claim(evidence: PaperEvidence, claim: ClaimStanding) -> Card:
+def _claim(evidence: PaperEvidence, claim: ClaimStatus) -> Card:
     blocks: list[Block] = [Text(claim.statement)]
     for run in _serving(evidence, claim.id):
         experiment, caveat = run.record.experiment, evidence.caveat(run)

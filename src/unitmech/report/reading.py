@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from unitmech.evidence.ledger.claims import ClaimStatus, claim_statuses, verdict_of
 from unitmech.evidence.ledger.ledger import Ledger, Run
-from unitmech.evidence.ledger.standing import ClaimStanding, standings, verdict_of
 from unitmech.evidence.ledger.views import open_papers
 from unitmech.evidence.protocol.loading import list_experiments, protocol_path
 from unitmech.evidence.protocol.paper import Paper
@@ -30,8 +30,8 @@ class PaperEvidence:
         return {name: own.title or recorded.get(name) or name for name, own in self.prose.items()}
 
     @cached_property
-    def claims(self) -> dict[str, ClaimStanding]:
-        return {claim.id: claim for claim in standings(self.paper, self.ledger)}
+    def claims(self) -> dict[str, ClaimStatus]:
+        return {claim.id: claim for claim in claim_statuses(self.paper, self.ledger)}
 
     def run(self, experiment: str, tier: str) -> Run | None:
         """The latest attempt's run of record, or the latest development run."""

@@ -1,11 +1,15 @@
 """The audit of ledgers alone. It is offline, runs no plug-in and trains nothing."""
 
-from unitmech.evidence.audit.chain import check_earlier, check_reproductions, read_ledger
-from unitmech.evidence.audit.commits import check_history
-from unitmech.evidence.audit.derived import check_citations, check_provenance, check_view
 from unitmech.evidence.audit.findings import Notes
+from unitmech.evidence.audit.history import check_history
 from unitmech.evidence.audit.locks import check_attempts, check_protocol, read_locks
-from unitmech.evidence.audit.runs import check_run
+from unitmech.evidence.audit.records import (
+    check_earlier,
+    check_reproductions,
+    check_run,
+    read_ledger,
+)
+from unitmech.evidence.audit.views import check_citations, check_provenance, check_view
 from unitmech.evidence.ledger.ledger import Ledger, run_folders
 from unitmech.evidence.ledger.records import Lock
 from unitmech.evidence.ledger.views import ClaimsView, paper_views, portfolio, portfolio_path

@@ -9,7 +9,7 @@ from pydantic import computed_field
 
 from unitmech.errors import InputError
 from unitmech.evidence.gates.results import GateResult
-from unitmech.evidence.ledger.storage import NewerFormatError
+from unitmech.evidence.ledger.records import NewerFormatError
 from unitmech.evidence.protocol.design import Design
 from unitmech.schema import Schema
 

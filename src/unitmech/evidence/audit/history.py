@@ -1,60 +1,101 @@
-"""Every version of a project's ledger files and locks that git has held."""
+"""The ledgers against git's history."""
 
-from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from unitmech.evidence.audit.git import git, git_lines
+from unitmech.evidence.audit.findings import Notes
+from unitmech.evidence.ledger.history import History, head
+from unitmech.evidence.ledger.ledger import Ledger
+from unitmech.evidence.ledger.lock import lock_path
 from unitmech.evidence.ledger.records import Lock
+from unitmech.project import Project
+
+_NEWEST = "it cannot show that the newest record is gone, or that a lock came before its run."
 
 
-class Version(NamedTuple):
-    commit: str
-    blob: str
+def check_history(
+    project: Project, held: Mapping[str, tuple[Ledger, list[Lock]]], whole: bool, notes: Notes
+) -> None:
+    """`held` has each paper's ledger and locks. `whole` also covers papers that are gone."""
+    if head(project.root) is None:
+        notes.skip(f"Git history: this copy has none, so {_NEWEST}")
+        return
+    history = History(project.root)
+    if history.shallow:
+        notes.skip(f"Git history before this shallow clone, so {_NEWEST}")
+    paths: dict[str, list[Path]] = {"ledgers": [], "config": []}
+    for path in history.versions:
+        top, *rest = path.relative_to(project.root).parts
+        paper = rest[0] if top == "ledgers" else path.parent.name
+        if whole or paper in held:
+            paths[top].append(path)
+    _check_records(history, [path for path in paths["ledgers"] if _is_record(project, path)], notes)
+    committed = {p: history.locks(p) for p in paths["config"] if p.name.endswith(".lock.json")}
+    known = {lock.digest for _, locks in held.values() for lock in locks}
+    for path, versions in committed.items():
+        _check_no_lock_lost(history, path, versions, known, notes)
+    for ledger, _ in held.values():
+        _check_order(project, history, ledger, committed, notes)
+    named = {lock.commit for _, locks in held.values() for lock in locks if lock.commit}
+    if lost := sorted(commit[:12] for commit in named - history.commits()):
+        notes.skip(f"The locked code: this history lacks commit {', '.join(lost)}.")
+    notes.did("Git history, for edits to committed records and locks.")
 
 
-class History:
-    """Of the commits that HEAD descends from. `root` lies in a repository that has a commit."""
+def _is_record(project: Project, path: Path) -> bool:
+    parts = path.relative_to(project.ledgers).parts
+    hidden = any(part.startswith(".") for part in parts)
+    return len(parts) > 2 and parts[1] in ("runs", "amendments") and not hidden
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        shallow, *prefix = git_lines(root, "rev-parse", "--is-shallow-repository", "--show-prefix")
-        self.shallow = shallow == "true"
-        self.versions: dict[Path, list[Version]] = defaultdict(list)
-        """Oldest first. A deletion is no version."""
-        # A merge shows only what it holds and no parent does, and no side of one is pruned.
-        walk = ["--full-history", "--topo-order", "--reverse", "-c", "--root", "--format=%H"]
-        shape = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative"]
-        log = git(root, "log", *walk, *shape, "--", "ledgers", "config/papers")
-        fields, commit = iter(log.decode(errors="surrogateescape").split("\0")), ""
-        for field in map(str.strip, fields):
-            if not field.startswith(":"):
-                commit = field or commit
-                continue
-            path, blob = root / next(fields).removeprefix("".join(prefix)), field.split()[-2]
-            if blob.strip("0"):
-                self.versions[path].append(Version(commit, blob))
 
-    def blobs(self, paths: list[Path]) -> dict[Path, str]:
-        """The id that git would give each file's present bytes."""
-        feed = b"".join(bytes(path.resolve()) + b"\n" for path in paths)
-        ids = git(self.root, "hash-object", "--no-filters", "--stdin-paths", feed=feed).split()
-        return {path: blob.decode() for path, blob in zip(paths, ids, strict=True)}
+def _check_records(history: History, paths: list[Path], notes: Notes) -> None:
+    now = history.blobs([path for path in paths if path.is_file()])
+    for path in paths:
+        commit, blob = history.versions[path][0]
+        if now.get(path) != blob:
+            gone = path.parent if not path.parent.exists() else path
+            what = f"{path} was edited" if path in now else f"{gone} was removed"
+            notes.fail("history", f"{what} after commit {commit[:12]} recorded it.")
 
-    def locks(self, path: Path) -> list[tuple[str, Lock]]:
-        """Each whole lock that was committed at `path`, with its commit. Oldest first."""
-        found = []
-        for commit, blob in self.versions.get(path, []):
-            with suppress(ValueError):
-                lock = Lock.model_validate_json(git(self.root, "cat-file", "blob", blob))
-                if lock.digest == lock.content_digest():
-                    found.append((commit, lock))
-        return found
 
-    def precedes(self, earlier: str, later: str) -> bool:
-        """Whether `later` is `earlier`, or descends from it."""
-        return not git(self.root, "rev-list", "-1", earlier, f"^{later}", "--")
+def _check_no_lock_lost(
+    history: History, path: Path, versions: list[tuple[str, Lock]], known: set[str], notes: Notes
+) -> None:
+    kept = [commit for commit, lock in versions if lock.digest in known]
+    for commit, lock in versions:
+        if lock.digest in known:
+            continue
+        if (
+            kept
+            and not history.precedes(commit, kept[-1])
+            and not history.precedes(kept[0], commit)
+        ):
+            # Two people froze it on their own branches, and the merge kept one lock.
+            notes.skip(f"Whether the rival lock {path} of commit {commit[:12]} was ever run.")
+        else:
+            notes.fail(
+                "history",
+                f"{path} of commit {commit[:12]} was replaced or removed with no amendment, "
+                "which could hide an attempt.",
+            )
 
-    def commits(self) -> set[str]:
-        return set(git_lines(self.root, "rev-list", "HEAD", "--"))
+
+def _check_order(
+    project: Project,
+    history: History,
+    ledger: Ledger,
+    committed: Mapping[Path, list[tuple[str, Lock]]],
+    notes: Notes,
+) -> None:
+    for run in ledger.runs:
+        added, lock = history.versions.get(run.folder / "record.json"), run.record.lock
+        if not added:
+            notes.skip(f"The history of {run.folder}: it is not committed.")
+        if not added or lock is None or run.record.reproduction or history.shallow:
+            continue
+        versions = committed.get(lock_path(project, ledger.paper, run.record.experiment), [])
+        frozen = next((commit for commit, old in versions if old.digest == lock.digest), None)
+        if frozen in (None, added[0].commit):
+            notes.skip(f"That the lock came before {run.folder}: it was not committed earlier.")
+        elif frozen and not history.precedes(frozen, added[0].commit):
+            notes.fail("history", f"{run.folder} was committed before its lock was.")

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.ledger.freshness import shared_pairs, spent_locks
 from unitmech.evidence.ledger.ledger import Ledger, Run
 from unitmech.evidence.ledger.lock import (
     data_changes,
@@ -14,6 +13,7 @@ from unitmech.evidence.ledger.lock import (
     read_lock,
 )
 from unitmech.evidence.ledger.records import Lock
+from unitmech.evidence.ledger.reuse import shared_pairs, spent_locks
 from unitmech.evidence.protocol.loading import load_design, protocol_path
 from unitmech.evidence.protocol.paper import Paper
 from unitmech.evidence.protocol.settings import differences

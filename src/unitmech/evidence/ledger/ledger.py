@@ -8,8 +8,7 @@ from pathlib import Path
 
 from unitmech.errors import InputError
 from unitmech.evidence.celltable import read_cells
-from unitmech.evidence.ledger.records import Amendment, Lock, Record
-from unitmech.evidence.ledger.storage import read_stored, to_json
+from unitmech.evidence.ledger.records import Amendment, Lock, Record, read_stored, to_json
 from unitmech.evidence.measurements import CellResult, Example
 from unitmech.files import file_digest, write_text
 from unitmech.project import Project

@@ -5,8 +5,7 @@ from pathlib import Path
 from unitmech.code import code_digest
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.ledger import Ledger, open_ledger
-from unitmech.evidence.ledger.records import Lock, Record
-from unitmech.evidence.ledger.storage import read_stored
+from unitmech.evidence.ledger.records import Lock, Record, read_stored
 from unitmech.evidence.ledger.views import check_views
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import protocol_path

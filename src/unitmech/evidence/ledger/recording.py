@@ -7,12 +7,10 @@ from typing import Any
 from unitmech.code import code_digest
 from unitmech.evidence.celltable import as_stored, shorten, without_paths, write_cells
 from unitmech.evidence.gates import GATE_VERSION, Judged, judge_cells
-from unitmech.evidence.ledger.agreement import compare
 from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, text_digest
 from unitmech.evidence.ledger.lock import admit, data_changes, lock_path, sources_of
-from unitmech.evidence.ledger.outcome import Outcome, summarise
-from unitmech.evidence.ledger.records import Lock, Record
-from unitmech.evidence.ledger.storage import writing
+from unitmech.evidence.ledger.outcome import Outcome, compare, summarise
+from unitmech.evidence.ledger.records import Lock, Record, writing
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
 from unitmech.evidence.protocol.design import Design

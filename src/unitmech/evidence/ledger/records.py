@@ -1,15 +1,21 @@
-"""What is stored for good: locks, run records and amendments.
+"""What is stored for good, and how it is read: locks, run records and amendments.
 
 A stored file is never rewritten, so a field added here needs a default that keeps the old meaning.
 """
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal
 
+from unitmech.errors import InputError
 from unitmech.evidence.gates.results import GateResult, Power, Verdict
 from unitmech.evidence.measurements import Firewall, WorldSummary
 from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest
-from unitmech.schema import Schema
+from unitmech.project import Project
+from unitmech.schema import Schema, SchemaT, validate
 from unitmech.source import Source
 
 FORMAT = 1
@@ -123,3 +129,44 @@ class Amendment(Stored):
     earlier: dict[str, str]
     amends: Lock
     opens: Lock | None = None
+
+
+class NewerFormatError(InputError):
+    """A later version of unitmech wrote the file."""
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def read_json(path: Path, fix: str = "Restore it from git.") -> Any:
+    try:
+        value = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. {fix}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is truncated or damaged ({error}). {fix}") from None
+    refuse_newer(value, path)
+    return value
+
+
+def read_stored(schema: type[SchemaT], path: Path) -> SchemaT:
+    return validate(schema, read_json(path), str(path))
+
+
+def refuse_newer(value: object, path: Path) -> None:
+    found = value.get("format") if isinstance(value, dict) else None
+    if isinstance(found, int) and found > FORMAT:
+        raise NewerFormatError(
+            f"{path} has format {found}, and this unitmech reads up to {FORMAT}. Upgrade unitmech."
+        )
+
+
+@contextmanager
+def writing(project: Project) -> Iterator[None]:
+    """One writer at a time. The kernel frees the lock of a writer that is killed."""
+    from filelock import FileLock  # Slow to import, and readers have no use for it.
+
+    project.results.mkdir(parents=True, exist_ok=True)
+    with FileLock(project.results / "ledgers.lock", is_singleton=True):
+        yield

@@ -7,11 +7,12 @@ import yaml
 
 from unitmech.errors import InputError
 from unitmech.evidence.gates.results import GateResult
+from unitmech.evidence.ledger.claims import ClaimStatus, claim_statuses
 from unitmech.evidence.ledger.ledger import Ledger, Run, open_ledger
-from unitmech.evidence.ledger.records import Reproduction, Stored
-from unitmech.evidence.ledger.standing import ClaimStanding, standings
-from unitmech.evidence.ledger.storage import (
+from unitmech.evidence.ledger.records import (
     NewerFormatError,
+    Reproduction,
+    Stored,
     read_json,
     refuse_newer,
     to_json,
@@ -50,7 +51,7 @@ class ExperimentsView(Stored):
 
 class ClaimsView(Stored):
     paper: str
-    claims: list[ClaimStanding]
+    claims: list[ClaimStatus]
     non_claims: list[str]
     assumptions: Assumptions
     theorems: list[Theorem]
@@ -71,7 +72,7 @@ class Portfolio(Stored):
 def claims_view(paper: Paper, ledger: Ledger) -> ClaimsView:
     return ClaimsView(
         paper=ledger.paper,
-        claims=standings(paper, ledger),
+        claims=claim_statuses(paper, ledger),
         non_claims=paper.non_claims,
         assumptions=paper.assumptions,
         theorems=paper.theorems,

@@ -4,9 +4,9 @@ from statistics import median
 
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.celltable import as_stored
-from unitmech.evidence.ledger.agreement import cell_change, metric_changes
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.lock import is_todays_code
+from unitmech.evidence.ledger.outcome import cell_change, metric_changes
 from unitmech.evidence.measurements import CellResult
 from unitmech.pipeline.retraining.picking import Pick
 from unitmech.pipeline.retraining.rerun import where_the_code_is

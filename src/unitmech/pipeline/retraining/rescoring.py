@@ -6,9 +6,9 @@ from pathlib import Path
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.celltable import DIGITS, cell_name
-from unitmech.evidence.ledger.agreement import cell_change
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.lock import is_todays_code
+from unitmech.evidence.ledger.outcome import cell_change
 from unitmech.evidence.measurements import CellResult
 from unitmech.pipeline.retraining.receipts import Receipt, receipts
 from unitmech.pipeline.stages.tickets import EvaluateTicket

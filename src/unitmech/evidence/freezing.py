@@ -5,10 +5,8 @@ from datetime import UTC, datetime
 
 from unitmech.code import code_digest, code_files, library_versions
 from unitmech.errors import InputError
-from unitmech.evidence.audit.git import head, top_level, uncommitted
-from unitmech.evidence.audit.history import History
 from unitmech.evidence.gates import GATE_VERSION
-from unitmech.evidence.ledger.freshness import refuse_hopeless, refuse_reused, scored_before
+from unitmech.evidence.ledger.history import History, head, top_level, uncommitted
 from unitmech.evidence.ledger.ledger import Ledger, add_amendment, open_ledger
 from unitmech.evidence.ledger.lock import (
     admit,
@@ -19,10 +17,10 @@ from unitmech.evidence.ledger.lock import (
     read_lock,
     sources_of,
 )
-from unitmech.evidence.ledger.records import Amendment, Lock
-from unitmech.evidence.ledger.storage import to_json, writing
+from unitmech.evidence.ledger.records import Amendment, Lock, to_json, writing
+from unitmech.evidence.ledger.reuse import refuse_reused, scored_before
 from unitmech.evidence.ledger.views import check_views, refresh_views
-from unitmech.evidence.power import estimate_power
+from unitmech.evidence.power import estimate_power, refuse_hopeless
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import load_design, protocol_path
 from unitmech.evidence.protocol.paper import load_paper

@@ -1,8 +1,7 @@
-"""What a confirmatory design needs before it is frozen: fresh seeds, and gates that can pass."""
+"""Which seeds and data a project has used already."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from math import ceil, log2
 from pathlib import Path
 
 from unitmech.errors import InputError
@@ -13,20 +12,6 @@ from unitmech.evidence.protocol.loading import list_papers, load_design, tiers_o
 from unitmech.evidence.protocol.settings import filled
 from unitmech.project import Project
 from unitmech.source import Source
-
-
-def refuse_hopeless(design: Design) -> None:
-    needed = ceil(-log2(design.alpha()))
-    for index, gate in enumerate(design.gates):
-        if gate.kind == "check":
-            continue
-        units = "seeds" if gate.kind == "log_effect" else "data sets"
-        count = len(design.seeds if gate.kind == "log_effect" else gate.worlds)
-        if count < needed:
-            raise InputError(
-                f"gates.{index}: it cannot pass. Winning on all of its {count} {units} gives "
-                f"p = {0.5**count:.3g}, above {design.alpha():.3g}. Use at least {needed} {units}."
-            )
 
 
 def refuse_reused(

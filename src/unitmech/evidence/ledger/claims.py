@@ -34,7 +34,7 @@ class Attempt(Schema):
     """Why its verdict was withdrawn, if it was."""
 
 
-class ClaimStanding(Schema):
+class ClaimStatus(Schema):
     id: str
     statement: str
     status: Status
@@ -45,7 +45,7 @@ class ClaimStanding(Schema):
     """Development runs with a gate for the claim. They support nothing."""
 
 
-def standings(paper: Paper, ledger: Ledger) -> list[ClaimStanding]:
+def claim_statuses(paper: Paper, ledger: Ledger) -> list[ClaimStatus]:
     """A claim that was tested stands as it was frozen, even if `paper.yaml` rewords or drops it."""
     locks = ledger.locks()
     tested = {name: text for lock in locks for name, text in lock.claims.items()}
@@ -53,7 +53,7 @@ def standings(paper: Paper, ledger: Ledger) -> list[ClaimStanding]:
     for name, statement in tested.items():
         experiments = claims[name].experiments if name in claims else []
         claims[name] = Claim(id=name, statement=statement, experiments=experiments)
-    return [_standing(claim, ledger, locks) for claim in claims.values()]
+    return [_claim_status(claim, ledger, locks) for claim in claims.values()]
 
 
 def _latest(attempts: list[Attempt]) -> list[Attempt]:
@@ -62,14 +62,14 @@ def _latest(attempts: list[Attempt]) -> list[Attempt]:
     return [attempt for attempt in attempts if attempt.attempt == last[attempt.experiment]]
 
 
-def _standing(claim: Claim, ledger: Ledger, locks: list[Lock]) -> ClaimStanding:
+def _claim_status(claim: Claim, ledger: Ledger, locks: list[Lock]) -> ClaimStatus:
     attempts = [_attempt(claim.id, lock, ledger) for lock in locks if claim.id in lock.claims]
     current = _latest(attempts)
     statuses = [attempt.status for attempt in current]
     if not current or set(claim.experiments) - {attempt.experiment for attempt in current}:
         statuses.append("open")
     development = (run for run in ledger.runs if run.record.tier == "development")
-    return ClaimStanding(
+    return ClaimStatus(
         id=claim.id,
         statement=claim.statement,
         status=_weakest(statuses),
