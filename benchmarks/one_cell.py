@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from unitmech.component import Use
-from unitmech.learners.base import Prediction, Task
+from unitmech.methods.base import Prediction, Task
 from unitmech.pipeline.stages.archive import Archive, writing
 
 

@@ -9,7 +9,8 @@ from timing import ROOT, header, row, scratch, seconds
 
 from unitmech.component import Use
 from unitmech.evidence.protocol.loading import load_design
-from unitmech.learners.base import StackedLearner, Task
+from unitmech.learners.base import StackedLearner
+from unitmech.methods.base import Task
 from unitmech.pipeline.local import run_design
 from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.project import Project

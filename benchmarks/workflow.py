@@ -7,7 +7,7 @@ from dataclasses import replace
 from timing import FOLDER, ROOT, SNAKEMAKE, UNITMECH, command, fresh_clone, header, row, scratch
 
 from unitmech.component import Use
-from unitmech.corruptions.shuffle import Shuffle
+from unitmech.corruptions.outcomes import Shuffle
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.pipeline.stages.archive import writing
 from unitmech.pipeline.stages.corrupt import corrupt

@@ -10,7 +10,7 @@ from pathlib import Path
 from unitmech.component import Use
 from unitmech.errors import InputError
 from unitmech.files import digest, file_digest
-from unitmech.outside import package_digests
+from unitmech.imports import package_digests
 
 PACKAGE = Path(__file__).parent
 

@@ -1,33 +1,24 @@
 """Worlds, corruptions, learners and metrics, and how a protocol's `use` finds one.
 
-A component is one class in one file, whose fields are its settings. `use: shuffle` names a module
-of this package, `use: plugins/mine.py` a file of the user's, and, for learners,
+A component is one class, whose fields are its settings. `use: shuffle` names an entry of the
+registry, `use: plugins/mine.py` a file of the user's, and, for learners,
 `use: sklearn.svm.SVR` any regressor class. A plain `torch.nn.Module` serves as a learner too.
 """
 
-import pkgutil
 import sys
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from pydantic import JsonValue, model_validator
 
 from unitmech.errors import InputError, UnavailableError, blamed, suggest
 from unitmech.files import digest
+from unitmech.registry import ADAPTERS, BASES, BUILT_IN, Kind
 from unitmech.schema import Schema, validate
-
-Kind = Literal["world", "corruption", "learner", "metric"]
-
-_PACKAGES: dict[Kind, str] = {
-    "world": "unitmech.worlds",
-    "corruption": "unitmech.corruptions",
-    "learner": "unitmech.learners",
-    "metric": "unitmech.scoring",
-}
 
 
 class Component(Schema):
@@ -54,6 +45,15 @@ class Component(Schema):
                 raise UnavailableError(
                     f"{module} is not installed. Install the extra: pip install '.[{extra}]'"
                 )
+
+
+class Source(Schema):
+    """The exact copy of a real data set. `note` says how it differs from the publisher's."""
+
+    name: str
+    sha256: str
+    citation: str = ""
+    note: str = ""
 
 
 class Use(Schema):
@@ -91,30 +91,28 @@ class Use(Schema):
 def kinds_in(path: Path) -> list[Kind]:
     """The kinds of component that a plug-in file defines."""
     module = _run_file(path)
-    kinds = [kind for kind in _PACKAGES if _defined_in(module, kind)]
+    kinds = [kind for kind in BASES if _defined_in(module, kind)]
     return kinds or (["learner"] if _adapters().networks_in(module) else [])
 
 
 def _adapters() -> ModuleType:
-    return import_module("unitmech.learners.imported")
+    return import_module(f"unitmech.{ADAPTERS}")
 
 
-@cache
 def builtin(kind: Kind, name: str) -> type[Component]:
-    def classes(module: str) -> list[type[Component]]:
-        return _defined_in(import_module(f"{_PACKAGES[kind]}.{module}"), kind)
+    if name not in BUILT_IN[kind]:
+        raise InputError(f"unknown {kind} {name!r}. {suggest(name, BUILT_IN[kind])}")
+    return _load(BUILT_IN[kind][name])
 
-    modules = {
-        entry.name for entry in pkgutil.iter_modules(import_module(_PACKAGES[kind]).__path__)
-    }
-    if name in modules and (found := classes(name)):
-        return found[0]
-    raise InputError(f"unknown {kind} {name!r}. {suggest(name, filter(classes, modules))}")
+
+def _load(path: str) -> type[Component]:
+    module, _, name = path.rpartition(".")
+    return getattr(import_module(f"unitmech.{module}"), name)
 
 
 def _defined_in(module: ModuleType, kind: Kind) -> list[type[Component]]:
     """The module's own components, less private classes and bases, which list `ABC`."""
-    base = getattr(import_module(f"{_PACKAGES[kind]}.base"), kind.title())
+    base = _load(BASES[kind])
     return [
         value
         for value in vars(module).values()

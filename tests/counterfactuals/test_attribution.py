@@ -10,7 +10,7 @@ from unitmech.laws import Mixture, Point, Stable
 from unitmech.laws.beliefs import FiniteTypes, LinearBelief, Sampling, attribution_bounds
 from unitmech.laws.propagation import bilinear_terms
 from unitmech.pipeline.stages.archive import fingerprint
-from unitmech.worlds.finite_types import FiniteTypesWorld
+from unitmech.worlds.checks import FiniteTypesWorld
 
 COUPLINGS = ("shared", "independent", "rank_preserving")
 

@@ -6,15 +6,12 @@ import torch
 from scipy import stats
 
 from unitmech.errors import InputError
-from unitmech.learners.base import Task
-from unitmech.learners.carried_residual import CarriedResidual
-from unitmech.learners.direct import Direct
-from unitmech.learners.sampled_unit import SampledUnit
-from unitmech.learners.unit import Unit
-from unitmech.learners.updated_unit import UpdatedUnit
+from unitmech.learners.counterfactual import CarriedResidual, SampledUnit, UpdatedUnit
+from unitmech.learners.networks import Direct, Unit
+from unitmech.methods.base import Task
 from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.scoring.base import Case
-from unitmech.scoring.oracle_gap import OracleGap
+from unitmech.scoring.curves import OracleGap
 from unitmech.worlds.same_unit import SameUnit
 
 SIZES = {"train": 768, "validation": 192, "test": 200, "evidence": 16, "queries": 3}

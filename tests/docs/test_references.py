@@ -1,10 +1,7 @@
 """What the manual names exists, and what exists is named."""
 
-import pkgutil
 import re
 import shlex
-from contextlib import suppress
-from importlib import import_module
 
 import pytest
 import yaml
@@ -12,20 +9,13 @@ from docs.pages import PAGES, ROOT, blocks
 from typer.main import get_command
 
 from unitmech.cli.main import app
-from unitmech.component import builtin
-from unitmech.errors import InputError
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.pipeline.selection import select
 from unitmech.project import Project
+from unitmech.registry import BUILT_IN
 from unitmech.training.budget import Budget
 
 MANUAL = "\n".join(PAGES.values())
-PACKAGES = {
-    "world": "worlds",
-    "corruption": "corruptions",
-    "learner": "learners",
-    "metric": "scoring",
-}
 PROTOCOLS = [
     (name, raw)
     for name, bodies in blocks("yaml").items()
@@ -73,15 +63,9 @@ def test_a_whole_protocol_resolves_at_every_tier(page, raw):
         assert resolve(raw, ROOT, "paper", "experiment", tier, page).gates
 
 
-@pytest.mark.parametrize("kind", PACKAGES)
-def test_every_built_in_component_is_named(kind):
-    modules = pkgutil.iter_modules(import_module(f"unitmech.{PACKAGES[kind]}").__path__)
-    names = []
-    for module in modules:
-        with suppress(InputError):
-            builtin(kind, module.name)
-            names.append(module.name)
-    assert names and [n for n in names if not re.search(rf"(`|use: ){n}\b", MANUAL)] == []
+def test_every_built_in_component_is_named():
+    names = [name for known in BUILT_IN.values() for name in known]
+    assert [name for name in names if not re.search(rf"(`|use: ){name}\b", MANUAL)] == []
 
 
 def test_the_budgets_keys_are_listed():

@@ -12,11 +12,11 @@ from unitmech import DoseResponse
 from unitmech.errors import InputError
 from unitmech.estimators.dose_belief import SupportWarning
 from unitmech.estimators.treatment import EffectWarning
-from unitmech.learners.base import Task
 from unitmech.learners.dose_unit import DoseUnit
+from unitmech.methods.base import Task
 from unitmech.methods.dose.curves import Members
 from unitmech.rows import LEAST_DENSITY, Rows
-from unitmech.worlds.gapped_doses import GappedDoses
+from unitmech.worlds.dose import GappedDoses
 
 pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.dose_belief.SupportWarning")
 

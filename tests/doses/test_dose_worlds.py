@@ -11,11 +11,11 @@ from scipy import stats
 from unitmech.component import Use
 from unitmech.errors import CellError, InputError
 from unitmech.laws import Point
-from unitmech.learners.base import Prediction, Task
+from unitmech.methods.base import Prediction, Task
 from unitmech.scoring.base import Case
-from unitmech.worlds import ihdp_doses, observed_doses, simu1
+from unitmech.worlds import dose, dose_data
 from unitmech.worlds.base import Folders
-from unitmech.worlds.dosed import DOSES, logit_normal_density
+from unitmech.worlds.dose import DOSES, logit_normal_density
 
 NOWHERE = Folders(Path(), Path())
 
@@ -73,9 +73,9 @@ def test_outcomes_scatter_about_the_oracle_and_doses_follow_the_density(use):
 
 def test_simu1_has_the_published_formulas_at_a_point():
     x = np.array([[0.5, 0, 0, np.pi / 6, 0, 1]])
-    assert simu1._mean(x, np.array([0.5])).item() == pytest.approx(0.25 + 4 * 0.5)
+    assert dose._simu1_mean(x, np.array([0.5])).item() == pytest.approx(0.25 + 4 * 0.5)
     centre = (10 * np.sin(0.5) + (np.pi / 6) ** 3) / 1.25 + 1 - 6.5
-    assert simu1._dose_centre(x).item() == pytest.approx(centre)
+    assert dose._simu1_centre(x).item() == pytest.approx(centre)
 
 
 def test_the_published_ihdp_draw_is_split_as_its_files_say(tmp_path, monkeypatch):
@@ -86,7 +86,7 @@ def test_the_published_ihdp_draw_is_split_as_its_files_say(tmp_path, monkeypatch
     paths = [tmp_path / name for name in "abc"]
     for path, values in zip(paths, (table, curves, splits), strict=True):
         np.savetxt(path, values, delimiter=",", header="names")
-    monkeypatch.setattr(ihdp_doses, "fetch", lambda *_, **__: paths)
+    monkeypatch.setattr(dose_data, "fetch", lambda *_, **__: paths)
     world = build("world", "ihdp_doses", draws="published")
     draw = world.draw(1, NOWHERE)
     np.testing.assert_array_equal(draw.truth.grid.location, curves[tested[1]])
@@ -104,7 +104,7 @@ def test_an_observed_design_drops_unlabelled_rows_and_reads_only_its_covariates(
     )
     frame.loc[:3, "y"] = np.nan
     frame.to_csv(tmp_path / "a.csv", index=False)
-    monkeypatch.setattr(observed_doses, "fetch", lambda *_, **__: [tmp_path / "a.csv"])
+    monkeypatch.setattr(dose_data, "fetch", lambda *_, **__: [tmp_path / "a.csv"])
     world = build(
         "world", "observed_doses", dataset="nhefs", dose="t", outcome="y", covariates=["age"]
     )

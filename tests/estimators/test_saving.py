@@ -7,8 +7,8 @@ import safetensors.numpy
 from unitmech.errors import InputError
 from unitmech.estimators import saving
 from unitmech.laws import StudentT
-from unitmech.learners.base import Task
-from unitmech.learners.unit import Unit
+from unitmech.learners.networks import Unit
+from unitmech.methods.base import Task
 from unitmech.rows import Rows
 
 

@@ -9,14 +9,14 @@ from unitmech.evidence.measurements import CellResult
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.evidence.protocol.paper import load_paper
 from unitmech.laws.beliefs import base, importance
-from unitmech.learners.base import Task
-from unitmech.learners.identities import Identities
+from unitmech.learners.checks import Identities
+from unitmech.methods.base import Task
 from unitmech.methods.networks import identities
 from unitmech.models.unit import Bilinear
 from unitmech.project import Project
-from unitmech.scoring.affine_checks import AffineChecks
 from unitmech.scoring.base import Case
-from unitmech.worlds.affine_cases import AffineCases
+from unitmech.scoring.checks import AffineChecks
+from unitmech.worlds.checks import AffineCases
 
 ROOT = Path(__file__).parents[2]
 PROJECT = Project(ROOT)

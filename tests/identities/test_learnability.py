@@ -1,5 +1,5 @@
-from unitmech.learners.base import Task
-from unitmech.learners.unit import Unit
+from unitmech.learners.networks import Unit
+from unitmech.methods.base import Task
 from unitmech.worlds.bilinear import Bilinear
 
 

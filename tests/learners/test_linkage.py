@@ -3,11 +3,9 @@ import pytest
 import torch
 from scipy import stats
 
-from unitmech.learners.base import Task
-from unitmech.learners.direct import Direct
-from unitmech.learners.mixture import Mixture
-from unitmech.learners.unit import Unit
-from unitmech.methods.networks.linkage import marginal_log_density
+from unitmech.learners.networks import Direct, Mixture, Unit
+from unitmech.methods.base import Task
+from unitmech.methods.networks.network import marginal_log_density
 from unitmech.models.densities import student_log_density
 from unitmech.models.linkage import LOGITS, PACE, LinkageAware
 from unitmech.rows import Rows

@@ -7,8 +7,8 @@ import pytest
 from unitmech.component import Use
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.loading import load_design
-from unitmech.learners.base import Task
-from unitmech.learners.unit import Unit
+from unitmech.learners.networks import Unit
+from unitmech.methods.base import Task
 from unitmech.models.unit import Abduction
 from unitmech.pipeline.stages.fitting import check_sizes, fit_tasks
 from unitmech.pipeline.stages.tickets import Entrant

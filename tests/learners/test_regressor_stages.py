@@ -4,9 +4,9 @@ import torch
 from torch.distributions import MultivariateNormal
 
 from unitmech.errors import CellError
-from unitmech.learners.base import Task
-from unitmech.learners.pooled import Pooled
-from unitmech.learners.unit_regressor import UnitRegressorLearner
+from unitmech.learners.imported import Pooled
+from unitmech.learners.regression import UnitRegressorLearner
+from unitmech.methods.base import Task
 from unitmech.methods.folds import deal_folds
 from unitmech.methods.regression import smoothing, surface
 from unitmech.methods.regression.features import Features

@@ -30,9 +30,9 @@ def keys(project):
     ("file", "first"),
     [
         ("unitmech/worlds/bilinear.py", "generate"),
-        ("unitmech/corruptions/shuffle.py", "corrupt"),
+        ("unitmech/corruptions/outcomes.py", "corrupt"),
         ("unitmech/models/unit.py", "train"),
-        ("unitmech/scoring/curve.py", "evaluate"),
+        ("unitmech/scoring/curves.py", "evaluate"),
         ("unitmech/evidence/gates/log_effect.py", "gate"),
         ("unitmech/evidence/protocol/design.py", "gate"),
         ("unitmech/evidence/protocol/gates.py", "gate"),

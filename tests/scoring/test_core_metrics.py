@@ -4,11 +4,10 @@ from scipy import stats
 from sklearn import metrics
 
 from unitmech.laws import Point, cauchy
-from unitmech.learners.base import Prediction
+from unitmech.methods.base import Prediction
 from unitmech.scoring.base import Case
-from unitmech.scoring.curve import CurveErrors
-from unitmech.scoring.law import LawScores
-from unitmech.scoring.point import PointErrors
+from unitmech.scoring.curves import CurveErrors
+from unitmech.scoring.factual import LawScores, PointErrors
 from unitmech.worlds.bilinear import Bilinear
 
 DRAW = Bilinear(units=1000, query_range=0.3).draw(0, None)

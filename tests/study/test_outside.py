@@ -12,11 +12,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from study.runs import LEARNER
 
-from unitmech import outside
+from unitmech import imports as outside
 from unitmech.code import code_digest
 from unitmech.component import Use
 from unitmech.errors import InputError, UnavailableError
-from unitmech.learners.base import Task
+from unitmech.methods.base import Task
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.preflight import check_outside

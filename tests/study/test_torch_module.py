@@ -7,7 +7,7 @@ from pipeline.projects import PROTOCOL, make_project
 
 from unitmech.component import Use
 from unitmech.errors import InputError
-from unitmech.learners.base import Task
+from unitmech.methods.base import Task
 from unitmech.pipeline.preflight import check_outside
 from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.rows import Rows

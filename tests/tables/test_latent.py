@@ -6,8 +6,8 @@ import torch
 from scipy import stats
 
 from unitmech.laws import Mixture, Stable
-from unitmech.learners.base import Task
-from unitmech.learners.inspected_unit import InspectedUnit
+from unitmech.learners.networks import InspectedUnit
+from unitmech.methods.base import Task
 from unitmech.models.pinned import source_gaps
 from unitmech.scoring.base import Case
 from unitmech.scoring.latent import LatentDiagnostics, effective_slopes, median_and_mad

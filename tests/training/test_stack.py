@@ -5,10 +5,7 @@ import pytest
 import torch
 
 from unitmech.errors import CellError
-from unitmech.learners.direct import Direct
-from unitmech.learners.mixture import Mixture
-from unitmech.learners.unit import Unit
-from unitmech.learners.varying_coefficient import VaryingCoefficient
+from unitmech.learners.networks import Direct, Mixture, Unit, VaryingCoefficient
 from unitmech.models.base import Model, Parameter
 from unitmech.models.layers import MLP
 from unitmech.training.batches import GATHER_VALUES, Batches

@@ -7,15 +7,12 @@ import pytest
 
 from unitmech.component import Use
 from unitmech.errors import CellError, InputError
-from unitmech.learners.base import Prediction, Task
+from unitmech.methods.base import Prediction, Task
 from unitmech.scoring.base import Case
-from unitmech.scoring.donors import DonorScores
-from unitmech.scoring.effect import EffectErrors
-from unitmech.worlds.acic import Acic
+from unitmech.scoring.binary import DonorScores, EffectErrors
 from unitmech.worlds.base import Folders
-from unitmech.worlds.ihdp import Ihdp
-from unitmech.worlds.lalonde import Lalonde
-from unitmech.worlds.treatment import Treatment
+from unitmech.worlds.binary import Treatment
+from unitmech.worlds.binary_data import Acic, Ihdp, Lalonde
 
 FOLDERS = Folders(Path(), Path())
 

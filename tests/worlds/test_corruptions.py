@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unitmech.corruptions.outliers import Outliers
-from unitmech.corruptions.shuffle import Shuffle
-from unitmech.corruptions.value_shuffle import ValueShuffle
+from unitmech.corruptions.outcomes import Outliers, Shuffle, ValueShuffle
 from unitmech.errors import InputError
 from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.pipeline.stages.corrupt import corrupt

@@ -15,8 +15,7 @@ def command(
     ] = None,
 ) -> None:
     """Test plug-ins for shapes, finite values and determinism. Exit 1 if one fails."""
-    from unitmech.pipeline.checking.subjects import find_subjects
-    from unitmech.pipeline.checking.trials import fault_of
+    from unitmech.pipeline.checking import fault_of, find_subjects
 
     faults = 0
     for subject in find_subjects(names or []):

@@ -1,1 +1,1 @@
-"""What a protocol can name as a corruption: one module each, with one Corruption class."""
+"""What a protocol can name as a corruption. The registry lists them."""

@@ -6,8 +6,7 @@ from typing import Any
 from unitmech.errors import InputError
 from unitmech.estimators.inputs import RandomState
 from unitmech.estimators.treatment import TreatmentEstimator
-from unitmech.learners.disco_cate import DiscoCate
-from unitmech.learners.effects import EffectLearner
+from unitmech.learners.binary import DiscoCate, EffectLearner
 from unitmech.methods.binary.donors import DonorModel
 from unitmech.methods.binary.scores import Estimate
 from unitmech.rows import Array

@@ -13,8 +13,8 @@ from unitmech.estimators.dose_belief import DoseBelief, as_doses, as_grid
 from unitmech.estimators.inputs import RandomState, as_seed
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.laws import Law
-from unitmech.learners.base import Task
 from unitmech.learners.dose_unit import DoseUnit
+from unitmech.methods.base import Task
 from unitmech.methods.dose.curves import DoseCurves
 from unitmech.methods.dose.support import Support
 from unitmech.rows import Array, Rows

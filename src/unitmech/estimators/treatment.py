@@ -13,8 +13,8 @@ from unitmech.errors import CellError, InputError
 from unitmech.estimators.arms import as_arms, as_labels, as_outcome, find_arms
 from unitmech.estimators.base import Estimator
 from unitmech.estimators.inputs import RandomState, as_seed, as_vector
-from unitmech.learners.base import Task
-from unitmech.learners.effects import EffectLearner
+from unitmech.learners.binary import EffectLearner
+from unitmech.methods.base import Task
 from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel
 from unitmech.methods.binary.scores import Estimate
 from unitmech.rows import Array, Rows

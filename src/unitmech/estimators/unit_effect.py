@@ -7,8 +7,8 @@ from unitmech.estimators.arms import as_arms
 from unitmech.estimators.inputs import RandomState
 from unitmech.estimators.treatment import TreatmentEstimator
 from unitmech.laws import Law
-from unitmech.learners import unit_effect
-from unitmech.learners.effects import EffectLearner
+from unitmech.learners import binary
+from unitmech.learners.binary import EffectLearner
 from unitmech.methods.binary.belief import EffectBelief
 from unitmech.methods.binary.model import EffectModel
 from unitmech.methods.binary.scores import Estimate
@@ -47,7 +47,7 @@ class UnitEffect(TreatmentEstimator):
         return belief.respond(as_arms(T, self.categories_, "T", len(belief.location)))
 
     def _learner(self) -> EffectLearner:
-        return validate(unit_effect.UnitEffect, {"estimand": self.estimand, "folds": self.folds})
+        return validate(binary.UnitEffect, {"estimand": self.estimand, "folds": self.folds})
 
     def _keep(self, predictor: EffectModel) -> None:
         self.model_ = predictor

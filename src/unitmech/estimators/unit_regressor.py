@@ -14,7 +14,7 @@ from unitmech.estimators import inputs
 from unitmech.estimators.base import Estimator
 from unitmech.estimators.belief import Belief
 from unitmech.laws import Law
-from unitmech.learners.unit_regressor import UnitRegressorLearner
+from unitmech.learners.regression import UnitRegressorLearner
 from unitmech.methods.regression.fit import fit_regressors
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate

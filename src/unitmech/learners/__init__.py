@@ -1,1 +1,1 @@
-"""What a protocol can name as a learner: one module each, with one Learner class."""
+"""What a protocol can name as a learner. The registry lists them."""

@@ -2,57 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from unitmech.component import Component
 from unitmech.errors import CellError
 from unitmech.laws import Law, stack
+from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.rows import Array, Rows
-
-
-@dataclass(frozen=True)
-class Task:
-    """All that one fit may know. `seed` is opaque: it says nothing of the data's seed."""
-
-    train: Rows
-    validation: Rows
-    seed: int
-    disclosed: dict[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Effort:
-    """How a fit went. A field that does not apply to the learner is None."""
-
-    epochs: int | None = None
-    best_epoch: int | None = None
-    parameters: int | None = None
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """`factual` is shaped (units,) and `grid` (units, queries).
-
-    `extras` holds other arrays for metrics to read, such as the bounds of an effect. `facts` are
-    numbers that the learner reports about itself; each becomes a column of the cell table.
-    """
-
-    factual: Law
-    grid: Law | None = None
-    extras: dict[str, Array] = field(default_factory=dict)
-    facts: dict[str, float] = field(default_factory=dict)
-
-
-class Predictor(ABC):
-    @property
-    def effort(self) -> Effort:
-        return Effort()
-
-    @abstractmethod
-    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        """Answer each unit's factual query, and each query of `grid` if there is one."""
 
 
 class QueryPredictor(Predictor, ABC):

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field, PositiveInt
 
 from unitmech.errors import CellError
-from unitmech.learners.base import Predictor
-from unitmech.learners.dosed import DoseLearner, Fit
+from unitmech.learners.dose import DoseLearner
+from unitmech.methods.base import Fit, Predictor
 
 
 class DoseUnit(DoseLearner):
+    """The unit model for a dose: a belief about each unit's curve, in a spline basis."""
+
     steps: PositiveInt = 120
     """Of training each member's prior. Tables past 768 rows get more."""
     landmarks: int = Field(1024, ge=32, le=8192)

@@ -1,20 +1,28 @@
 """Others' classes as learners: a regressor with scikit-learn's interface, or a torch module."""
 
 import inspect
+import json
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import JsonValue
 
 from unitmech.errors import InputError, UnavailableError, blamed, suggest
 from unitmech.laws import Law, Point
-from unitmech.learners.base import Learner, Predictor, QueryPredictor, Task
+from unitmech.learners.base import Learner, QueryPredictor
+from unitmech.learners.networks import Direct
+from unitmech.methods.base import Predictor, Task
 from unitmech.rows import Array
+from unitmech.schema import validate
+
+if TYPE_CHECKING:
+    from unitmech.models.base import LawModel
 
 
 def by_import_path(path: str, settings: dict[str, JsonValue]) -> Learner:
@@ -42,8 +50,6 @@ def networks_in(module: ModuleType) -> dict[str, type]:
 
 
 def by_class(networks: dict[str, type], settings: dict[str, JsonValue]) -> Learner:
-    from unitmech.methods.networks.module import module_learner
-
     settings = dict(settings)
     name = settings.pop("module", next(iter(networks)) if len(networks) == 1 else None)
     if not isinstance(name, str) or name not in networks:
@@ -117,3 +123,43 @@ class _Fitted(QueryPredictor):
 
     def respond(self, evidence: Array, query: Array) -> Law:
         return Point(np.ravel(self.regressor.predict(np.hstack([evidence, query]))))
+
+
+class Pooled(Learner):
+    """An imported regressor that is given every labelled row.
+
+    Fitted on training and validation rows together: the fair peer of a learner that pools them.
+
+    It has seen the validation rows, so `tune` would favour the settings that overfit.
+    """
+
+    path: str
+    params: dict[str, JsonValue] = {}
+
+    def check_available(self) -> None:
+        by_import_path(self.path, self.params).check_available()
+
+    def fit(self, task: Task) -> Predictor:
+        pooled = replace(task, train=task.train.join(task.validation))
+        return by_import_path(self.path, self.params).fit(pooled)
+
+
+class ModuleLearner(Direct):
+    """`direct`, with the user's network in place of ours."""
+
+    network: type[Any]
+    arguments: dict[str, JsonValue]
+
+    def model(self, evidence: int, queries: int) -> "LawModel":
+        from unitmech.models.module import ModuleModel
+
+        return ModuleModel(self.network, evidence + queries, json.dumps(self.arguments), self.loss)
+
+
+def module_learner(network: type, settings: dict[str, JsonValue]) -> ModuleLearner:
+    """`loss` and `budget` are the trainer's. Every other setting goes to the constructor."""
+    own = {key: value for key, value in settings.items() if key in ("loss", "budget")}
+    arguments = {key: value for key, value in settings.items() if key not in own}
+    check_keys(network, arguments)
+    fields = {"loss": "squared", **own}
+    return validate(ModuleLearner, fields | {"network": network, "arguments": arguments})

@@ -10,7 +10,7 @@ import numpy as np
 
 from unitmech.errors import CellError
 from unitmech.files import derive_seed
-from unitmech.learners.base import Effort
+from unitmech.methods.base import Effort
 from unitmech.models.base import Model, Weights
 from unitmech.rows import Array
 from unitmech.training.budget import Budget

@@ -1,6 +1,5 @@
 """Sentences about an experiment and its components. None of them holds a result."""
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -86,6 +85,4 @@ def _documented(kind: Kind, use: str) -> str:
         component = None
     if component is None:
         return use
-    own = component.__doc__ if kind == "corruption" else None
-    text = own or sys.modules[component.__module__].__doc__ or use
-    return text.splitlines()[0].replace("`", "")
+    return (component.__doc__ or use).splitlines()[0].replace("`", "")

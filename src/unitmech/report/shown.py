@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from math import isfinite
 from statistics import fmean, median
 
+from unitmech.component import Source
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.outcome import headline_metric
@@ -13,7 +14,6 @@ from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.charts import Pen, pen
 from unitmech.report.descriptions import Prose
 from unitmech.report.terms import term
-from unitmech.source import Source
 
 _FEATURED = 2
 

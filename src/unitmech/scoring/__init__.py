@@ -1,1 +1,1 @@
-"""What a protocol can name as a metric: one module each, with one Metric class."""
+"""What a protocol can name as a metric. The registry lists them."""

@@ -7,7 +7,7 @@ from typing import ClassVar
 from pydantic import JsonValue
 
 from unitmech.component import Component
-from unitmech.learners.base import Prediction
+from unitmech.methods.base import Prediction
 from unitmech.rows import PublicRows
 from unitmech.worlds.base import SealedTruth
 

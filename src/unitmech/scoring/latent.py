@@ -12,7 +12,9 @@ _QUARTILES = np.array([[0.25], [0.5], [0.75]])
 
 
 class LatentDiagnostics(Metric):
-    """The model implies these quantities; the data do not identify them.
+    """Diagnostics of an `inspected_unit`: its source density, and the slopes that this induces.
+
+    The model implies these quantities; the data do not identify them.
 
     Over the coordinates, `source_median` is the mean size of the source density's median,
     `source_mad` the geometric mean of its MAD, and `source_offset` the largest of |median| and

@@ -1,1 +1,1 @@
-"""What a protocol can name as a world: one module each, with one World class."""
+"""What a protocol can name as a world. The registry lists them."""

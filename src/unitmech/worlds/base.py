@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from unitmech.component import Component
+from unitmech.component import Component, Source
 from unitmech.laws import Law
 from unitmech.rows import Array, PublicRows
-from unitmech.source import Source
 
 ResultKind = Literal["table", "curve", "treatment", "dose", "check"]
 

@@ -12,7 +12,9 @@ from unitmech.worlds.base import Draw, Folders, SealedTruth, World
 
 
 class Bilinear(World):
-    """Evidence is uniform on a cube; the query is uniform within `query_range` of zero.
+    """Units with stable coordinates, under one bilinear mechanism.
+
+    Evidence is uniform on a cube; the query is uniform within `query_range` of zero.
 
     `coefficient_seed` fixes the mechanism, and the smooth maps from evidence to the coordinates'
     locations and scales. A run's seeds redraw only the units, which split 60/20/20.

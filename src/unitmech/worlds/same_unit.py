@@ -32,7 +32,9 @@ class Ridges:
 
 
 class SameUnit(World):
-    """Evidence is a noisy view of a few factors. Given it, the state's coordinates are Gaussian.
+    """Units whose hidden grid comes from their own state, and whose factual outcome is public.
+
+    Evidence is a noisy view of a few factors. Given it, the state's coordinates are Gaussian.
 
     With `spread: event` the part of the state that the evidence leaves open is drawn anew in each
     event. The public rows are the same to the bit; only the sealed grid differs.

@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 class TableWorld(World, Reading):
-    """The seed draws the rows and their split. Features are encoded from the training rows."""
+    """A real table: a catalogued data set, or a file of the user's.
+
+    The seed draws the rows and their split. Features are encoded from the training rows.
+    """
 
     dataset: str | None = None
     path: str | None = None

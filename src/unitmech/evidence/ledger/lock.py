@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from unitmech.code import code_digest
+from unitmech.component import Source
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.ledger import Ledger, open_ledger
 from unitmech.evidence.ledger.records import Lock, Record, read_stored
@@ -11,7 +12,6 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import protocol_path
 from unitmech.evidence.protocol.settings import changed_fields, differences
 from unitmech.project import Project
-from unitmech.source import Source
 
 
 def lock_path(project: Project, paper: str, experiment: str) -> Path:

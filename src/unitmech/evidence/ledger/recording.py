@@ -5,6 +5,7 @@ from math import isfinite
 from typing import Any
 
 from unitmech.code import code_digest
+from unitmech.component import Source
 from unitmech.evidence.celltable import as_stored, shorten, without_paths, write_cells
 from unitmech.evidence.gates import GATE_VERSION, Judged, judge_cells
 from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, text_digest
@@ -17,7 +18,6 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.settings import differences
 from unitmech.files import digest, file_digest
 from unitmech.project import Project
-from unitmech.source import Source
 
 
 def record_run(project: Project, judged: Judged) -> Outcome:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+from unitmech.component import Source
 from unitmech.errors import InputError
 from unitmech.evidence.gates.results import GateResult, Power, Verdict
 from unitmech.evidence.measurements import Firewall, WorldSummary
@@ -16,7 +17,6 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest
 from unitmech.project import Project
 from unitmech.schema import Schema, SchemaT, validate
-from unitmech.source import Source
 
 FORMAT = 1
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from unitmech.component import Source
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.ledger import Ledger, open_ledger
 from unitmech.evidence.ledger.records import Lock
@@ -11,7 +12,6 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import list_papers, load_design, tiers_of
 from unitmech.evidence.protocol.settings import filled
 from unitmech.project import Project
-from unitmech.source import Source
 
 
 def refuse_reused(

@@ -9,7 +9,7 @@ from typing import Any
 from unitmech.component import Kind, Use, builtin
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.protocol.design import SECTIONS, Design
-from unitmech.outside import declares_budget
+from unitmech.imports import declares_budget
 
 _ABSENT = object()
 _WIDTH = 70

@@ -11,7 +11,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.protocol.design import Design, LearnerUse
 from unitmech.evidence.protocol.gates import Gate
 from unitmech.evidence.protocol.settings import at, is_builtin, merged, require
-from unitmech.outside import check_lockable
+from unitmech.imports import check_lockable
 
 MAX_GRID = 1_000
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from unitmech.learners.base import Prediction, Predictor
+from unitmech.methods.base import Prediction, Predictor
 from unitmech.methods.binary.model import EffectModel
 from unitmech.methods.binary.sample import chunks, gather
 from unitmech.methods.binary.scores import Estimate

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from unitmech.errors import CellError
-from unitmech.learners.base import Task
+from unitmech.methods.base import Task
 from unitmech.methods.binary import tails
 from unitmech.methods.binary.belief import Mechanism
 from unitmech.methods.binary.index import fit_index
@@ -23,7 +23,7 @@ from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
 
 if TYPE_CHECKING:
-    from unitmech.learners.effects import EffectLearner
+    from unitmech.learners.binary import EffectLearner
 
 _TASKS_A_STACK = 24
 _ROBUST_PASSES = 2

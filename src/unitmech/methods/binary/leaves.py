@@ -7,13 +7,13 @@ from econml.grf import CausalForest, RegressionForest
 from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
-from unitmech.learners.base import Prediction, Predictor
+from unitmech.methods.base import Prediction, Predictor
 from unitmech.methods.binary.donors import donor_answer, donor_estimate
 from unitmech.methods.binary.model import EffectModel
 from unitmech.rows import Array, Rows
 
 if TYPE_CHECKING:
-    from unitmech.learners.forest_weights import ForestWeights
+    from unitmech.learners.binary import ForestWeights
 
 
 class LeafModel(Predictor):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from unitmech.laws import stack
-from unitmech.learners.base import Prediction, Predictor
+from unitmech.methods.base import Prediction, Predictor
 from unitmech.methods.binary.belief import EffectBelief, Mechanism
 from unitmech.methods.binary.overlap import Overlap
 from unitmech.methods.binary.sample import gather, standardise

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from unitmech.laws import Law, Mixture, Point, StudentT
-from unitmech.learners.base import Effort, Prediction, Predictor
+from unitmech.methods.base import Effort, Prediction, Predictor
 from unitmech.methods.dose.noise import Noise
 from unitmech.methods.dose.posterior import CurveAbduction
 from unitmech.methods.dose.scales import DoseBasis, EvidenceScale

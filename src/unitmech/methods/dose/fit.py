@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from unitmech.errors import CellError
-from unitmech.learners.dosed import Fit
+from unitmech.methods.base import Fit
 from unitmech.methods.dose.curves import DoseCurves
 from unitmech.methods.dose.posterior import Posterior, condition
 from unitmech.methods.dose.problem import FORMS, Problem

@@ -8,8 +8,7 @@ import numpy as np
 
 from unitmech.errors import CellError
 from unitmech.laws import Point
-from unitmech.learners.base import Effort, Prediction, Predictor
-from unitmech.learners.dosed import Fit
+from unitmech.methods.base import Effort, Fit, Prediction, Predictor
 from unitmech.methods.scaling import Scaling
 from unitmech.models.dose_networks import DoseNetwork, StratifiedNetwork, VaryingNetwork
 from unitmech.rows import Array, Rows
@@ -18,7 +17,7 @@ from unitmech.training.member import Member, Trained
 from unitmech.training.stack import train
 
 if TYPE_CHECKING:
-    from unitmech.learners.dose_network import DoseNetworkLearner
+    from unitmech.learners.dose_baselines import DoseNetworkLearner
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,25 @@
-"""Trains a NetworkLearner's tasks as one stack, and predicts from the result."""
+"""Trains one network a task, all as one stack, and predicts from the result."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from unitmech.errors import CellError
 from unitmech.laws import Law
-from unitmech.learners.base import Effort, Prediction, Predictor, Task
-from unitmech.methods.networks.linkage import aware
+from unitmech.methods.base import Effort, Prediction, Predictor, Task
 from unitmech.methods.scaling import Scaling
 from unitmech.models.base import LawModel, Weights
-from unitmech.models.linkage import LinkageAware
+from unitmech.models.linkage import LinkageAware, log_shares
 from unitmech.rows import Array, Rows
+from unitmech.training.budget import Budget
 from unitmech.training.inference import infer, stack_weights
 from unitmech.training.member import Member, Trained
 from unitmech.training.stack import train
 
-if TYPE_CHECKING:
-    from unitmech.learners.network import NetworkLearner
+BINS = 512
 
 
 @dataclass(frozen=True)
@@ -92,14 +91,18 @@ class NetworkPredictor(Predictor):
 
 
 def fit_networks(
-    learner: "NetworkLearner", tasks: Sequence[Task], device: str
+    tasks: Sequence[Task],
+    models: Sequence[LawModel],
+    query_of: Callable[[Array, Array], Array],
+    budget: Budget,
+    linkage_aware: bool,
+    device: str,
 ) -> list[Network | CellError]:
-    models = [learner.model_for(task) for task in tasks]
-    standardisers = [Standardiser.fit(task, learner.query_of) for task in tasks]
+    standardisers = [Standardiser.fit(task, query_of) for task in tasks]
     members = [*map(_member, tasks, models, standardisers)]
-    if learner.linkage_aware:
+    if linkage_aware:
         members = [*map(aware, members, map(LinkageAware, models))]
-    results = zip(models, standardisers, train(members, learner.budget, device), strict=True)
+    results = zip(models, standardisers, train(members, budget, device), strict=True)
     return [
         trained if isinstance(trained, CellError) else Network(model, standardiser, trained)
         for model, standardiser, trained in results
@@ -110,3 +113,42 @@ def _member(task: Task, model: LawModel, standardiser: Standardiser) -> Member:
     rows = task.train.join(task.validation)
     train_rows, validation_rows = np.split(np.arange(len(rows)), [len(task.train)])
     return Member(model, standardiser.columns(rows), train_rows, validation_rows, task.seed)
+
+
+def marginal_log_density(seen: Array, outcome: Array) -> Array:
+    """A kernel estimate from the standardised outcomes `seen`, at each of `outcome`.
+
+    It is made on their arctangents. There even Cauchy tails are short, so a far outcome is not
+    left alone under its own kernel.
+    """
+    angles = np.arctan(seen)
+    counts, edges = np.histogram(angles, BINS, (-np.pi / 2, np.pi / 2))
+    step = np.pi / BINS
+    bandwidth = max(step, 0.9 * angles.std() * len(seen) ** -0.2)
+    smooth = gaussian_filter1d(counts + 1 / BINS, bandwidth / step, mode="reflect")
+    density = np.interp(np.arctan(outcome), edges[1:] - step / 2, smooth / smooth.sum() / step)
+    return np.log(density) - 2 * np.log(np.hypot(1, outcome))
+
+
+def aware(member: Member, model: LinkageAware) -> Member:
+    """`member` under `model`. Only its training rows shape the marginal law."""
+    outcome = member.columns["outcome"]
+    background = marginal_log_density(outcome[member.train], outcome)
+    return replace(member, model=model, columns=member.columns | {"background": background})
+
+
+class ReportsShare(Predictor):
+    """Adds the learned share of mislinked outcomes to a predictor's facts."""
+
+    def __init__(self, predictor: Predictor, trained: Trained) -> None:
+        self.predictor = predictor
+        self.share = float(log_shares(stack_weights([trained.weights]))[0, 1, 0].exp())
+
+    @property
+    def effort(self) -> Effort:
+        effort = self.predictor.effort
+        return replace(effort, parameters=(effort.parameters or 0) + 1)
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        prediction = self.predictor.predict(rows, grid)
+        return replace(prediction, facts=prediction.facts | {"mislinked_share": self.share})

@@ -1,13 +1,13 @@
 """A trained unit model: abduct once, then answer any query."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 from torch import Tensor
 
 from unitmech.laws import Law
-from unitmech.learners.base import Prediction
+from unitmech.methods.base import Prediction
 from unitmech.methods.networks.network import Network, NetworkPredictor
 from unitmech.models.base import Batch, Weights
 from unitmech.models.unit import Coordinates, UnitModel
@@ -61,3 +61,26 @@ class UnitPredictor(NetworkPredictor):
             return Prediction(factual)
         queries = [query_of(rows.evidence, np.tile(query, (len(rows), 1))) for query in grid]
         return Prediction(factual, belief.respond(np.stack(queries, axis=1)))
+
+
+class InspectedPredictor(UnitPredictor):
+    """The mechanism comes in the outcome's units, for a standardised query x.
+
+    `mechanism_bias` is (b0, a) and `mechanism_slopes` has the rows (b, B), one more than there are
+    coordinates. `latent_location` and `latent_scale` are (units, coordinates).
+    """
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        network, belief = self.network, self.abduct(rows.evidence).coordinates
+        mechanism, outcome = cast(UnitModel, network.model).mechanism, network.standardiser.outcome
+        bias = network.trained.weights["mechanism.bias"][:, 0].astype(float) * outcome.spread
+        bias[0] += outcome.centre
+        extras = {
+            "latent_location": belief["location"][:, 0],
+            "latent_scale": belief["scale"][:, 0],
+            "latent_alpha": np.array([mechanism.alpha]),
+            "mechanism_bias": bias,
+            "mechanism_slopes": network.trained.weights["mechanism.weight"] * outcome.spread,
+            "mechanism_noise": mechanism.noise(network.weights).numpy().ravel() * outcome.spread,
+        }
+        return replace(super().predict(rows, grid), extras=extras)

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from unitmech.laws import Law, Point, StudentT, stack
-from unitmech.learners.base import Effort, Prediction, Predictor
+from unitmech.methods.base import Effort, Prediction, Predictor
 from unitmech.methods.folds import Ensemble
 from unitmech.methods.regression.calibration import Calibration
 from unitmech.methods.regression.features import Features

@@ -21,7 +21,7 @@ from unitmech.rows import Array, Rows
 from unitmech.training.runtime import isolated
 
 if TYPE_CHECKING:
-    from unitmech.learners.unit_regressor import UnitRegressorLearner
+    from unitmech.learners.regression import UnitRegressorLearner
 
 LIGHT_TAILS = 1e3
 """The degrees of freedom of a law that is all but Gaussian."""

@@ -8,7 +8,7 @@ from unitmech.errors import blamed
 from unitmech.evidence.measurements import ArmSummary, CellResult, Example, Firewall, WorldSummary
 from unitmech.evidence.protocol.design import Cell
 from unitmech.files import digest, write_text
-from unitmech.learners.base import Prediction
+from unitmech.methods.base import Prediction
 from unitmech.pipeline.stages.archive import Archive, fingerprint
 from unitmech.pipeline.stages.example import illustrate
 from unitmech.pipeline.stages.tickets import EvaluateTicket

@@ -11,7 +11,7 @@ import numpy as np
 
 from unitmech.component import Use
 from unitmech.errors import CellError, InputError
-from unitmech.learners.base import Predictor, Task
+from unitmech.methods.base import Predictor, Task
 from unitmech.pipeline.stages.tickets import Entrant
 
 SIZE_GAP = 0.01

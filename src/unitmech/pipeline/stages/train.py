@@ -9,7 +9,7 @@ import numpy as np
 from unitmech.code import environment
 from unitmech.errors import CellError, InputError, blamed
 from unitmech.files import derive_seed
-from unitmech.learners.base import Prediction, Predictor, Task
+from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
 from unitmech.pipeline.stages.fitting import check_sizes, fit_tasks
 from unitmech.pipeline.stages.tickets import TrainTicket

@@ -1,0 +1,109 @@
+"""Predictors that may read a test unit's factual outcome before they answer other queries."""
+
+from abc import ABC, abstractmethod
+from typing import cast
+
+import numpy as np
+
+from unitmech.errors import InputError
+from unitmech.laws import Law, Mixture, Stable, stack
+from unitmech.laws.beliefs import LinearBelief, NonlinearBelief, Sampling, StateBelief
+from unitmech.laws.beliefs.nonlinear import condense
+from unitmech.laws.propagation import Affine
+from unitmech.methods.base import Prediction
+from unitmech.methods.networks.network import Network, NetworkPredictor
+from unitmech.methods.networks.unit import UnitPredictor
+from unitmech.models.sampled import SampledUnitModel
+from unitmech.models.unit import UnitModel
+from unitmech.rows import Array, Rows
+from unitmech.training.inference import infer
+
+
+def factual_outcome(rows: Rows) -> Array:
+    if rows.outcome is None:
+        raise InputError(
+            "it reads each test unit's factual outcome, and this world seals those. "
+            "Use a world that makes them public, such as `same_unit`."
+        )
+    return rows.outcome
+
+
+class ResidualPredictor(NetworkPredictor):
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        plain = super().predict(rows, grid)
+        if plain.grid is None:
+            return plain
+        residual = factual_outcome(rows) - plain.factual.location
+        return Prediction(plain.factual, plain.grid.affine(residual[:, None], 1))
+
+
+class BeliefPredictor(NetworkPredictor, ABC):
+    """Its factual law is the one before the update, so that no outcome predicts itself."""
+
+    def __init__(self, network: Network, sampling: Sampling, updates: bool) -> None:
+        super().__init__(network)
+        self.sampling, self.updates = sampling, updates
+
+    @abstractmethod
+    def abduct(self, evidence: Array) -> StateBelief: ...
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        def asked(query: Array) -> Array:
+            query = np.broadcast_to(query, rows.query.shape)
+            return self.network.standardiser.query_of(rows.evidence, query)
+
+        belief = self.abduct(rows.evidence)
+        factual = condense(belief.respond(asked(rows.query)))
+        if grid is None:
+            return Prediction(factual)
+        if self.updates:
+            belief = belief.update(asked(rows.query), factual_outcome(rows))
+        answers = stack([condense(belief.respond(asked(query))) for query in grid])
+        return Prediction(factual, answers, facts=self._facts(belief.effective_size))
+
+    def _facts(self, effective: Array | None) -> dict[str, float]:
+        if effective is None:
+            return {}
+        short = np.mean(effective < self.sampling.least_effective)
+        return {"effective_size": float(np.median(effective)), "short_share": float(short)}
+
+    def _state(self, evidence: Array, alpha: int) -> Stable:
+        parts = UnitPredictor(self.network).abduct(evidence).coordinates
+        location = parts["location"][:, 0]
+        return Stable(location, parts["scale"][:, 0] if "scale" in parts else 0, alpha)
+
+
+class LinearPredictor(BeliefPredictor):
+    def abduct(self, evidence: Array) -> LinearBelief:
+        alpha = cast(UnitModel, self.network.model).mechanism.alpha
+        return LinearBelief(self._state(evidence, alpha), self._terms, sampling=self.sampling)
+
+    def _terms(self, query: Array) -> Affine:
+        network, outcome = self.network, self.network.standardiser.outcome
+        mechanism = cast(UnitModel, network.model).mechanism
+        intercept, loadings = infer(
+            lambda weights, batch: mechanism.coefficients(weights, batch["query"]),
+            network.weights,
+            {"query": network.standardiser.query(query)},
+        )
+        noise = mechanism.noise(network.weights).item()
+        return Affine(intercept[:, 0, 0], loadings[:, 0], noise).affine(
+            outcome.centre, outcome.spread
+        )
+
+
+class SampledPredictor(BeliefPredictor):
+    def abduct(self, evidence: Array) -> NonlinearBelief:
+        return NonlinearBelief(self._state(evidence, 2), self._mechanism, sampling=self.sampling)
+
+    def _mechanism(self, states: Array, query: Array) -> Law:
+        network, (units, draws, width) = self.network, states.shape
+        mechanism = cast(SampledUnitModel, network.model).mechanism
+        queries = network.standardiser.query(query).repeat(draws, axis=0)
+        outputs = infer(
+            lambda weights, batch: mechanism(weights, batch["state"], batch["query"]),
+            network.weights,
+            {"state": states.reshape(-1, width), "query": queries},
+        )
+        law = network.law([part.reshape(units, draws) for part in outputs], (units,))
+        return cast(Mixture, law).components

@@ -1,0 +1,79 @@
+"""What a protocol's `use` can name, and which packages may learn. It imports none of them."""
+
+from typing import Literal
+
+Kind = Literal["world", "corruption", "learner", "metric"]
+
+LEARNING = ("estimators", "learners", "methods", "training", "models", "tables", "laws")
+"""The packages that a learner may import, and that stay readable inside the firewall."""
+
+BASES: dict[Kind, str] = {
+    "world": "worlds.base.World",
+    "corruption": "corruptions.base.Corruption",
+    "learner": "learners.base.Learner",
+    "metric": "scoring.base.Metric",
+}
+ADAPTERS = "learners.imported"
+"""The module that makes a learner of another library's class."""
+
+BUILT_IN: dict[Kind, dict[str, str]] = {
+    "world": {
+        "bilinear": "worlds.bilinear.Bilinear",
+        "same_unit": "worlds.same_unit.SameUnit",
+        "table": "worlds.table.TableWorld",
+        "finite_types": "worlds.checks.FiniteTypesWorld",
+        "affine_cases": "worlds.checks.AffineCases",
+        "treatment": "worlds.binary.Treatment",
+        "ihdp": "worlds.binary_data.Ihdp",
+        "acic": "worlds.binary_data.Acic",
+        "lalonde": "worlds.binary_data.Lalonde",
+        "gapped_doses": "worlds.dose.GappedDoses",
+        "simu1": "worlds.dose.Simu1",
+        "ihdp_doses": "worlds.dose_data.IhdpDoses",
+        "observed_doses": "worlds.dose_data.ObservedDoses",
+        "word_doses": "worlds.dose_covariates.WordDoses",
+        "three_treatments": "worlds.dose_covariates.ThreeTreatments",
+    },
+    "corruption": {
+        "clean": "corruptions.outcomes.Clean",
+        "shuffle": "corruptions.outcomes.Shuffle",
+        "value_shuffle": "corruptions.outcomes.ValueShuffle",
+        "outliers": "corruptions.outcomes.Outliers",
+    },
+    "learner": {
+        "direct": "learners.networks.Direct",
+        "varying_coefficient": "learners.networks.VaryingCoefficient",
+        "mixture": "learners.networks.Mixture",
+        "unit": "learners.networks.Unit",
+        "inspected_unit": "learners.networks.InspectedUnit",
+        "carried_residual": "learners.counterfactual.CarriedResidual",
+        "updated_unit": "learners.counterfactual.UpdatedUnit",
+        "sampled_unit": "learners.counterfactual.SampledUnit",
+        "bayes_types": "learners.checks.BayesTypes",
+        "sampled_affine": "learners.checks.SampledAffine",
+        "identities": "learners.checks.Identities",
+        "unit_effect": "learners.binary.UnitEffect",
+        "disco_cate": "learners.binary.DiscoCate",
+        "forest_weights": "learners.binary.ForestWeights",
+        "causal_forest": "learners.peers.CausalForest",
+        "t_learner": "learners.peers.TLearner",
+        "dose_unit": "learners.dose_unit.DoseUnit",
+        "dose_network": "learners.dose_baselines.DoseNetworkLearner",
+        "propensity_score": "learners.dose_baselines.PropensityScore",
+        "unit_regressor": "learners.regression.UnitRegressorLearner",
+        "pooled": "learners.imported.Pooled",
+    },
+    "metric": {
+        "point": "scoring.factual.PointErrors",
+        "law": "scoring.factual.LawScores",
+        "curve": "scoring.curves.CurveErrors",
+        "oracle_gap": "scoring.curves.OracleGap",
+        "effect": "scoring.binary.EffectErrors",
+        "donors": "scoring.binary.DonorScores",
+        "dose_errors": "scoring.dose.DoseErrors",
+        "dose_diagnostics": "scoring.dose.DoseDiagnostics",
+        "type_checks": "scoring.checks.TypeChecks",
+        "affine_checks": "scoring.checks.AffineChecks",
+        "latent": "scoring.latent.LatentDiagnostics",
+    },
+}

@@ -1,0 +1,84 @@
+"""Worlds with a binary treatment: their base, and a simulator."""
+
+from abc import ABC
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat
+
+from unitmech.laws import Law, cauchy, gaussian
+from unitmech.rows import Array, PublicRows, Rows
+from unitmech.worlds.base import Draw, Folders, SealedTruth, World
+
+
+class TwoArmWorld(World, ABC):
+    kind = "treatment"
+
+    @property
+    def has_oracle(self) -> bool:
+        return True
+
+
+def split(rows: Rows, test: Array, seed: int) -> tuple[PublicRows, Array]:
+    """The public rows, and the places in `rows` of the training and then the validation rows."""
+    labelled = np.random.default_rng([seed, 1]).permutation(np.setdiff1d(range(len(rows)), test))
+    train, validation = (rows.take(part) for part in np.split(labelled, [len(labelled) * 4 // 5]))
+    sealed = Rows(rows.evidence[test], rows.query[test], None, rows.take(test).known)
+    return PublicRows(train, validation, sealed, np.array([[0.0], [1.0]])), labelled
+
+
+def seal(rows: Rows, oracle: Law, test: Array, seed: int, average: float | None = None) -> Draw:
+    """`oracle` is every row's law under both arms.
+
+    `average` is the population's effect. Without it, that of the labelled rows is the truth.
+    """
+    public, labelled = split(rows, test, seed)
+    effects = np.diff(oracle.location[labelled])[:, 0]
+    average = effects.mean() if average is None else average
+    extras = {"donor_effects": effects, "average": np.array([average])}
+    truth = SealedTruth(rows.y[test], oracle[test], extras=extras)
+    return Draw(public, truth, {"treated_share": float(rows.query.mean())})
+
+
+class Treatment(TwoArmWorld):
+    """A simulated binary treatment.
+
+    Standard normal evidence, of which four columns matter. Noise has a scale of one.
+
+    level = x0 + (x1^2 - 1) / 2 + sin(1.5 x2) + x0 x3 / 2
+    effect = `effect` (1 + 0.8 tanh(1.5 x0) + 0.4 x3), whose mean is `effect`
+    log odds of treatment = `confounding` (0.6 x0 + 0.8 (|x1| - 0.8))
+    """
+
+    units: int = Field(1000, ge=40, le=5_000_000)
+    test_units: int = Field(200, ge=2, le=5_000_000)
+    evidence: int = Field(8, ge=4, le=1000)
+    effect: float = 1.0
+    confounding: NonNegativeFloat = 1.0
+    noise: Literal["gaussian", "cauchy"] = "gaussian"
+    known_propensity: bool = False
+    evidence_noise: NonNegativeFloat = 0.0
+    """The deviation of noise added to what is recorded. The truth stays each unit's own."""
+    shift: float = 0.0
+    """Moves the test units' first four columns away from the training rows'."""
+
+    @property
+    def heavy_tailed(self) -> bool:
+        return self.noise == "cauchy"
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        rng, rows = np.random.default_rng(seed), self.units + self.test_units
+        state = rng.normal(size=(rows, self.evidence))
+        state[self.units :, :4] += self.shift
+        x0, x1, x2, x3 = state.T[:4]
+        level = x0 + (x1**2 - 1) / 2 + np.sin(1.5 * x2) + x0 * x3 / 2
+        effect = self.effect * (1 + 0.8 * np.tanh(1.5 * x0) + 0.4 * x3)
+        chance = 1 / (1 + np.exp(-self.confounding * (0.6 * x0 + 0.8 * (abs(x1) - 0.8))))
+        treated = rng.random(rows) < chance
+        family = cauchy if self.heavy_tailed else gaussian
+        oracle = family(level[:, None] + np.outer(effect, [-0.5, 0.5]), 1.0)
+        outcome = oracle[np.arange(rows), treated.astype(int)].sample(1, rng)[0]
+        recorded = state + self.evidence_noise * rng.normal(size=state.shape)
+        known = {"propensity": chance} if self.known_propensity else {}
+        table = Rows(recorded, treated[:, None].astype(float), outcome, known)
+        return seal(table, oracle, np.arange(self.units, rows), seed, self.effect)

@@ -1,0 +1,104 @@
+"""The published benchmarks for a binary treatment."""
+
+from abc import ABC
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from unitmech.component import Source
+from unitmech.errors import InputError
+from unitmech.laws import Point, gaussian
+from unitmech.rows import Rows
+from unitmech.tables.fetching import fetch
+from unitmech.worlds.base import Draw, Folders, SealedTruth
+from unitmech.worlds.binary import TwoArmWorld, seal, split
+from unitmech.worlds.sources import catalogued
+
+
+class TwoArmDataset(TwoArmWorld, ABC):
+    dataset: ClassVar[str]
+
+    def sources(self, folders: Folders) -> list[Source]:
+        return [catalogued(self.dataset)]
+
+    def prepare(self, folders: Folders) -> None:
+        fetch(self.dataset, folders.data)
+
+
+class Ihdp(TwoArmDataset):
+    """IHDP: real covariates and treatments, with simulated outcomes.
+
+    The seed is the replication, with its standard 672 training and 75 test rows.
+    """
+
+    dataset = "ihdp"
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+
+        *replications, listing = fetch(self.dataset, folders.data, download=False)
+        if not 1 <= seed <= len(replications):
+            raise InputError(f"IHDP's seeds are its replications, 1 to {len(replications)}.")
+        # The columns are the treatment, both outcomes, both arms' means, and the covariates.
+        table = np.loadtxt(replications[seed - 1], delimiter=",")
+        replication, test = np.loadtxt(listing, int, delimiter=",", skiprows=1, unpack=True)
+        rows = Rows(table[:, 5:], table[:, :1], table[:, 1])
+        return seal(rows, gaussian(table[:, 3:5], 1.0), test[replication == seed], seed)
+
+
+class Acic(TwoArmDataset):
+    """ACIC 2016: real covariates, with simulated treatments and outcomes.
+
+    The seed is the instance. A random tenth of the rows is the test set.
+    """
+
+    dataset = "acic2016"
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        import pandas as pd
+
+        from unitmech.tables.encoding import Encoder
+
+        covariates, *instances = fetch(self.dataset, folders.data, download=False)
+        if not 1 <= seed <= len(instances):
+            raise InputError(f"ACIC's seeds are its instances, 1 to {len(instances)}.")
+        frame, table = pd.read_csv(covariates), pd.read_csv(instances[seed - 1])
+        test = np.random.default_rng(seed).permutation(len(frame))[: len(frame) // 10]
+        evidence = Encoder.fit(frame.drop(index=test)).transform(frame)
+        rows = Rows(evidence, table[["z"]].to_numpy(float), np.where(table.z, table.y1, table.y0))
+        return seal(rows, Point(table[["mu0", "mu1"]].to_numpy()), test, seed)
+
+
+_COVARIATES = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
+
+
+class Lalonde(TwoArmDataset):
+    """LaLonde's job-training study, on the Dehejia-Wahba sample.
+
+    The experiment's treated, beside its own controls or a survey's.
+
+    The truth is the experiment's difference in means, which is itself an estimate. Every row is
+    labelled, as in the published analyses; the test rows are the treated again, without outcomes,
+    so no factual error is meaningful here. Seeds only reorder the rows.
+    """
+
+    dataset = "lalonde"
+
+    controls: Literal["experiment", "psid", "cps"] = "experiment"
+
+    @property
+    def has_oracle(self) -> bool:
+        return False
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        import pandas as pd
+
+        trial, psid, cps = map(pd.read_stata, fetch(self.dataset, folders.data, download=False))
+        treated, untreated = trial[trial.treat == 1], trial[trial.treat == 0]
+        controls = {"experiment": untreated, "psid": psid, "cps": cps}[self.controls]
+        table = pd.concat([treated, controls, treated])[["treat", "re78", *_COVARIATES]]
+        values = table.to_numpy(float)
+        rows = Rows(values[:, 2:], values[:, :1], values[:, 1])
+        test = np.arange(len(rows) - len(treated), len(rows))
+        benchmark = np.array([treated.re78.mean() - untreated.re78.mean()], float)
+        truth = SealedTruth(rows.y[test], extras={"among_treated": benchmark})
+        return Draw(split(rows, test, seed)[0], truth)
