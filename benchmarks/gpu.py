@@ -9,7 +9,7 @@ import numpy as np
 from timing import ROOT, header, row
 
 from unitmech.evidence.protocol.loading import load_design
-from unitmech.pipeline.local import run_design
+from unitmech.pipeline.execution import run_design
 from unitmech.project import Project
 
 # Each is a device, the cores that run jobs, and the cells in a job.

@@ -4,8 +4,8 @@ from timing import Cost, command, header, row, scratch
 
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.files import write_text
+from unitmech.pipeline.execution import STAGE_COMMAND
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.local import STAGE_COMMAND
 from unitmech.project import Project
 
 SIZES = {

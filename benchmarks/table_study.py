@@ -11,7 +11,7 @@ from unitmech.component import Use
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.learners.base import StackedLearner
 from unitmech.methods.base import Task
-from unitmech.pipeline.local import run_design
+from unitmech.pipeline.execution import run_design
 from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.project import Project
 from unitmech.worlds.base import Folders

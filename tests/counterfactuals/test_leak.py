@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 
 from unitmech.evidence.protocol.loading import load_design
+from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.retraining.leak import prediction_digests, replace_sealed, trained_again
 from unitmech.pipeline.stages.archive import Archive, writing
 from unitmech.project import Project

@@ -10,7 +10,7 @@ from typer.main import get_command
 
 from unitmech.cli.main import app
 from unitmech.evidence.protocol.loading import resolve
-from unitmech.pipeline.selection import select
+from unitmech.pipeline.schedule import select
 from unitmech.project import Project
 from unitmech.registry import BUILT_IN
 from unitmech.training.budget import Budget

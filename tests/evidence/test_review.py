@@ -13,7 +13,7 @@ from unitmech.evidence.freezing import freeze
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.laws import Mixture, Point
 from unitmech.pipeline import planning
-from unitmech.pipeline.local import run_jobs
+from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.planning import Timing
 from unitmech.pipeline.retraining.leak import replace_sealed
 from unitmech.pipeline.retraining.replication import seeds_from

@@ -10,8 +10,8 @@ from unitmech.evidence.protocol.loading import load_design
 from unitmech.learners.networks import Unit
 from unitmech.methods.base import Task
 from unitmech.models.unit import Abduction
-from unitmech.pipeline.stages.fitting import check_sizes, fit_tasks
 from unitmech.pipeline.stages.tickets import Entrant
+from unitmech.pipeline.stages.train import check_sizes, fit_tasks
 from unitmech.project import Project
 from unitmech.training.budget import Budget
 from unitmech.worlds.bilinear import Bilinear

@@ -7,9 +7,9 @@ from pipeline.projects import make_project
 
 import unitmech
 from unitmech.errors import InputError
+from unitmech.pipeline.execution import run_design, run_jobs
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.local import run_design, run_jobs
-from unitmech.pipeline.stages.landlock import abi_version
+from unitmech.pipeline.stages.sandbox import abi_version
 
 PACKAGE = Path(unitmech.__file__).parent
 needs_landlock = pytest.mark.skipif(not abi_version(), reason="this kernel has no Landlock")

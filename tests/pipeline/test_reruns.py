@@ -5,8 +5,8 @@ from pipeline.projects import PROTOCOL, make_project
 
 from unitmech import code
 from unitmech.evidence.protocol.loading import load_design
+from unitmech.pipeline.execution import run_design
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.local import run_design
 
 STAGES = ["generate", "seal", "corrupt", "train", "evaluate", "gate"]
 

@@ -17,11 +17,11 @@ from unitmech.code import code_digest
 from unitmech.component import Use
 from unitmech.errors import InputError, UnavailableError
 from unitmech.methods.base import Task
+from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.preflight import check_outside
-from unitmech.pipeline.stages.fitting import fit_tasks
 from unitmech.pipeline.stages.tickets import Entrant
+from unitmech.pipeline.stages.train import fit_tasks
 from unitmech.rows import Rows
 
 RNG = np.random.default_rng(0)

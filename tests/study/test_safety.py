@@ -12,7 +12,7 @@ from evidence.studies import ledgers
 from pipeline.projects import SNAKEMAKE, snakemake
 from study.runs import finished, half_written, small_project, started, wait_for
 
-from unitmech.pipeline.stages import checksums
+from unitmech.pipeline.stages import tickets
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_damage_that_still_parses_never_reaches_a_ledger(tmp_path, untroubled):
     assert output.count("was damaged") == 2
     assert "trained" not in output
     assert ledgers(root) == ledgers(untroubled[0])
-    assert checksums.condition(scores) == "sound"
+    assert tickets.condition(scores) == "sound"
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from unitmech.errors import InputError, suggest
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import resolve
-from unitmech.pipeline.local import Progress, run_design
+from unitmech.pipeline.execution import Progress, run_design
 from unitmech.project import Project
 from unitmech.tables.encoding import Encoder
 from unitmech.worlds.base import Folders

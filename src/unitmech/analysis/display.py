@@ -11,7 +11,7 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 
 from unitmech.analysis.ranking import ArmRanking, Estimate, Ranked
-from unitmech.pipeline.local import Progress
+from unitmech.pipeline.execution import Progress
 
 ARMS = {
     "clean": "Clean labels",

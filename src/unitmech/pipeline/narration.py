@@ -17,7 +17,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake.settings.enums import Quietness
 
-from unitmech.pipeline.stages.failure import FULL_DISK, STOPPED, cause_in
+from unitmech.pipeline.stages.supervisor import FULL_DISK, STOPPED, cause_in
 
 PROGRESS_SECONDS = 15
 _ROUTINE_EVENTS = {"job_started", "job_finished", "resources_info", "run_info"}

@@ -17,8 +17,8 @@ from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import load_design, tiers_of
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.evidence.wording import describe_power, indented
+from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import divide, plan_jobs
-from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.preflight import preflight
 from unitmech.pipeline.retraining.receipts import receipts
 from unitmech.pipeline.retraining.rerun import part_of

@@ -1,20 +1,22 @@
 """The runs that a target stands for. One that lacks its data does not stop the others."""
 
+import shutil
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unitmech.errors import DamagedError, InputError, UnavailableError
-from unitmech.evidence.ledger.lock import admit
+from unitmech.errors import DamagedError, InputError, UnavailableError, suggest
+from unitmech.evidence.ledger.lock import admit, lock_path
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.recording import receipt_key, still_holds
-from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.ledger.records import writing
+from unitmech.evidence.protocol.design import Design, Tier
+from unitmech.evidence.protocol.loading import list_experiments, list_papers, load_design, tiers_of
 from unitmech.files import digest
-from unitmech.pipeline.healing import heal
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.preflight import make_ready
-from unitmech.pipeline.stages.tickets import LedgerTicket, Ticket
-from unitmech.pipeline.vetting import vet
+from unitmech.pipeline.preflight import make_ready, vet
+from unitmech.pipeline.stages.tickets import LedgerTicket, Ticket, condition
 from unitmech.project import Project
 from unitmech.schema import read_result
 
@@ -83,3 +85,64 @@ def _holds(project: Project, receipt: Path) -> bool:
         return still_holds(project, read_result(Outcome, receipt))
     except DamagedError:
         return False
+
+
+def select(project: Project, names: Sequence[str], smoke: bool) -> list[Design]:
+    """No names mean every paper. Without a tier, an experiment runs at the highest that it may."""
+    papers, experiments = list_papers(project), list_experiments(project)
+    runs: dict[tuple[str, str, Tier], None] = {}
+    for name in names or papers:
+        parts = tuple(name.strip().split("/", 2))
+        found = [pair for pair in experiments if pair[: len(parts)] == parts[:2]]
+        if not found and name not in papers:
+            known = [*papers, *map("/".join, experiments)]
+            raise InputError(f"there is no paper or experiment {name!r}. {suggest(name, known)}")
+        for pair in found:
+            runs[*pair, _tier(project, *pair, "smoke" if smoke else "".join(parts[2:]))] = None
+    return [load_design(project, *run) for run in runs]
+
+
+def _tier(project: Project, paper: str, experiment: str, asked: str) -> Tier:
+    tiers = tiers_of(project, paper, experiment)
+    if asked:
+        if asked not in tiers:
+            raise InputError(f"{paper}/{experiment} has no tier {asked!r}. {suggest(asked, tiers)}")
+        return tiers[tiers.index(asked)]
+    frozen = lock_path(project, paper, experiment).exists()
+    if tiers[-2:] == ["development", "confirmatory"] and not frozen:
+        print(f"{paper}/{experiment} is not frozen, so its development tier runs.", file=sys.stderr)
+        return "development"
+    return tiers[-1]
+
+
+def sweep(project: Project) -> None:
+    """Removes half-written files. A job that outlived its run then fails, and is run again."""
+    with writing(project):
+        leftovers = [*project.results.glob("*/*/.*.partial"), *project.ledgers.rglob(".*.partial")]
+        for path in leftovers:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def heal(jobs: Sequence[Ticket]) -> None:
+    """Removes each output that is not as its job left it. The last job's output is the receipt.
+
+    While that stands no job will run, so only the files that changed after it are read.
+    """
+    (receipt,) = jobs[-1].outputs.values()
+    since = receipt.stat().st_mtime_ns if _keep_if_sound(receipt) else -1
+    for job in jobs[:-1]:
+        for path in job.outputs.values():
+            if path.exists() and path.stat().st_mtime_ns > since:
+                _keep_if_sound(path)
+
+
+def _keep_if_sound(path: Path) -> bool:
+    found = condition(path) if path.exists() else "unfinished"
+    if found == "damaged":
+        print(f"{path} was damaged, and is made again when a job needs it.", file=sys.stderr)
+    if found != "sound":
+        path.unlink(missing_ok=True)
+    return found == "sound"

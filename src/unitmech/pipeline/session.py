@@ -12,14 +12,12 @@ from filelock import FileLock, Timeout
 
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.loading import list_papers
-from unitmech.pipeline.healing import sweep
-from unitmech.pipeline.local import STAGE_COMMAND
+from unitmech.pipeline.execution import STAGE_COMMAND
 from unitmech.pipeline.narration import Failure, Narrator
 from unitmech.pipeline.preflight import check_device
-from unitmech.pipeline.schedule import Schedule, plan_runs
-from unitmech.pipeline.selection import select
-from unitmech.pipeline.stages.failure import in_words
+from unitmech.pipeline.schedule import Schedule, plan_runs, select, sweep
 from unitmech.pipeline.stages.summary import summarise
+from unitmech.pipeline.stages.supervisor import in_words
 from unitmech.pipeline.stages.tickets import STAGE_OUTPUTS, outputs_of, read_ticket, ticket_path
 from unitmech.project import Project, own_part
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from unitmech.files import file_digest, write_text
 from unitmech.laws import Law
-from unitmech.pipeline.local import run_jobs
+from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.stages.archive import Archive, writing
 from unitmech.pipeline.stages.tickets import Ticket, TrainTicket
 from unitmech.rows import PublicRows, Rows

@@ -9,7 +9,7 @@ from unitmech.evidence.audit.findings import Notes, Replication
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.protocol.design import Design
 from unitmech.files import derive_seed
-from unitmech.pipeline.local import run_design
+from unitmech.pipeline.execution import run_design
 from unitmech.pipeline.retraining.rerun import part_of, require_runnable
 from unitmech.project import Project
 

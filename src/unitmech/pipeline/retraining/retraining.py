@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
+from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.local import run_jobs
 from unitmech.pipeline.retraining.leak import prediction_digests, replace_sealed, trained_again
 from unitmech.pipeline.retraining.matching import match_record
 from unitmech.pipeline.retraining.picking import Pick

@@ -12,8 +12,8 @@ from unitmech.code import source_digests
 from unitmech.component import Use
 from unitmech.errors import DamagedError, InputError
 from unitmech.files import write_text
-from unitmech.pipeline.stages import checksums, tickets
-from unitmech.pipeline.stages.failure import in_words
+from unitmech.pipeline.stages import tickets
+from unitmech.pipeline.stages.supervisor import in_words
 
 
 def main(stage: str, path: str) -> None:
@@ -24,7 +24,7 @@ def main(stage: str, path: str) -> None:
     _check_code(ticket)
     for given in ticket.inputs.values():
         # An archive checks each member as it is read. Damaged JSON can still parse.
-        if given.suffix == ".json" and checksums.condition(given) == "damaged":
+        if given.suffix == ".json" and tickets.condition(given) == "damaged":
             raise DamagedError(given)
     if isinstance(ticket, tickets.TrainTicket):
         from unitmech.pipeline.stages.firewall import explaining_denials, raise_firewall
@@ -37,7 +37,7 @@ def main(stage: str, path: str) -> None:
         import_module(f"unitmech.pipeline.stages.{stage}").run(ticket)
     write_text(ticket.cost, f"{sum(os.times()[:4]):.2f}\n")
     for output in ticket.outputs.values():
-        checksums.vouch(output)
+        tickets.vouch(output)
 
 
 def _check_code(ticket: tickets.Ticket) -> None:

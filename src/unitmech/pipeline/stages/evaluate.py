@@ -1,18 +1,27 @@
 """The only stage that joins predictions to sealed truth. It writes one row a cell."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import ConfigDict
 
 from unitmech.errors import blamed
-from unitmech.evidence.measurements import ArmSummary, CellResult, Example, Firewall, WorldSummary
+from unitmech.evidence.measurements import (
+    Answer,
+    ArmSummary,
+    CellResult,
+    Example,
+    Firewall,
+    LearnerExample,
+    WorldSummary,
+)
 from unitmech.evidence.protocol.design import Cell
 from unitmech.files import digest, write_text
+from unitmech.laws import Law, Point
 from unitmech.methods.base import Prediction
 from unitmech.pipeline.stages.archive import Archive, fingerprint
-from unitmech.pipeline.stages.example import illustrate
 from unitmech.pipeline.stages.tickets import EvaluateTicket
-from unitmech.rows import PublicRows
+from unitmech.rows import Array, PublicRows
 from unitmech.schema import Schema
 from unitmech.scoring.base import Case, Metric
 from unitmech.worlds.base import SealedTruth
@@ -94,3 +103,49 @@ def _summary(public: PublicRows, arms: list[ArmSummary], notes: dict[str, Any]) 
         disclosed=list(public.disclosed),
         fingerprint=digest([notes["test"], notes["truth"]]),
     )
+
+
+def illustrate(
+    kind: str,
+    place: tuple[str, int, str, float],
+    public: PublicRows,
+    truth: SealedTruth,
+    cases: dict[str, Case],
+    metrics: Collection[Metric],
+) -> Example:
+    world, seed, corruption, level = place
+    return Example(
+        kind=kind,
+        world=world,
+        corruption=corruption,
+        level=level,
+        seed=seed,
+        evidence=_listed(public.test.evidence[0]),
+        query=_listed(public.test.query[0]),
+        outcome=float(truth.outcome[0]),
+        outcome_public=public.test.outcome is not None,
+        grid=None if public.grid is None else [*map(_listed, public.grid)],
+        oracle=None if truth.grid is None else _answer(truth.grid[0]),
+        supported=None if truth.supported is None else truth.supported[0].tolist(),
+        learners={name: _learner(case, metrics) for name, case in cases.items()},
+    )
+
+
+def _learner(case: Case, metrics: Collection[Metric]) -> LearnerExample:
+    prediction = case.prediction
+    return LearnerExample(
+        factual=_answer(prediction.factual[:1]),
+        grid=None if prediction.grid is None else _answer(prediction.grid[0]),
+        figures={name: part for each in metrics for name, part in each.illustrate(case).items()},
+    )
+
+
+def _answer(law: Law) -> Answer:
+    if isinstance(law, Point):
+        return Answer(location=_listed(law.location))
+    low, high = law.interval(0.8)
+    return Answer(location=_listed(law.location), low=_listed(low), high=_listed(high))
+
+
+def _listed(values: Array) -> list[float]:
+    return [float(f"{value:.7g}") for value in values]

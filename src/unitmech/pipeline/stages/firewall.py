@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from unitmech.errors import InputError
-from unitmech.pipeline.stages import landlock
-from unitmech.pipeline.stages.failure import causes
+from unitmech.pipeline.stages import sandbox
+from unitmech.pipeline.stages.supervisor import causes
 from unitmech.pipeline.stages.tickets import TrainTicket
 
 _LEARNING_PACKAGES = {
@@ -34,7 +34,7 @@ _GPU = (
 
 def raise_firewall(ticket: TrainTicket) -> Literal["kernel", "process"]:
     """Confine this process, prove it on the canary, and return the level reached."""
-    in_kernel = ticket.firewall != "process" and landlock.abi_version() > 0
+    in_kernel = ticket.firewall != "process" and sandbox.abi_version() > 0
     if ticket.firewall == "kernel" and not in_kernel:
         raise InputError(
             "firewall: kernel needs Landlock (Linux 5.13 or later). Use firewall: auto."
@@ -47,14 +47,14 @@ def raise_firewall(ticket: TrainTicket) -> Literal["kernel", "process"]:
     closed = {path.resolve() for path in (ticket.root, ticket.results, *ticket.hidden)}
     closed |= set(_sealed_within(code))
     rules = [rule for folder in code for rule in _all_but(folder, closed, set())]
-    rules += [(path.resolve(), landlock.READ) for path in (*map(Path, _SYSTEM), *_given(ticket))]
-    rules += [(own, landlock.WRITE), (Path(os.devnull), landlock.WRITE)]
+    rules += [(path.resolve(), sandbox.READ) for path in (*map(Path, _SYSTEM), *_given(ticket))]
+    rules += [(own, sandbox.WRITE), (Path(os.devnull), sandbox.WRITE)]
     if ticket.device == "cuda":
         rules += _gpu_rules()
     if in_kernel:
-        landlock.restrict(rules)
+        sandbox.restrict(rules)
     else:
-        _guard_open(closed, {path for path, rights in rules if rights != landlock.LIST})
+        _guard_open(closed, {path for path, rights in rules if rights != sandbox.LIST})
     _test_canary(ticket.canary)
     return "kernel" if in_kernel else "process"
 
@@ -81,7 +81,7 @@ def _given(ticket: TrainTicket) -> list[Path]:
 def _gpu_rules() -> list[tuple[Path, int]]:
     """CUDA opens its device files, and names its threads by writing under /proc."""
     written = [*Path("/dev").glob("nvidia*"), Path("/dev/dxg"), Path("/proc/self/task")]
-    rights = dict.fromkeys(map(Path, _GPU), landlock.READ) | dict.fromkeys(written, landlock.WRITE)
+    rights = dict.fromkeys(map(Path, _GPU), sandbox.READ) | dict.fromkeys(written, sandbox.WRITE)
     return [(path.resolve(), allowed) for path, allowed in rights.items()]
 
 
@@ -111,9 +111,9 @@ def _all_but(path: Path, closed: set[Path], seen: set[Path]) -> Iterator[tuple[P
     seen.add(path)
     prefix = f"{path}{os.sep}"
     if not any(str(other).startswith(prefix) for other in closed):
-        yield path, landlock.READ
+        yield path, sandbox.READ
         return
-    yield path, landlock.LIST
+    yield path, sandbox.LIST
     for child in path.iterdir():
         target = child.resolve() if child.is_symlink() else child
         if target == child or closed.isdisjoint(target.parents):

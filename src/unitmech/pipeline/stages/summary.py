@@ -9,7 +9,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.wording import describe
-from unitmech.pipeline.stages.failure import in_words
+from unitmech.pipeline.stages.supervisor import in_words
 from unitmech.project import Project
 from unitmech.schema import read_result
 

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from unitmech.component import Use
+from unitmech.files import file_digest, write_text
 from unitmech.schema import Schema, read_result
 
 STAGE_OUTPUTS = {
@@ -126,3 +127,19 @@ _KINDS: dict[str, type[Ticket]] = {
 
 def read_ticket(stage: str, path: Path) -> Ticket:
     return read_result(_KINDS[stage], path)
+
+
+def vouch(output: Path) -> None:
+    write_text(_beside(output), f"{file_digest(output)}\n")
+
+
+def condition(output: Path) -> Literal["sound", "unfinished", "damaged"]:
+    try:
+        expected = _beside(output).read_bytes()
+    except FileNotFoundError:
+        return "unfinished"
+    return "sound" if expected.strip() == file_digest(output).encode() else "damaged"
+
+
+def _beside(output: Path) -> Path:
+    return output.with_name(f"{output.name}.sha256")

@@ -1,18 +1,21 @@
 """Trains and predicts, inside the firewall."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unitmech.code import environment
+from unitmech.component import Use
 from unitmech.errors import CellError, InputError, blamed
 from unitmech.files import derive_seed
 from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
-from unitmech.pipeline.stages.fitting import check_sizes, fit_tasks
-from unitmech.pipeline.stages.tickets import TrainTicket
+from unitmech.pipeline.stages.tickets import Entrant, TrainTicket
 from unitmech.rows import Array, PublicRows
 
 # Values of training evidence that one call to a learner is handed. It bounds a job's memory.
@@ -92,3 +95,62 @@ def _compact(values: Array) -> Array:
         return values
     spread, largest = values.std(), abs(values).max()
     return values.astype(np.float32) if 1e-20 < largest < min(100 * spread, 1e20) else values
+
+
+SIZE_GAP = 0.01
+Fit = tuple[Predictor | CellError, str]
+"""A result, and a note of the settings that tuning chose."""
+
+
+def variants(entrant: Entrant) -> Iterator[tuple[Use, str]]:
+    """The learner at each point of its grid, with that point in words."""
+    grid = dict(sorted(entrant.tune.items()))  # A lock ignores key order, so ties must too.
+    for values in product(*grid.values()):
+        chosen = dict(zip(grid, values, strict=True))
+        settings: dict[str, Any] = copy.deepcopy(entrant.learner.settings)
+        for dotted, value in chosen.items():
+            *parents, leaf = dotted.split(".")
+            level = settings
+            for parent in parents:
+                level = level.setdefault(parent, {})
+            level[leaf] = value
+        note = "; ".join(f"{name}={value}" for name, value in chosen.items())
+        yield Use(use=entrant.learner.use, settings=settings), note
+
+
+def fit_tasks(entrant: Entrant, tasks: Sequence[Task], root: Path, device: str) -> Iterator[Fit]:
+    """For each task, the variant with the least mean absolute error on its validation rows."""
+    if not entrant.tune:
+        learner = entrant.learner.build("learner", root)
+        return ((result, "") for result in learner.fit_many(tasks, device))
+    best: dict[int, tuple[float, Fit]] = {}
+    for use, note in variants(entrant):
+        for position, result in enumerate(use.build("learner", root).fit_many(tasks, device)):
+            error = _validation_error(result, tasks[position])
+            if position not in best or error < best[position][0]:
+                best[position] = error, (result, note)
+    return (fit for _, fit in best.values())
+
+
+def _validation_error(result: Predictor | CellError, task: Task) -> float:
+    if not len(task.validation):
+        raise InputError("`tune` needs validation rows, and this world has none.")
+    if isinstance(result, CellError):
+        return np.inf
+    law = result.predict(replace(task.validation, outcome=None), None).factual
+    return float(np.nan_to_num(abs(law.location - task.validation.y).mean(), nan=np.inf))
+
+
+def check_sizes(pair: dict[str, Entrant], task: Task, root: Path) -> None:
+    """Refuse a compared pair whose parameter counts differ by 1% or more."""
+    sizes = [
+        use.build("learner", root).size(task) for each in pair.values() for use, _ in variants(each)
+    ]
+    names = " and ".join(pair)
+    if None in sizes:
+        raise InputError(f"matched_size: {names} must both state their size. Remove the pair.")
+    if max(sizes) - min(sizes) >= SIZE_GAP * min(sizes):
+        raise InputError(
+            f"matched_size: {names} have {sizes[0]:,} and {sizes[-1]:,} parameters, "
+            f"which differ by {SIZE_GAP:.0%} or more. Change their widths."
+        )

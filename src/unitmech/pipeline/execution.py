@@ -15,7 +15,7 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.files import write_text
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
-from unitmech.pipeline.stages.failure import STOPPED, cause_in
+from unitmech.pipeline.stages.supervisor import STOPPED, cause_in
 from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project
 from unitmech.schema import read_result
