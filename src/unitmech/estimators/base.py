@@ -11,7 +11,6 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from unitmech.errors import InputError
-from unitmech.estimators import saving
 from unitmech.estimators.inputs import as_table, fit_encoder
 from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder
@@ -26,14 +25,24 @@ class Estimator(BaseEstimator):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted estimator to one safetensors file. No pickle is involved."""
+        # It imports every method, and a fit needs only its own.
+        from unitmech.estimators import saving
+
         check_is_fitted(self)
-        saving.save(self, Path(path))
+        fitted = {name: value for name, value in vars(self).items() if name.endswith("_")}
+        attributes = self.get_params(deep=False) | fitted
+        saving.save(saving.Saved(type(self).__name__, attributes), Path(path))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        loaded = saving.load(Path(path))
-        if not isinstance(loaded, cls):
-            raise InputError(f"{path} holds a {type(loaded).__name__}, not a {cls.__name__}.")
+        """Read a file that `save` wrote, in this version or an earlier one."""
+        from unitmech.estimators import saving
+
+        name, attributes = saving.load(Path(path))
+        if name != cls.__name__:
+            raise InputError(f"{path} holds a {name}, not a {cls.__name__}.")
+        loaded = cls()
+        vars(loaded).update(attributes)
         return loaded
 
     def _fit_encoder(self, X: Any) -> Array:

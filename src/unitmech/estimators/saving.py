@@ -1,155 +1,236 @@
-"""A fitted object as one safetensors file: its arrays are the tensors, and the rest is JSON.
+"""A fitted estimator as one safetensors file: named arrays, JSON that joins them, and a checksum.
 
-The file names classes, and loading builds only those of this package's learning code.
+A fitted method is plain data: a tree of the records in `PARTS`, with arrays and scalars as leaves.
+The file holds the parts' names and fields, so a class may be renamed or moved at will. A new field
+needs a default under which old files answer as before. Any other change to a part's fields needs a
+migration.
 """
 
 import dataclasses
+import hashlib
 import json
-from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from types import MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel
 
 from unitmech.errors import InputError
-from unitmech.files import atomic_open
+from unitmech.estimators import migration
+from unitmech.files import atomic_open, digest
+from unitmech.methods.binary.belief import Mechanism as EffectMechanism
+from unitmech.methods.binary.donors import DonorModel
+from unitmech.methods.binary.factors import Factors, Products
+from unitmech.methods.binary.index import IndexReader
+from unitmech.methods.binary.inversion import Basis, Inversion
+from unitmech.methods.binary.model import EffectModel
+from unitmech.methods.binary.neighbours import Cells, Neighbours
+from unitmech.methods.binary.network import NetworkReader
+from unitmech.methods.binary.overlap import Overlap
+from unitmech.methods.binary.propensity import Propensity
+from unitmech.methods.binary.scores import Scores
+from unitmech.methods.binary.stacking import Stack
+from unitmech.methods.binary.terms import TermReader
+from unitmech.methods.dose.curves import DoseCurves, DoseMechanism, Members, Population
+from unitmech.methods.dose.noise import Noise
+from unitmech.methods.dose.posterior import CurveAbduction
+from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
+from unitmech.methods.dose.support import DoseCells, Support
+from unitmech.methods.folds import Ensemble
+from unitmech.methods.regression.belief import Mechanism, Regressor
+from unitmech.methods.regression.calibration import Calibration
+from unitmech.methods.regression.features import Features
+from unitmech.methods.regression.surface import Patch, Surface
+from unitmech.methods.regression.warp import Warp
+from unitmech.methods.scaling import Scaling
+from unitmech.models.arms import TwoArms
+from unitmech.models.curve_prior import CurvePrior
+from unitmech.models.dose_density import DoseDensity
+from unitmech.models.tabular import RobustUnit, TabularUnit
+from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array
+from unitmech.tables.encoding import Encoder
+from unitmech.training.member import Trained
 
-FORMAT = 1
-"""Raise it when a change to a saved class would make old files load wrongly."""
+FORMAT = 2
 
-_PACKAGES = ("estimators", "laws", "learners", "methods", "models", "training")
-_MODULES = ("unitmech.rows", "unitmech.tables.codes", "unitmech.tables.encoding")
+PARTS: dict[str, type] = {
+    "encoder": Encoder,
+    "ensemble": Ensemble,
+    "member": Trained,
+    "scaling": Scaling,
+    # Networks
+    "abduction network": Abduction,
+    "bilinear mechanism": Bilinear,
+    "curve prior": CurvePrior,
+    "dose density network": DoseDensity,
+    "robust unit network": RobustUnit,
+    "tabular unit network": TabularUnit,
+    "two-arm network": TwoArms,
+    # Regression
+    "calibration": Calibration,
+    "gaussian process": Surface,
+    "gaussian process block": Patch,
+    "outcome transform": Warp,
+    "rank features": Features,
+    "regression mechanism": Mechanism,
+    "regressor": Regressor,
+    # Binary treatments
+    "aipw scores": Scores,
+    "donor cells": Cells,
+    "donor model": DonorModel,
+    "effect mechanism": EffectMechanism,
+    "effect model": EffectModel,
+    "factors": Factors,
+    "inversion": Inversion,
+    "inversion basis": Basis,
+    "neighbours": Neighbours,
+    "network regression": NetworkReader,
+    "overlap": Overlap,
+    "products": Products,
+    "propensity": Propensity,
+    "single-index regression": IndexReader,
+    "stacked regressions": Stack,
+    "stepwise regression": TermReader,
+    # Doses
+    "curve abduction": CurveAbduction,
+    "curve ensemble": Members,
+    "dose basis": DoseBasis,
+    "dose cells": DoseCells,
+    "dose mechanism": DoseMechanism,
+    "dose model": DoseCurves,
+    "dose noise": Noise,
+    "dose support": Support,
+    "evidence scale": EvidenceScale,
+    "population curve": Population,
+    **migration.RETIRED,
+}
+"""Every record that a file may hold, by the name that it has there. Names never change."""
+
+_NAMES = {kind: name for name, kind in PARTS.items()}
 
 
-def save(value: object, path: Path) -> None:
-    arrays: dict[str, Array] = {}
-    header = {"unitmech": str(FORMAT), "state": json.dumps(_flatten(value, arrays))}
+class Saved(NamedTuple):
+    """`attributes` are the estimator's settings, and what `fit` set, whose names end in `_`."""
+
+    estimator: str
+    attributes: dict[str, Any]
+
+
+def save(saved: Saved, path: Path) -> None:
+    writer = _Writer()
+    attributes = writer.fields(saved.attributes, saved.estimator)
+    state = json.dumps({"estimator": saved.estimator, "attributes": attributes})
+    header = {"unitmech": str(FORMAT), "state": state, "sha256": _checksum(state, writer.arrays)}
     try:
         with atomic_open(path) as stream:
-            stream.write(safetensors.numpy.save(arrays, header))
+            stream.write(safetensors.numpy.save(writer.arrays, header))
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
 
 
-def load(path: Path) -> Any:
+def load(path: Path) -> Saved:
     if not path.is_file():
         raise InputError(f"there is no file {path}.")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             header, arrays = file.metadata(), file.get_tensors()
-        if (found := int(header["unitmech"])) != FORMAT:
-            raise InputError(
-                f"{path} has format {found}, and this version reads format {FORMAT}. Load it "
-                "with the version that saved it, or fit again."
-            )
-        return _restore(json.loads(header["state"]), arrays)
-    except InputError:
-        raise
+        if (version := int(header["unitmech"])) <= FORMAT:
+            return _read(version, header, arrays)
     except Exception as error:
         raise InputError(f"{path} is damaged, or was not written by `save`: {error}") from None
+    raise InputError(
+        f"{path} has format {version}, and this version reads formats up to {FORMAT}. "
+        "Upgrade unitmech."
+    )
 
 
-def _flatten(value: Any, arrays: dict[str, Array]) -> Any:
-    """A JSON value. Anything but a scalar is a list that starts with its kind."""
-
-    def each(parts: Any) -> list[Any]:
-        return [_flatten(part, arrays) for part in parts]
-
-    match value:
-        case np.ndarray() if value.dtype.kind in "OU":
-            return ["objects", value.shape, each(value.ravel().tolist())]
-        case np.ndarray():
-            arrays[name := str(len(arrays))] = np.array(value, order="C")
-            return ["array", name]
-        case np.generic():
-            return value.item()
-        case None | bool() | int() | float() | str():
-            return value
-        case np.random.RandomState() | np.random.Generator():
-            # A stream that was passed as `random_state` has moved on, and the fit does not need it.
-            return None
-        case dict():
-            return ["dict", each(value), each(value.values())]
-        case tuple() if hasattr(value, "_fields"):
-            return ["object", *_address(type(value)), _flatten(_fields(value), arrays)]
-        case list() | tuple():
-            return ["list" if isinstance(value, list) else "tuple", each(value)]
-        case MethodType():
-            return ["method", _flatten(value.__self__, arrays), value.__name__]
-    return ["object", *_address(type(value)), _flatten(_fields(value), arrays)]
+def _read(version: int, header: dict[str, str], arrays: dict[str, Array]) -> Saved:
+    if version == 1:
+        return Saved(*migration.read_format_1(json.loads(header["state"]), arrays, _build))
+    if header["sha256"] != _checksum(header["state"], arrays):
+        raise ValueError("its contents do not match its checksum.")
+    state = json.loads(header["state"])
+    attributes = {name: _restore(node, arrays) for name, node in state["attributes"].items()}
+    return Saved(state["estimator"], attributes)
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    if isinstance(value, tuple):
-        return value._asdict()  # type: ignore[attr-defined]
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    if dataclasses.is_dataclass(value):
-        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
-    return {
-        name: part
-        for name, part in vars(value).items()
-        if not isinstance(getattr(type(value), name, None), cached_property)
+def _checksum(state: str, arrays: dict[str, Array]) -> str:
+    contents = {
+        name: [array.dtype.name, array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
+        for name, array in arrays.items()
     }
+    return digest([state, contents])
+
+
+class _Writer:
+    """Turns values into JSON, and names each array by the path on which it is first met."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[str, Array] = {}
+        # Each array is kept beside its name, so that no other can take its id.
+        self._seen: dict[int, tuple[str, Array]] = {}
+
+    def fields(self, values: dict[str, Any], path: str) -> dict[str, Any]:
+        return {name: self._node(value, f"{path}/{name}") for name, value in values.items()}
+
+    def _node(self, value: Any, path: str) -> Any:
+        def each(items: Any) -> list[Any]:
+            return [self._node(item, f"{path}/{place}") for place, item in enumerate(items)]
+
+        match value:
+            case _ if type(value) in _NAMES:
+                return {"part": _NAMES[type(value)], "fields": self.fields(_fields(value), path)}
+            case np.ndarray() if value.dtype.kind in "OU":
+                return {"objects": each(value.ravel().tolist()), "shape": value.shape}
+            case np.ndarray():
+                if id(value) not in self._seen:
+                    self._seen[id(value)] = path, value
+                    self.arrays[path] = np.array(value, order="C")
+                return {"array": self._seen[id(value)][0]}
+            case np.generic():
+                return value.item()
+            case None | bool() | int() | float() | str():
+                return value
+            case np.random.RandomState() | np.random.Generator():
+                # A stream that was passed as `random_state` has moved on, and no answer needs it.
+                return None
+            case list():
+                return each(value)
+            case tuple() if not hasattr(value, "_fields"):
+                return {"tuple": each(value)}
+            case dict() if all(isinstance(key, str) for key in value):
+                return {"dict": self.fields(value, path)}
+        raise InputError(f"{path} is a {type(value).__name__}, which a saved model cannot hold.")
+
+
+def _fields(part: Any) -> dict[str, Any]:
+    if isinstance(part, BaseModel):
+        return part.model_dump()
+    if dataclasses.is_dataclass(part):
+        return {f.name: getattr(part, f.name) for f in dataclasses.fields(part) if f.init}
+    return part._asdict()
 
 
 def _restore(node: Any, arrays: dict[str, Array]) -> Any:
-    def each(parts: list[Any]) -> list[Any]:
-        return [_restore(part, arrays) for part in parts]
-
     match node:
-        case ["objects", shape, parts]:
-            return np.array(each(parts), dtype=object).reshape(shape)
-        case ["array", name]:
+        case {"part": name, "fields": fields}:
+            return _build(name, _restore({"dict": fields}, arrays))
+        case {"objects": items, "shape": shape}:
+            return np.array(_restore(items, arrays), dtype=object).reshape(shape)
+        case {"array": name}:
             return arrays[name]
-        case ["dict", keys, parts]:
-            return dict(zip(each(keys), each(parts), strict=True))
-        case ["list", parts]:
-            return each(parts)
-        case ["tuple", parts]:
-            return tuple(each(parts))
-        case ["method", owner, name]:
-            method = getattr(_restore(owner, arrays), name)
-            _check(method.__module__, name)
-            return method
-        case ["object", module, name, fields]:
-            return _build(_find(module, name), _restore(fields, arrays))
-        case None | bool() | int() | float() | str():
-            return node
-    raise ValueError("an entry is of no known kind")
+        case {"tuple": items}:
+            return tuple(_restore(items, arrays))
+        case {"dict": fields}:
+            return {name: _restore(value, arrays) for name, value in fields.items()}
+        case list():
+            return [_restore(item, arrays) for item in node]
+    return node
 
 
-def _build(kind: Any, fields: dict[str, Any]) -> Any:
-    if issubclass(kind, BaseModel):
-        return kind.model_validate(fields)
-    if issubclass(kind, tuple) or dataclasses.is_dataclass(kind):
-        return kind(**fields)
-    value = object.__new__(kind)
-    vars(value).update(fields)
-    return value
-
-
-def _address(kind: type) -> tuple[str, str]:
-    _check(kind.__module__, kind.__name__)
-    return kind.__module__, kind.__name__
-
-
-def _find(module: str, name: str) -> type:
-    _check(module, name)
-    kind = getattr(import_module(module), name)
-    # A module also holds whatever it imports.
-    if not isinstance(kind, type) or kind.__module__ != module:
-        raise InputError(f"{module}.{name} is no class of unitmech's, so the file is refused.")
-    return kind
-
-
-def _check(module: str, name: str) -> None:
-    if module not in _MODULES and not module.startswith(tuple(f"unitmech.{p}." for p in _PACKAGES)):
-        raise InputError(
-            f"a saved estimator can hold only unitmech's own classes, not {module}.{name}."
-        )
+def _build(name: str, fields: dict[str, Any]) -> Any:
+    if name not in PARTS:
+        raise ValueError(f"this version of unitmech knows no part named {name!r}.")
+    return PARTS[name](**fields)
