@@ -140,7 +140,7 @@ def test_resolving_runs_no_plug_in(study):
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("from unitmech.cli.status import command; command()", "numpy"),
+        ("from unitmech.cli.results import status; status()", "numpy"),
         (
             "from unitmech.evidence import lock, protocol, recording; import unitmech.project as p;"
             "project = p.Project.open();"

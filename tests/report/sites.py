@@ -9,9 +9,9 @@ from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.report.blocks import Table, plain
-from unitmech.report.experiment import experiment_page
 from unitmech.report.html import render
-from unitmech.report.reading import read_papers
+from unitmech.report.pages import experiment_page
+from unitmech.report.summary import read_papers
 
 SCRIPT = "<script>alert(1)</script>"
 CLAIM = f"{SCRIPT} 50%_因果"

@@ -10,10 +10,9 @@ from report.sites import CLAIM
 
 from unitmech.project import Project
 from unitmech.report.charts import COLOURS
-from unitmech.report.experiment import experiment_page
 from unitmech.report.html import write_alone
-from unitmech.report.pages import index_page, paper_page
-from unitmech.report.reading import read_papers
+from unitmech.report.pages import experiment_page, index_page, paper_page
+from unitmech.report.summary import read_papers
 
 ROOT = Path(__file__).parents[2]
 _QUIET = [

@@ -16,7 +16,7 @@ def chart(values):
 def heights(svg):
     """The y axis's ticks, as numbers."""
     ticks = re.findall(r"text-anchor: end[^>]*>([^<>]+)</text>", svg)
-    return [float(text.replace("\N{MINUS SIGN}", "-")) for text in ticks]
+    return [float(text.replace("\N{MINUS SIGN}", "-").replace(",", "")) for text in ticks]
 
 
 @pytest.mark.filterwarnings("error")

@@ -11,8 +11,7 @@ from report.sites import CLAIM, confirmed, evidence_of
 
 from unitmech.evidence.freezing import withdraw
 from unitmech.evidence.numbers import figure
-from unitmech.report.latex.macros import macros, results
-from unitmech.report.latex.text import escape, key
+from unitmech.report.latex import escape, key, macros, results
 
 
 def compiled(folder, engine, name="sample"):

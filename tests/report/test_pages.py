@@ -29,9 +29,9 @@ from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.evidence.numbers import beside, figure
 from unitmech.report.blocks import slug
 from unitmech.report.pages import index_page, paper_page
-from unitmech.report.sections.errors import ladders
-from unitmech.report.sections.unit import unit
-from unitmech.report.shown import Shown
+from unitmech.report.sections.errors import sweeps
+from unitmech.report.sections.example import unit
+from unitmech.report.summary import RunSummary
 
 
 def read(text):
@@ -143,7 +143,7 @@ def test_corruptions_that_differ_by_one_setting_share_an_axis(tmp_path):
     sized = {f"by_{n}": {"use": "outliers", "levels": [0.1], "size": n} for n in (10, 2)}
     corruptions = {"clean": {"levels": [0]}, **sized, "shuffle": {"levels": [0.2]}}
     design = Study.create(tmp_path, protocol(corruptions=corruptions, gates=[])).design()
-    assert [(each.axis.label, list(each.axis.ticks), each.arms) for each in ladders(design)] == [
+    assert [(each.axis.label, list(each.axis.ticks), each.arms) for each in sweeps(design)] == [
         ("size of outliers 10%", [2, 10], [("by_2", 0.1), ("by_10", 0.1)]),
         ("level of shuffle", [0, 0.2], [("clean", 0), ("shuffle", 0.2)]),
     ]
@@ -209,7 +209,7 @@ def test_the_lowest_is_called_best_only_where_lower_is_known_to_be_better(tmp_pa
     gate |= {"against": ["theirs"], bound: 1}
     design = Study.create(tmp_path, protocol(gates=[gate], metrics=["law"])).design()
     found = measurements(design, planted(0.2))
-    assert Shown(found, judge(found)).is_error("width_80") == bold
+    assert RunSummary(found, judge(found)).is_error("width_80") == bold
 
 
 def test_a_unit_is_drawn_along_its_own_treatment(study):
@@ -219,7 +219,7 @@ def test_a_unit_is_drawn_along_its_own_treatment(study):
     learners = {"ours": LearnerExample(factual=Answer(location=[11]), grid=curve)}
     changes = {"kind": "dose", "grid": grid, "query": [0.4, 1], "learners": learners}
     found = found.model_copy(update={"example": found.example.model_copy(update=changes)})
-    (chart,) = unit(Shown(found, judge(found))).blocks[-1].charts
+    (chart,) = unit(RunSummary(found, judge(found))).blocks[-1].charts
     assert chart.x.label == "dose"
     assert [(list(s.x), list(s.y)) for s in chart.series] == [
         ([0.4], [1]),

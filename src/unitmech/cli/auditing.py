@@ -12,8 +12,8 @@ from unitmech.evidence.protocol.loading import find_experiment
 from unitmech.evidence.wording import describe_gate, indented
 from unitmech.pipeline.retraining.rescoring import rescore
 from unitmech.project import Project
-from unitmech.report.parts import default_folder, stale_files
-from unitmech.report.reading import read_papers
+from unitmech.report.manifest import default_folder, stale_files
+from unitmech.report.summary import read_papers
 
 _LIMIT = "That the author reported every run made outside this workflow. No audit can show that."
 

@@ -3,18 +3,24 @@
 import atexit
 import gc
 import sys
-from importlib import import_module
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
 from unitmech import __version__
+from unitmech.cli import ledger, project, results, tables
 from unitmech.errors import InputError
 
-COMMANDS = (
-    "status", "audit", "report", "bundle", "compare", "effect", "data",
-    "init", "check", "run", "plan", "freeze", "amend",
+COMMANDS: tuple[Callable[..., None], ...] = (
+    results.status, ledger.audit, results.report, ledger.bundle,
+    tables.compare, tables.effect, tables.data,
+    project.init, project.check, project.run, project.plan, ledger.freeze, ledger.amend,
 )  # fmt: skip
+_PASSED_ON: dict[str, Any] = {
+    "context_settings": {"allow_extra_args": True, "ignore_unknown_options": True},
+    "options_metavar": "[SNAKEMAKE ARGUMENTS]",
+}
 
 app = typer.Typer(
     add_completion=False,
@@ -40,9 +46,8 @@ def _about(
     """Evidence for Unit Mechanism Learning, from a declared experiment to a checkable verdict."""
 
 
-for _name in COMMANDS:
-    _module = import_module(f"unitmech.cli.{_name}")
-    app.command(_name, **getattr(_module, "OPTIONS", {}))(_module.command)
+for _command in COMMANDS:
+    app.command(**_PASSED_ON if _command is project.run else {})(_command)
 
 
 def main() -> None:

@@ -14,7 +14,10 @@ from filelock import FileLock
 
 from unitmech.errors import InputError
 from unitmech.project import Project
-from unitmech.report.parts import (
+from unitmech.report.blocks import Page
+from unitmech.report.html import render
+from unitmech.report.latex import claims_table, exhibits, macros, sample, tabular
+from unitmech.report.manifest import (
     Built,
     Manifest,
     Part,
@@ -22,9 +25,13 @@ from unitmech.report.parts import (
     default_folder,
     list_parts,
 )
-from unitmech.report.reading import PaperEvidence, read_papers
+from unitmech.report.pages import experiment_page, index_page, paper_page
+from unitmech.report.summary import PaperEvidence, read_papers
 
 _PARTS_PER_WORKER, _MOST_WORKERS = 6, 8
+_NOTICE = "% Written by `unitmech report` from the ledgers. Do not edit.\n"
+# These tables mix runs, and label each one's tier themselves.
+_SELF_LABELLED = ("attempts", "published")
 
 
 def build_report(project: Project, folder: Path | None = None) -> list[str]:
@@ -92,11 +99,9 @@ def _write_kept(part: Part, folder: Path) -> Built:
 
 
 def _write(papers: Sequence[PaperEvidence], part: Part, folder: Path) -> Built:
-    from unitmech.report.contents import contents  # An unchanged report needs none of its imports.
-
     digests = {}
     (folder / part.folder).mkdir(parents=True, exist_ok=True)
-    for name, content in contents(papers, part.folder).items():
+    for name, content in _contents(papers, part.folder).items():
         path = Path(part.folder, name)
         # A file that is cut short fails its digest, and is written again.
         (folder / path).write_bytes(content)
@@ -112,3 +117,33 @@ def _remove(folder: Path, names: set[str]) -> None:
             for parent in path.relative_to(inside).parents[:-1]:
                 with suppress(OSError):
                     (inside / parent).rmdir()
+
+
+def _contents(papers: Sequence[PaperEvidence], folder: str) -> dict[str, bytes]:
+    """Each file by its name, with the page first."""
+    if not folder:
+        return _files(index_page(papers), {})
+    name, _, experiment = folder.partition("/")
+    evidence = next(evidence for evidence in papers if evidence.name == name)
+    if not experiment:
+        claims = tabular(claims_table(evidence))
+        latex = {"macros": macros(evidence), "claims": claims, "sample": sample(evidence)}
+        return _files(paper_page(evidence), latex)
+    page, run = experiment_page(evidence, experiment), evidence.main_run(experiment)
+    return _files(
+        page, {"exhibits": exhibits(experiment, page)}, evidence.caveat(run) if run else ""
+    )
+
+
+def _files(page: Page, latex: dict[str, str], caveat: str = "") -> dict[str, bytes]:
+    drawn, figures = {}, {}
+    for chart in page.charts():
+        from unitmech.report.drawing import inline_and_pdf  # Not every page needs matplotlib.
+
+        drawn[chart.name], figures[f"{chart.name}.pdf"] = inline_and_pdf(chart, caveat)
+    tables = {
+        table.name: tabular(table, "" if table.name.startswith(_SELF_LABELLED) else caveat)
+        for table in page.named_tables()
+    }
+    texts = {f"{name}.tex": (_NOTICE + text).encode() for name, text in (latex | tables).items()}
+    return {"index.html": render(page, drawn).encode(), **texts, **figures}

@@ -16,9 +16,8 @@ from unitmech.evidence.numbers import (
     percent,
 )
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
-from unitmech.report.reading import PaperEvidence
-from unitmech.report.shown import Shown
-from unitmech.report.terms import named, place, term, under
+from unitmech.report.labels import label_of, named, place, under
+from unitmech.report.summary import PaperEvidence, RunSummary
 
 _LARGEST_EXPONENT = 700
 # With only these conditions failed, the figures alone would read as a success.
@@ -32,7 +31,7 @@ _HIDDEN_FAILURES: dict[tuple[str, ...], str] = {
 def verdict(evidence: PaperEvidence, run: Run) -> str:
     tier, claims = run.record.tier, claims_of(run)
     if not claims:
-        return f"This {tier}-tier run tests no claim: {_leader(evidence.shown(run))}."
+        return f"This {tier}-tier run tests no claim: {_leader(evidence.summary(run))}."
     statuses = [evidence.status(claim, run) for claim in claims]
     passed = statuses.count("confirmed")
     if tier == "development":
@@ -93,7 +92,7 @@ def subject(gate: CheckGate) -> str:
 
 def quantity(gate: CheckGate) -> str:
     words = {"max": "largest", "min": "smallest", "geometric_mean": "geometric mean"}
-    outer, label = words.get(gate.aggregate, gate.aggregate), term(gate.metric).label
+    outer, label = words.get(gate.aggregate, gate.aggregate), label_of(gate.metric).text
     if gate.within_world and len(gate.worlds) > 1:
         return f"{outer} of the worlds' {words.get(gate.within_world, gate.within_world)} {label}"
     inner = gate.within_world or gate.aggregate
@@ -116,7 +115,7 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
     failed = tuple(name for name, held in result.conditions.items() if not held)
     return (
         f"in {place(gate.settings()[0])}, {named(gate.candidate)} had {_less(result.mean or 0)} "
-        f"{term(gate.metric).label} than {named(gate.baseline)}{reach}, and won in "
+        f"{label_of(gate.metric).text} than {named(gate.baseline)}{reach}, and won in "
         f"{result.wins} of {counted(result.n, 'seed')}{_HIDDEN_FAILURES.get(failed, '')}"
     )
 
@@ -126,7 +125,7 @@ def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
     return (
         f"{named(gate.candidate)} beat {rivals} on {result.wins} of "
         f"{counted(result.n, 'data set')}{under(gate.corruption, gate.level)}, with a median "
-        f"{gate.contrasts[0]} in {term(gate.metric).label} of {figure(result.mean)} "
+        f"{gate.contrasts[0]} in {label_of(gate.metric).text} of {figure(result.mean)} "
         f"({level(1 - result.alpha)} interval: {interval(result.ci_low, result.ci_high)})"
     )
 
@@ -145,17 +144,17 @@ def _less(log_effect: float) -> str:
     return f"{percent(abs(saving(log_effect)))} {'less' if log_effect >= 0 else 'more'}"
 
 
-def _leader(shown: Shown) -> str:
-    metric, settings = shown.metric, shown.settings()
-    if metric is None or not shown.is_error(metric) or len(shown.learners) == 1:
-        return f"it describes {counted(len(shown.found.cells), 'cell')}"
+def _leader(summary: RunSummary) -> str:
+    metric, settings = summary.metric, summary.settings()
+    if metric is None or not summary.is_error(metric) or len(summary.learners) == 1:
+        return f"it describes {counted(len(summary.found.cells), 'cell')}"
     wins: Counter[str] = Counter()
     for setting in settings:
-        errors = {name: shown.median(metric, setting, name) for name in shown.learners}
+        errors = {name: summary.median(metric, setting, name) for name in summary.learners}
         known = {name: error for name, error in errors.items() if error is not None}
         wins.update(name for name, error in known.items() if error == min(known.values()))
     most = max(wins.values(), default=0)
     leaders = [named(name) for name in wins if wins[name] == most] or ["no learner"]
     where = f" in {most} of {len(settings)} settings" if len(settings) > 1 else ""
     each = " each" if len(leaders) > 1 else ""
-    return f"{joined(leaders)}{each} had the lowest median {term(metric).label}{where}"
+    return f"{joined(leaders)}{each} had the lowest median {label_of(metric).text}{where}"

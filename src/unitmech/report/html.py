@@ -4,8 +4,8 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from unitmech.files import write_text
@@ -17,12 +17,11 @@ def render(page: Page, drawn: Mapping[str, str], files: bool = True) -> str:
     """`drawn` has each chart's SVG. With `files`, charts and tables link to their PDF and LaTeX."""
     swatches = {}
     if drawn:
-        from unitmech.report.marks import swatch  # It needs matplotlib, which some pages do not.
+        from unitmech.report.drawing import swatch  # Not every page needs matplotlib.
 
         swatches = {"swatch": lambda series: Markup(swatch(series))}
     pictures = {name: Markup(svg) for name, svg in drawn.items()}
-    template = _environment().get_template("page.html")
-    return template.render(page=page, drawn=pictures, files=files, keyed=keyed, **swatches)
+    return _template().render(page=page, drawn=pictures, files=files, keyed=keyed, **swatches)
 
 
 def write_alone(page: Page, path: Path) -> None:
@@ -35,7 +34,9 @@ def write_alone(page: Page, path: Path) -> None:
 
 
 @cache
-def _environment() -> Environment:
+def _template() -> Any:
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # A current report needs none.
+
     environment = Environment(
         loader=PackageLoader("unitmech.report"),
         autoescape=True,
@@ -44,4 +45,4 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    return environment
+    return environment.get_template("page.html")

@@ -1,4 +1,4 @@
-"""The index, and a paper's page."""
+"""The index, a paper's page and an experiment's page."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,12 +7,14 @@ from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.report.blocks import (
+    Badge,
     Block,
     Bullets,
     Card,
     Entry,
     Facts,
     Link,
+    Noted,
     Number,
     Page,
     Pair,
@@ -20,10 +22,14 @@ from unitmech.report.blocks import (
     Table,
     Text,
 )
-from unitmech.report.findings import claim_finding, claims_of
-from unitmech.report.reading import PaperEvidence
-from unitmech.report.sections.published import published
-from unitmech.report.terms import status_badge
+from unitmech.report.findings import claim_finding, claims_of, verdict
+from unitmech.report.labels import status_badge
+from unitmech.report.sections import design, provenance
+from unitmech.report.sections.diagnostics import calibration, effects, latent
+from unitmech.report.sections.errors import errors
+from unitmech.report.sections.example import unit
+from unitmech.report.sections.gates import gates
+from unitmech.report.summary import PaperEvidence, attempt_of
 
 SITE = "Evidence"
 _QUESTIONS = {
@@ -84,7 +90,7 @@ def paper_page(evidence: PaperEvidence) -> Page:
         ),
         Section("experiments", "Experiments", [_experiments(evidence)] if evidence.titles else []),
         Section("scope", "What it does not claim", [Bullets("", paper.non_claims), *limits]),
-        published(evidence, None),
+        provenance.published(evidence, None),
         Section("model", "What is estimated", [Text(paper.estimand), Facts("", answers)]),
         Section("assumptions", "Assumptions", [Pair(assumed)] if assumed else []),
         Section("theorems", "Theorem targets", [checks.trimmed()] if theorems else []),
@@ -158,3 +164,54 @@ def _experiments(evidence: PaperEvidence) -> Table:
         )
         rows.append([experiment, Link(title, f"{experiment}/index.html"), *size])
     return Table("", ["Experiment", "Question", "Tier", "Cells"], rows).trimmed()
+
+
+def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
+    title, run = evidence.titles[experiment], evidence.main_run(experiment)
+    trail: list[Link | str] = [
+        Link(SITE, "../../index.html"),
+        Link(evidence.paper.title, "../index.html"),
+        experiment,
+    ]
+    record = [provenance.published(evidence, experiment), provenance.attempts(evidence, experiment)]
+    if run is None:
+        command = Text(f"To run it: snakemake --config run={evidence.name}/{experiment}")
+        sentence = "This experiment is declared, and has no recorded run."
+        return Page(title, sentence, record, [Badge("not run", "neutral")], [command], trail)
+    summary = evidence.summary(run)
+    sections = [
+        *(
+            part(summary)
+            for part in (unit, design.steps, design.corruptions, design.worlds, design.learners)
+        ),
+        gates(evidence, run),
+        *(part(summary) for part in (errors, effects, latent, calibration)),
+        *record,
+        provenance.scope(evidence, run),
+        Section("origin", "Where the numbers come from", [provenance.origin(run)]),
+    ]
+    lead = [_claims(evidence, run)] if run.record.gates else []
+    return Page(title, verdict(evidence, run), sections, _labels(evidence, run), lead, trail)
+
+
+def _claims(evidence: PaperEvidence, run: Run) -> Table:
+    claims = claims_of(run)
+    rows: list[list[Entry]] = []
+    for claim in claims:
+        # A lone claim's finding is already in the verdict.
+        found = f"Found: {claim_finding(claim, run)}." if len(claims) > 1 else ""
+        badge = status_badge(evidence.status(claim, run), run.record.tier == "development")
+        rows.append([Noted(evidence.statement(claim, run), found), badge])
+    return Table("", ["Claim", "Verdict"], rows)
+
+
+def _labels(evidence: PaperEvidence, run: Run) -> list[Badge]:
+    caveat = evidence.caveat(run)
+    labels = [Badge(f"{run.record.tier} tier", "warning" if caveat == "development" else "neutral")]
+    if caveat not in ("", "development"):
+        labels.append(Badge(caveat, "warning"))
+    if attempt_of(run) > 1:
+        labels.append(Badge(f"attempt {attempt_of(run)}", "warning"))
+    if run.record.previously_seen:
+        labels.append(Badge("previously seen data", "neutral"))
+    return labels

@@ -12,10 +12,10 @@ from unitmech.project import Project
 from unitmech.report.blocks import Figure
 from unitmech.report.charts import Chart
 from unitmech.report.findings import verdict
-from unitmech.report.reading import PaperEvidence, read_papers
+from unitmech.report.labels import status_badge
 from unitmech.report.sections.errors import errors
 from unitmech.report.sections.gates import gates
-from unitmech.report.terms import status_badge
+from unitmech.report.summary import PaperEvidence, read_papers
 
 START, END = "<!-- verdicts:start -->", "<!-- verdicts:end -->"
 FIGURE = "docs/figures/headline.svg"
@@ -67,7 +67,7 @@ def _headline(
 
 def _charts(evidence: PaperEvidence, run: Run) -> list[Chart]:
     """The first chart of the errors, and the first of the gates."""
-    sections = errors(evidence.shown(run)), gates(evidence, run)
+    sections = errors(evidence.summary(run)), gates(evidence, run)
     figures = ([b for b in section.flattened() if isinstance(b, Figure)] for section in sections)
     charts = [own[0].charts[0] for own in figures if own]
     # Apart from its neighbour on the page, a chart has no scale to share.

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Mapping
 from statistics import median
 
-from unitmech.component import Use
+from pydantic import JsonValue
+
+from unitmech.component import Kind, Use, builtin
+from unitmech.errors import InputError
 from unitmech.evidence.ledger.outcome import count_complete
 from unitmech.evidence.measurements import WorldSummary
 from unitmech.evidence.numbers import counted, extent, figure, joined, level
 from unitmech.report.blocks import Block, Entry, Facts, Number, Section, Steps, Table, Text
-from unitmech.report.descriptions import describe, listed_settings
-from unitmech.report.shown import Shown
+from unitmech.report.summary import RunSummary
 
 _FIREWALLS = {
     "kernel": "The kernel barred the training jobs from reading the sealed files.",
@@ -18,26 +20,26 @@ _FIREWALLS = {
 }
 
 
-def steps(shown: Shown) -> Section:
-    design, found = shown.design, shown.found
+def steps(summary: RunSummary) -> Section:
+    design, found = summary.design, summary.found
     planned, complete = design.size(), count_complete(design, found.cells)
     trained = f"{counted(len(design.learners), 'learner')} on every draw and arm"
-    measured = f"{counted(len(shown.metrics), 'measure')} a cell"
+    measured = f"{counted(len(summary.metrics), 'measure')} a cell"
     items = [
-        ("Generate", _drawn(shown)),
-        ("Seal", _sealed(shown)),
-        ("Corrupt", _corrupted(shown)),
+        ("Generate", _drawn(summary)),
+        ("Seal", _sealed(summary)),
+        ("Corrupt", _corrupted(summary)),
         ("Train", f"{trained}: {counted(planned, 'cell')}. {_FIREWALLS[found.firewall]}"),
         ("Evaluate", f"{measured}. {complete:,} of {planned:,} cells are complete."),
     ]
     if design.gates:
         items.append(("Judge", f"The cells go through {counted(len(design.gates), 'gate')}."))
     faults = [Text(f"A check failed: {fault}.") for fault in found.faults]
-    return Section("steps", "The steps", [Steps(items), *faults, *_failures(shown)])
+    return Section("steps", "The steps", [Steps(items), *faults, *_failures(summary)])
 
 
-def corruptions(shown: Shown) -> Section:
-    design, worlds = shown.design, list(shown.found.worlds.values())
+def corruptions(summary: RunSummary) -> Section:
+    design, worlds = summary.design, list(summary.found.worlds.values())
     rows: list[list[Entry]] = []
     for name, share in design.arms():
         arms = (arm for world in worlds for arm in world.arms)
@@ -53,11 +55,11 @@ def corruptions(shown: Shown) -> Section:
     return Section("corruption", "What the corruption changed", blocks)
 
 
-def worlds(shown: Shown) -> Section:
-    uses, summaries = shown.design.worlds, shown.found.worlds
+def worlds(summary: RunSummary) -> Section:
+    uses, summaries = summary.design.worlds, summary.found.worlds
     rows: list[list[Entry]] = []
     for name, use in uses.items():
-        cited = " ".join(source.citation for source in shown.sources.get(name, ())).strip()
+        cited = " ".join(source.citation for source in summary.sources.get(name, ())).strip()
         about = use.about or cited or describe("world", name, uses)
         rows.append([name, about, *_sizes(summaries.get(name))])
     asks = all(use.about.endswith("?") for use in uses.values())
@@ -75,14 +77,14 @@ def worlds(shown: Shown) -> Section:
     return Section("worlds", "The worlds", [*blocks, *folded])
 
 
-def learners(shown: Shown) -> Section:
-    design, rows = shown.design, []
+def learners(summary: RunSummary) -> Section:
+    design, rows = summary.design, []
     roles = {
         "candidate": {gate.candidate for gate in design.gates},
         "baseline": {name for gate in design.gates for name in gate.rivals()},
     }
-    for name in shown.learners:
-        cells = [result for result in shown.found.cells if result.cell.model == name]
+    for name in summary.learners:
+        cells = [result for result in summary.found.cells if result.cell.model == name]
         sizes = extent(cell.parameters for cell in cells if cell.parameters is not None)
         best = [cell.best_epoch for cell in cells if cell.best_epoch is not None]
         about = describe("learner", name, design.learners)
@@ -104,8 +106,8 @@ def learners(shown: Shown) -> Section:
     )
 
 
-def _drawn(shown: Shown) -> str:
-    design, worlds = shown.design, shown.found.worlds.values()
+def _drawn(summary: RunSummary) -> str:
+    design, worlds = summary.design, summary.found.worlds.values()
     drawn = f"{counted(len(design.worlds), 'world')} at {counted(len(design.seeds), 'seed')}."
     if not worlds:
         return drawn
@@ -115,9 +117,9 @@ def _drawn(shown: Shown) -> str:
     return f"{drawn} A draw has {rows} rows."
 
 
-def _sealed(shown: Shown) -> str:
-    worlds = shown.found.worlds.values()
-    if not (shown.example.oracle and worlds):
+def _sealed(summary: RunSummary) -> str:
+    worlds = summary.found.worlds.values()
+    if not (summary.example.oracle and worlds):
         return "The test outcomes are set aside for the evaluator."
     return (
         f"The true responses of the test units, at {extent(world.queries for world in worlds)} "
@@ -125,8 +127,8 @@ def _sealed(shown: Shown) -> str:
     )
 
 
-def _corrupted(shown: Shown) -> str:
-    arms, worlds = shown.design.arms(), shown.found.worlds.values()
+def _corrupted(summary: RunSummary) -> str:
+    arms, worlds = summary.design.arms(), summary.found.worlds.values()
     if not any(share for _, share in arms):
         return "Nothing is changed in this run."
     changed = max((arm.changed for world in worlds for arm in world.arms), default=0)
@@ -136,8 +138,8 @@ def _corrupted(shown: Shown) -> str:
     )
 
 
-def _failures(shown: Shown) -> list[Table]:
-    causes = Counter((c.cell.model, c.note) for c in shown.found.cells if c.status != "ok")
+def _failures(summary: RunSummary) -> list[Table]:
+    causes = Counter((c.cell.model, c.note) for c in summary.found.cells if c.status != "ok")
     rows: list[list[Entry]] = [[*key, Number(figure(count))] for key, count in causes.items()]
     return [Table("Cells that failed", ["Learner", "Cause", "Cells"], rows)] if rows else []
 
@@ -165,3 +167,40 @@ def _every_setting(kind: str, uses: Mapping[str, Use]) -> Table:
     ]
     header = [kind, "Uses", "Settings", "Tuned over"]
     return Table("Every setting", header, rows, folded=True).trimmed()
+
+
+def describe(kind: Kind, name: str, uses: Mapping[str, Use]) -> str:
+    """Its `about`. Failing that, what it is, and the settings that tell it from its like."""
+    own = uses[name]
+    if own.about:
+        return own.about
+    alike = [use.settings for use in uses.values() if use.use == own.use]
+    apart = {
+        key: value
+        for key, value in own.settings.items()
+        if kind == "corruption" or any(other.get(key) != value for other in alike)
+    }
+    what, settings = _documented(kind, own.use).removesuffix("."), listed_settings(apart)
+    return f"{what} ({settings})." if settings else f"{what}."
+
+
+def listed_settings(settings: Mapping[str, JsonValue], prefix: str = "") -> str:
+    parts = [
+        listed_settings(value, f"{prefix}{key}.")
+        if isinstance(value, dict)
+        else f"{prefix}{key} = {value}"
+        for key, value in settings.items()
+        if value not in (None, [])
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _documented(kind: Kind, use: str) -> str:
+    """The first line of a built-in component's documentation. No plug-in is run."""
+    try:
+        component = builtin(kind, use) if "." not in use else None
+    except InputError:
+        component = None
+    if component is None:
+        return use
+    return (component.__doc__ or use).splitlines()[0].replace("`", "")

@@ -7,8 +7,8 @@ from unitmech.evidence.measurements import Answer, Example
 from unitmech.evidence.numbers import counted, figure
 from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
 from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
-from unitmech.report.shown import Shown
-from unitmech.report.terms import place
+from unitmech.report.labels import place
+from unitmech.report.summary import RunSummary
 
 Item = TypeVar("Item")
 
@@ -16,12 +16,12 @@ _MOST_VALUES, _MOST_PANELS = 12, 2
 _QUERY = {"treatment": "treatment", "dose": "dose"}
 
 
-def unit(shown: Shown) -> Section:
-    example = shown.example
-    opening = f"It is the first test unit of seed {example.seed}, in {place(shown.focus)}."
+def unit(summary: RunSummary) -> Section:
+    example = summary.example
+    opening = f"It is the first test unit of seed {example.seed}, in {place(summary.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
     if example.learners:
-        blocks.append(_figure(shown))
+        blocks.append(_figure(summary))
     return Section("unit", "One test unit", blocks)
 
 
@@ -80,26 +80,26 @@ def _listed(values: Sequence[float]) -> str:
     return ", ".join([figure(value).replace(",", "") for value in whole][:_MOST_VALUES]) + rest
 
 
-def _figure(shown: Shown) -> Figure:
-    example = shown.example
-    curves = {name: grid for name in shown.featured() if (grid := example.learners[name].grid)}
+def _figure(summary: RunSummary) -> Figure:
+    example = summary.example
+    curves = {name: grid for name in summary.featured() if (grid := example.learners[name].grid)}
     if len(positions(example)) > _MOST_PANELS and curves:
         caption = (
             f"Each panel is one learner's answer for this unit, at every {_query_name(example)}. "
             "The line is the predicted location, and the band its central 80% interval."
         )
-        return Figure(caption, on_one_scale([_curve(shown, *each) for each in curves.items()]))
+        return Figure(caption, on_one_scale([_curve(summary, *each) for each in curves.items()]))
     caption = "Each learner's answer for this unit: the location, and the central 80% interval."
     if example.grid and curves:
-        charts = [_at_query(shown, index) for index in range(len(example.grid))[:_MOST_PANELS]]
+        charts = [_at_query(summary, index) for index in range(len(example.grid))[:_MOST_PANELS]]
         return Figure(caption, on_one_scale(charts, "x"))
     answers = {name: (own.factual, 0) for name, own in example.learners.items()}
     truth = Series("vertical", TRUTH, [example.outcome], label="factual outcome")
-    return Figure(caption, [_intervals(shown, "unit", "The factual outcome", answers, [truth])])
+    return Figure(caption, [_intervals(summary, "unit", "The factual outcome", answers, [truth])])
 
 
-def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
-    example, pen, x = shown.example, shown.pen(learner), positions(shown.example)
+def _curve(summary: RunSummary, learner: str, answer: Answer) -> Chart:
+    example, pen, x = summary.example, summary.pen(learner), positions(summary.example)
     series = []
     if example.query:
         factual = example.query[:1], [example.outcome]
@@ -119,8 +119,8 @@ def _curve(shown: Shown, learner: str, answer: Answer) -> Chart:
     )
 
 
-def _at_query(shown: Shown, index: int) -> Chart:
-    example = shown.example
+def _at_query(summary: RunSummary, index: int) -> Chart:
+    example = summary.example
     query = (example.grid or [])[index]
     answers = {name: (own.grid, index) for name, own in example.learners.items() if own.grid}
     truths = []
@@ -131,20 +131,20 @@ def _at_query(shown: Shown, index: int) -> Chart:
         seen = Pen("#777777")
         truths.append(Series("vertical", seen, [example.outcome], label="factual outcome"))
     title = f"At {_query_name(example)} {', '.join(f'{value:g}' for value in query)}"
-    return _intervals(shown, slug("unit", index), title, answers, truths)
+    return _intervals(summary, slug("unit", index), title, answers, truths)
 
 
 def _intervals(
-    shown: Shown,
+    summary: RunSummary,
     name: str,
     title: str,
     answers: dict[str, tuple[Answer, int]],
     truths: list[Series],
 ) -> Chart:
-    learners, series = [learner for learner in shown.learners if learner in answers], []
+    learners, series = [learner for learner in summary.learners if learner in answers], []
     for row, learner in enumerate(learners):
         answer, at = answers[learner]
         centre = [answer.location[at]]
         low, high = ([end[at]] if end else centre for end in (answer.low, answer.high))
-        series.append(Series("range", shown.pen(learner), centre, [row], "", low, high))
+        series.append(Series("range", summary.pen(learner), centre, [row], "", low, high))
     return Chart(name, title, Axis("outcome"), Axis("learner", learners), [*truths, *series])

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from unitmech.files import digest, file_digest, write_text
 from unitmech.project import Project
-from unitmech.report.reading import PaperEvidence
+from unitmech.report.summary import PaperEvidence
 from unitmech.schema import Schema
 
 MANIFEST = "manifest.json"

@@ -1,0 +1,73 @@
+"""Commands that make and run a project: `init`, `check`, `plan` and `run`."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Experiment = Annotated[
+    str,
+    typer.Argument(
+        metavar="PAPER/EXPERIMENT", help="The protocol in config/papers/PAPER/EXPERIMENT.yaml."
+    ),
+]
+
+
+def init(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or one with other work.")
+    ],
+) -> None:
+    """Make a project with a paper, a protocol, a simulator and a model."""
+    from unitmech.pipeline.scaffold import make_project
+
+    make_project(folder)
+    print(f"Made a project. To run it:\n\n  cd {shlex.quote(str(folder))}\n  unitmech run\n")
+    print("Its protocol is in config/papers/my-paper, and its model and simulator in plugins.")
+
+
+def check(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="PLUGIN",
+            help="A plug-in's file, or an import path. The default is all that protocols name.",
+        ),
+    ] = None,
+) -> None:
+    """Test plug-ins for shapes, finite values and determinism. Exit 1 if one fails."""
+    from unitmech.pipeline.checking import fault_of, find_subjects
+
+    faults = 0
+    for subject in find_subjects(names or []):
+        fault = fault_of(subject)
+        faults += fault is not None
+        print(f"FAILED {subject}\n  {fault}" if fault else f"ok     {subject}", flush=True)
+    raise typer.Exit(1 if faults else 0)
+
+
+def plan(
+    experiment: Experiment,
+    pilot: Annotated[
+        bool, typer.Option(help="With no run in results/, time a few development cells.")
+    ] = True,
+) -> None:
+    """An experiment's cells, time and disk, and its gates' power."""
+    from unitmech.evidence.protocol.loading import find_experiment
+    from unitmech.pipeline.planning import describe_plan
+    from unitmech.project import Project
+
+    project = Project.open()
+    print(describe_plan(project, *find_experiment(project, experiment), pilot))
+
+
+def run(context: typer.Context) -> None:
+    """Run this folder's project. Arguments go to Snakemake, as in `unitmech run smoke -n`."""
+    # Snakemake finds the packaged default profile beside the packaged Snakefile.
+    packaged = Path(__file__).parents[1] / "workflow" / "Snakefile"
+    own = Path("Snakefile").exists() or Path("workflow/Snakefile").exists()
+    snakefile = [] if own else ["--snakefile", str(packaged)]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *snakefile, *context.args])

@@ -1,0 +1,75 @@
+"""Commands that show results: `status` and `report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unitmech.errors import InputError
+
+
+def status(
+    paper: Annotated[
+        str | None, typer.Argument(metavar="PAPER", help="One paper. By default, all.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Derive the ledgers' views again, as after a merge.")
+    ] = False,
+) -> None:
+    """Every claim, its status and its evidence."""
+    from unitmech.evidence.ledger.claims import claim_statuses
+    from unitmech.evidence.ledger.lock import awaiting_a_run
+    from unitmech.evidence.ledger.records import to_json
+    from unitmech.evidence.ledger.views import check_views, open_papers, refresh_views
+    from unitmech.evidence.wording import describe_paper
+    from unitmech.project import Project
+
+    project = Project.open()
+    if refresh:
+        refresh_views(project, repair=True)
+    papers = open_papers(project, paper)
+    check_views(project, *papers)
+    claims = {name: claim_statuses(*pair) for name, pair in papers.items()}
+    if as_json:
+        listed = [
+            {"paper": name, "claims": [claim.model_dump(mode="json") for claim in own]}
+            for name, own in claims.items()
+        ]
+        print(to_json({"papers": listed}), end="")
+        return
+    for name, (_, ledger) in papers.items():
+        print(describe_paper(name, claims[name], awaiting_a_run(project, ledger)))
+
+
+def report(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write here, and not to results/report.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and exit 1 if a file is stale.")
+    ] = False,
+    readme: Annotated[
+        bool, typer.Option("--readme", help="Do only the README's verdicts and figure.")
+    ] = False,
+) -> None:
+    """Write pages, LaTeX and figures from the ledgers."""
+    from unitmech.project import Project
+    from unitmech.report.build import build_report
+    from unitmech.report.manifest import default_folder, stale_files
+    from unitmech.report.readme import refresh_readme, stale_readme
+    from unitmech.report.summary import read_papers
+
+    project = Project.open()
+    if readme and out:
+        raise InputError("--readme writes no report, so it takes no --out. Give one of them.")
+    folder = out or default_folder(project)
+    if check:
+        problems = stale_readme(project) if readme else stale_files(read_papers(project), folder)
+        print(*problems or ["Everything agrees with the ledgers."], sep="\n")
+        raise typer.Exit(1 if problems else 0)
+    if readme:
+        print("Up to date:", *refresh_readme(project))
+    else:
+        build_report(project, out)
+        print(f"The report is at {folder / 'index.html'}")

@@ -1,0 +1,98 @@
+"""Words for metrics and statuses. A metric that is not listed goes by its column's name."""
+
+from typing import NamedTuple
+
+from unitmech.evidence.numbers import level
+from unitmech.evidence.protocol.gates import Setting
+from unitmech.report.blocks import Badge
+
+
+class Label(NamedTuple):
+    text: str
+    meaning: str = ""
+    is_error: bool = True
+
+
+_METRICS = {
+    "curve_error": Label("curve error", "the mean gap between predicted and true hidden curves"),
+    "curve_error_inside": Label("curve error inside the support"),
+    "curve_error_outside": Label("curve error outside the support"),
+    "cdf_error": Label("CDF error", "the mean gap between the predicted and the true CDF"),
+    "rmse": Label("RMSE", "the root mean squared error on clean test outcomes"),
+    "mae": Label("MAE", "the mean absolute error on clean test outcomes"),
+    "rmse_scaled": Label("scaled RMSE", "test RMSE over the clean outcomes' standard deviation"),
+    "mae_scaled": Label("scaled MAE", "test MAE over the clean outcomes' standard deviation"),
+    "median_error": Label("median error", "the median absolute error on clean test outcomes"),
+    "nll": Label("negative log likelihood"),
+    "pit_error": Label("PIT error", "the Kolmogorov distance from perfect calibration"),
+    "pinball_10": Label("pinball loss at 10%"),
+    "pinball_50": Label("pinball loss at 50%"),
+    "pinball_90": Label("pinball loss at 90%"),
+    "coverage_80": Label("coverage of 80% intervals", is_error=False),
+    "coverage_90": Label("coverage of 90% intervals", is_error=False),
+    "width_80": Label("width of 80% intervals", is_error=False),
+    "width_90": Label("width of 90% intervals", is_error=False),
+    "ate_error": Label("error of the average effect"),
+    "att_error": Label("error of the effect on the treated"),
+    "ate_bias": Label("bias of the average effect", is_error=False),
+    "unsupported": Label("share of units without overlap", is_error=False),
+    "ate_estimate": Label("estimated average effect", is_error=False),
+    "att_estimate": Label("estimated effect on the treated", is_error=False),
+    "effect_coverage": Label("coverage of units' effects", is_error=False),
+    "ate_coverage": Label("coverage of the average effect", is_error=False),
+    "att_coverage": Label("coverage of the effect on the treated", is_error=False),
+    "soft_coverage": Label("coverage of soft-population effects", is_error=False),
+    "soft_error": Label("error against the soft-population effect"),
+    "root_mise_inside": Label("root MISE inside the support"),
+    "root_mise_outside": Label("root MISE outside the support"),
+    "mislinked_share": Label("estimated share of mislinked outcomes", is_error=False),
+    "bad_label_share": Label("estimated share of bad labels", is_error=False),
+    "pehe": Label("root PEHE", "the root mean squared error of the units' effects"),
+    "root_mise": Label("root MISE", "the root mean squared error of the units' dose curves"),
+    "source_median": Label("size of the source density's median", is_error=False),
+    "source_mad": Label("MAD of the source density", is_error=False),
+    "source_offset": Label(
+        "source offset", "the distance from a median of 0 and a MAD of 1", False
+    ),
+    "slope_size": Label("size of the effective slopes", is_error=False),
+    "slope_spread": Label("spread of the effective slopes", is_error=False),
+    "factual_form_gap": Label("gap to the law with no query", is_error=False),
+    "oracle_error": Label("curve error of the true posterior", is_error=False),
+    "oracle_prior_error": Label("curve error of the true evidence-only belief", is_error=False),
+    "oracle_gap": Label("curve error beyond the true posterior's"),
+    "oracle_distance": Label("distance from the true posterior's curve"),
+    "band_coverage": Label("coverage of the population's band", is_error=False),
+    "amse": Label("AMSE", "the mean squared error of the population's dose curve"),
+}
+LEVEL_ESTIMATES = ("bad_label_share", "mislinked_share")
+RATES = ("effect_coverage", "ate_coverage", "att_coverage", "soft_coverage", "band_coverage")
+"""Of 95% intervals. One seed's value may be just 0 or 1, so only a mean says anything."""
+_TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}
+
+
+def label_of(metric: str) -> Label:
+    return _METRICS.get(metric, Label(metric, is_error=False))
+
+
+def arm_name(corruption: str, share: float) -> str:
+    return f"{corruption} {level(share)}" if share or corruption != "clean" else corruption
+
+
+def under(corruption: str, share: float) -> str:
+    return f" under {corruption} at {level(share)}" if share else ""
+
+
+def status_badge(status: str, diagnostic: bool = False) -> Badge:
+    """Below the confirmatory tier nothing is confirmed, so a gate there only passes or fails."""
+    if diagnostic and status in ("confirmed", "not_confirmed"):
+        return Badge(f"diagnostic {'passes' if status == 'confirmed' else 'fails'}", "neutral")
+    return Badge(status.replace("_", " "), _TONES.get(status, "warning"))
+
+
+def named(name: str) -> str:
+    """In a sentence, a name such as `updated` or `shared` would read as a word."""
+    return f"\N{LEFT SINGLE QUOTATION MARK}{name}\N{RIGHT SINGLE QUOTATION MARK}"
+
+
+def place(setting: Setting) -> str:
+    return f"the world {named(setting.world)}{under(setting.corruption, setting.level)}"

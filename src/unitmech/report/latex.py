@@ -1,0 +1,189 @@
+"""Macros for every quotable figure, tables, and a sample paper that uses them all."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from itertools import product
+
+from unitmech.evidence.gates.results import GateResult
+from unitmech.evidence.ledger.ledger import Run
+from unitmech.evidence.numbers import figure, percent
+from unitmech.report.blocks import Entry, Figure, Number, Page, Table, plain
+from unitmech.report.findings import claims_of, saving
+from unitmech.report.labels import status_badge
+from unitmech.report.sections.gates import gate_path
+from unitmech.report.summary import RECORDED_TIERS, PaperEvidence, RunSummary
+
+_TEMPLATES = files("unitmech.report") / "templates"
+_SPECIAL = {
+    **{letter: f"\\{letter}" for letter in "#$%&_{}"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    # After a row's end, these would be read as its options.
+    "[": "{[}", "]": "{]}", "*": "{*}",
+    "\N{MINUS SIGN}": r"\ensuremath{-}", "\N{EN DASH}": r"\textendash{}",
+    "\N{LEFT SINGLE QUOTATION MARK}": r"\textquoteleft{}",
+    "\N{RIGHT SINGLE QUOTATION MARK}": r"\textquoteright{}",
+    "\N{LESS-THAN OR EQUAL TO}": r"\ensuremath{\leq}",
+    "\N{GREATER-THAN OR EQUAL TO}": r"\ensuremath{\geq}",
+}  # fmt: skip
+_WRAPPED = r">{\raggedright\arraybackslash}X"
+_FIELDS = ("mean", "ci_low", "ci_high", "n", "wins", "ties", "sign_p", "pair_wins", "pairs")
+
+
+def escape(text: str) -> str:
+    """Any text as LaTeX that prints it, under pdfLaTeX, XeLaTeX and LuaLaTeX alike."""
+    letters = (_letter(letter) for letter in " ".join(text.split()) if letter.isprintable())
+    return re.sub(r"([-,'])(?=\1)", r"\1{}", "".join(letters))
+
+
+def key(*parts: object) -> str:
+    """Letters, digits, `_`, `-` and `.` stay. Any other sign is its code point between pluses."""
+    return "/".join(re.sub(r"[^\w.-]", lambda sign: f"+{ord(sign[0]):X}+", str(p)) for p in parts)
+
+
+def _letter(letter: str) -> str:
+    plain = letter if letter.isascii() else f"\\resultletter{{{letter}}}{{{ord(letter):04X}}}"
+    return _SPECIAL.get(letter, plain)
+
+
+def tabular(table: Table, caveat: str = "") -> str:
+    """For the author to put in a float. `caveat`, why it supports no claim, is its last row."""
+    columns = range(len(table.header))
+    styles = ["r" if table.numeric(n) else _WRAPPED if table.prose(n) else "l" for n in columns]
+    kind, width = ("tabularx", r"{\linewidth}") if _WRAPPED in styles else ("tabular", "")
+    lines = [
+        f"\\begin{{{kind}}}{width}{{@{{}}{''.join(styles)}@{{}}}}",
+        r"\toprule",
+        _row(list(table.header)),
+        r"\midrule",
+        *(_row(list(row)) for row in table.rows),
+        r"\bottomrule",
+    ]
+    if caveat:
+        note = f"{caveat.capitalize()} run: it supports no claim."
+        lines.append(
+            rf"\multicolumn{{{len(styles)}}}{{@{{}}l}}{{\footnotesize\sffamily {note}}} \\"
+        )
+    return "\n".join([*lines, f"\\end{{{kind}}}%\n"])
+
+
+def _row(entries: list[Entry]) -> str:
+    def cell(entry: Entry) -> str:
+        text = escape(plain(entry))
+        return rf"\textbf{{\boldmath {text}}}" if isinstance(entry, Number) and entry.best else text
+
+    return " & ".join(map(cell, entries)) + r" \\"
+
+
+def macros(evidence: PaperEvidence) -> str:
+    lines = [
+        (_TEMPLATES / "commands.tex").read_text(),
+        rf"\resultsof{{{evidence.name}}}",
+    ]
+    lines += [rf"\defineresult{{{name}}}{{{text}}}" for name, text in results(evidence).items()]
+    return "\n".join([*lines, ""])
+
+
+def results(evidence: PaperEvidence) -> dict[str, str]:
+    """Each key with its LaTeX. A figure that the ledger lacks has no key, and so fails a build."""
+    found = {}
+    for claim in evidence.claims.values():
+        found[key("claim", claim.id, "status")] = status_badge(claim.status).text
+        found[key("claim", claim.id, "statement")] = escape(claim.statement)
+    for experiment in evidence.titles:
+        for run in filter(None, (evidence.run(experiment, tier) for tier in RECORDED_TIERS)):
+            caveat = evidence.caveat(run)
+            mark = caveat and rf"\resultmark{{{'dev' if caveat == 'development' else caveat}}}"
+            for path, text in _of_run(evidence, run):
+                found[key(experiment, run.record.tier, *path)] = escape(text) + mark
+    return found
+
+
+def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]]:
+    record = run.record
+    yield ["cells"], figure(record.cells_complete)
+    yield ["seeds"], figure(len(record.design.seeds))
+    yield ["run"], run.id
+    for index, result in enumerate(record.gates):
+        figures = _of_gate(result)
+        if record.lock and (power := record.lock.power[index].power) is not None:
+            figures["power"] = percent(power, 0)
+        yield from (([*gate_path(run, index), name], text) for name, text in figures.items())
+    yield from _of_cells(evidence.summary(run))
+
+
+def _of_cells(summary: RunSummary) -> Iterator[tuple[list[str], str]]:
+    metrics = dict.fromkeys([summary.metric, *(gate.metric for gate in summary.design.gates)])
+    for metric, setting, learner in product(
+        filter(None, metrics), summary.settings(), summary.learners
+    ):
+        place = [metric, setting.world, setting.corruption, f"{setting.level:g}", learner]
+        for name, aggregate in (("median", summary.median), ("mean", summary.mean)):
+            if (value := aggregate(metric, setting, learner)) is not None:
+                yield [name, *place], figure(value)
+
+
+def _of_gate(result: GateResult) -> dict[str, str]:
+    found = {"verdict": status_badge(result.verdict, result.diagnostic).text}
+    if result.reason:
+        return found
+    values = {name: value for name, value in result if name in _FIELDS}
+    shares: dict[str, float | None] = {}
+    if result.kind == "log_effect":
+        shares = {"saving": saving(result.mean or 0), "largest_effect": result.largest_effect}
+        shares["control_upper"] = result.control_upper
+    elif result.kind == "dataset":
+        for name, contrast in result.contrasts.items():
+            values |= {f"{name}.{part}": value for part, value in contrast if part != "by_world"}
+    found |= {name: figure(value) for name, value in values.items() if value is not None}
+    return found | {name: percent(share) for name, share in shares.items() if share is not None}
+
+
+def sample(evidence: PaperEvidence) -> str:
+    lines = [
+        (_TEMPLATES / "preamble.tex").read_text(),
+        r"\begin{document}",
+        rf"\section*{{{escape(evidence.paper.title)}}}",
+        escape(evidence.paper.question),
+        r"\fitted{\input{claims.tex}}",
+    ]
+    for experiment, title in evidence.titles.items():
+        if run := evidence.main_run(experiment):
+            lines += [rf"\section{{{escape(title)}}}", *_sentences(run)]
+            lines += ["", rf"\input{{{experiment}/exhibits.tex}}"]
+    return "\n".join([*lines, r"\end{document}", ""])
+
+
+def _sentences(run: Run) -> Iterator[str]:
+    stem = key(run.record.experiment, run.record.tier)
+    yield rf"The run has \result{{{stem}/cells}} complete cells."
+    for claim in claims_of(run):
+        first = next(result for result in run.record.gates if result.claim == claim)
+        gate = f"{stem}/{key(claim)}"
+        value = "" if first.mean is None else rf", at \result{{{gate}/mean}}"
+        yield rf"The gate of {escape(claim)} gave: \result{{{gate}/verdict}}{value}."
+
+
+def claims_table(evidence: PaperEvidence) -> Table:
+    rows = [[c.id, c.statement, status_badge(c.status).text] for c in evidence.claims.values()]
+    return Table("", ["Claim", "Statement", "Status"], rows)
+
+
+def exhibits(experiment: str, page: Page) -> str:
+    """An experiment's tables and figures, as `sample.tex` shows them."""
+    lines = []
+    for block in page.blocks():
+        if isinstance(block, Table) and block.name:
+            caption = rf"{escape(block.caption)}\nopagebreak" if block.caption else ""
+            lines.append(rf"{caption}\fitted{{\input{{{experiment}/{block.name}.tex}}}}")
+        elif isinstance(block, Figure):
+            paths = (f"{experiment}/{chart.name}.pdf" for chart in block.charts)
+            # Raised by their depth from the top, panels with unequal legends line up.
+            panels = (
+                rf"\raisebox{{-\height}}{{\includegraphics[width=.48\linewidth]{{{p}}}}}"
+                for p in paths
+            )
+            lines.append("\n".join([*panels, r"\par\nopagebreak", escape(block.caption)]))
+    return "\n\n".join([*lines, ""])

@@ -1,1 +1,0 @@
-"""Macros, tables and a sample paper."""

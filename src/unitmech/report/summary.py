@@ -1,0 +1,241 @@
+"""The papers and their runs, read from the ledgers and indexed for the pages."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isfinite
+from pathlib import Path
+from statistics import fmean, median
+
+from unitmech.component import Source, Use
+from unitmech.errors import InputError
+from unitmech.evidence.gates.results import GateResult
+from unitmech.evidence.ledger.claims import ClaimStatus, claim_statuses, verdict_of
+from unitmech.evidence.ledger.ledger import Ledger, Run
+from unitmech.evidence.ledger.outcome import headline_metric
+from unitmech.evidence.ledger.views import open_papers
+from unitmech.evidence.measurements import CellResult, Measurements
+from unitmech.evidence.protocol.design import SECTIONS, Design
+from unitmech.evidence.protocol.gates import Setting
+from unitmech.evidence.protocol.loading import list_experiments, protocol_path
+from unitmech.evidence.protocol.paper import Paper
+from unitmech.evidence.protocol.syntax import Protocol
+from unitmech.project import Project
+from unitmech.report.charts import Pen, pen
+from unitmech.report.labels import label_of
+from unitmech.schema import Schema, validate
+from unitmech.yamlfile import read_yaml
+
+_FEATURED = 2
+RECORDED_TIERS = ("confirmatory", "development")
+
+
+class Prose(Schema):
+    """A protocol's title and `about` texts, which may be reworded after a run is recorded."""
+
+    title: str = ""
+    abouts: dict[str, dict[str, tuple[str, str]]] = {}
+    """By section and name, each entry's `use` and `about`."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Prose":
+        try:
+            protocol = validate(Protocol, read_yaml(path))
+        except InputError:
+            # A protocol that is half written must not hold up the report of recorded runs.
+            return cls()
+        abouts = {
+            section: {
+                name: (e.use or name, e.about) for name, e in getattr(protocol, section).items()
+            }
+            for section in SECTIONS
+        }
+        return cls(title=protocol.title, abouts=abouts)
+
+    def applied(self, design: Design) -> Design:
+        def reworded(section: str, name: str, use: Use) -> Use:
+            component, about = self.abouts.get(section, {}).get(name, ("", ""))
+            return (
+                use.model_copy(update={"about": about}) if about and component == use.use else use
+            )
+
+        sections = {
+            section: {
+                name: reworded(section, name, use) for name, use in getattr(design, section).items()
+            }
+            for section in SECTIONS
+        }
+        return design.model_copy(update=sections)
+
+
+class RunSummary:
+    """`first` names the learners to feature in a run with no gate."""
+
+    def __init__(
+        self,
+        found: Measurements,
+        gates: Sequence[GateResult] = (),
+        first: Sequence[str] = (),
+        sources: Mapping[str, Sequence[Source]] | None = None,
+    ) -> None:
+        self.found, self.design, self.example = found, found.design, found.example
+        self.sources: Mapping[str, Sequence[Source]] = sources or {}
+        self.gates = list(zip(self.design.gates, gates, strict=True))
+        self.focus = Setting(self.example.world, self.example.corruption, self.example.level)
+        self.metrics = list(dict.fromkeys(name for cell in found.cells for name in cell.metrics))
+        self._cells: dict[tuple[Setting, str], list[CellResult]] = defaultdict(list)
+        for result in found.cells:
+            self._cells[Setting(*result.cell[:3]), result.cell.model].append(result)
+        gated = [name for gate in self.design.gates for name in (gate.candidate, *gate.rivals())]
+        self.learners = list(dict.fromkeys([*gated, *first, *self.design.learners]))
+        """Candidates and their rivals first, which fixes each one's colour."""
+
+    @classmethod
+    def read(cls, run: Run, prose: Prose) -> "RunSummary":
+        shared = {name: value for name, value in run.record if name in Measurements.model_fields}
+        shared["design"] = prose.applied(run.record.design)
+        found = Measurements(cells=run.cells(), example=run.example(), **shared)
+        return cls(found, run.record.gates, sources=run.record.sources)
+
+    @property
+    def metric(self) -> str | None:
+        """The metric that the page is about: the first error that a gate reads."""
+        gated = (gate.metric for gate in self.design.gates if gate.metric in self.metrics)
+        return next(filter(self.is_error, gated), headline_metric(self.metrics))
+
+    def is_error(self, metric: str) -> bool:
+        """Whether lower is known to be better: by its name, or by what a gate asks."""
+        gates = (gate for gate in self.design.gates if gate.metric == metric and gate.rivals())
+        return label_of(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
+
+    def featured(self, series: str = "") -> list[str]:
+        """The first learners that get a panel each, among those whose example has `series`."""
+        examples = self.example.learners
+        names = [name for name in self.learners if name in examples]
+        names = [name for name in names if not series or series in examples[name].figures]
+        return names[:_FEATURED]
+
+    def series(self, learner: str, name: str) -> list[float]:
+        """What a metric's `illustrate` stored as a list of numbers, or nothing."""
+        return _numbers(self.example.learners[learner].figures.get(name))
+
+    def table(self, learner: str, name: str) -> list[list[float]]:
+        """The same, for a list of such lists."""
+        stored = self.example.learners[learner].figures.get(name)
+        return [_numbers(row) for row in stored] if isinstance(stored, list) else []
+
+    def pen(self, learner: str) -> Pen:
+        return pen(self.learners.index(learner))
+
+    def settings(self) -> list[Setting]:
+        return [Setting(world, *arm) for world in self.design.worlds for arm in self.design.arms()]
+
+    def values(self, metric: str, setting: Setting, learner: str) -> list[float]:
+        """One a seed, less the cells that failed or have no finite value."""
+        found = (cell.metrics.get(metric) for cell in self._cells.get((setting, learner), ()))
+        return [value for value in found if value is not None and isfinite(value)]
+
+    def median(self, metric: str, setting: Setting, learner: str) -> float | None:
+        """None unless every seed has a value: the survivors alone would flatter a learner."""
+        values = self.values(metric, setting, learner)
+        return median(values) if len(values) == len(self.design.seeds) else None
+
+    def mean(self, metric: str, setting: Setting, learner: str) -> float | None:
+        values = self.values(metric, setting, learner)
+        return fmean(values) if len(values) == len(self.design.seeds) else None
+
+    def pooled(self, metric: str, settings: Sequence[Setting], learner: str) -> float | None:
+        """The median of the settings' medians, if each has one."""
+        medians = [self.median(metric, setting, learner) for setting in settings]
+        known = [value for value in medians if value is not None]
+        return median(known) if known and len(known) == len(medians) else None
+
+
+def _numbers(stored: object) -> list[float]:
+    values = stored if isinstance(stored, list) else []
+    return values if all(isinstance(value, int | float) for value in values) else []
+
+
+@dataclass(frozen=True)
+class PaperEvidence:
+    """`prose` has each experiment that is declared or has a run."""
+
+    name: str
+    paper: Paper
+    ledger: Ledger
+    prose: dict[str, Prose]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        recorded = {run.record.experiment: run.record.design.title for run in self.ledger.runs}
+        return {name: own.title or recorded.get(name) or name for name, own in self.prose.items()}
+
+    @cached_property
+    def claims(self) -> dict[str, ClaimStatus]:
+        return {claim.id: claim for claim in claim_statuses(self.paper, self.ledger)}
+
+    def run(self, experiment: str, tier: str) -> Run | None:
+        """The latest attempt's run of record, or the latest development run."""
+        runs = self.ledger.runs_of(experiment, tier)
+        firsts = [run for run in runs if run.record.reproduction is None]
+        if tier == "development":
+            return firsts[-1] if firsts else None
+        return max(firsts, key=attempt_of, default=None)
+
+    def main_run(self, experiment: str) -> Run | None:
+        return self.run(experiment, "confirmatory") or self.run(experiment, "development")
+
+    def summary(self, run: Run) -> RunSummary:
+        if run.id not in self._read:
+            self._read[run.id] = RunSummary.read(run, self.prose[run.record.experiment])
+        return self._read[run.id]
+
+    def status(self, claim: str, run: Run) -> str:
+        """The run's verdict, unless the ledger has since withdrawn, disputed or replaced it."""
+        caveat = self.caveat(run)
+        if caveat in ("withdrawn", "superseded"):
+            return caveat
+        attempts = self.claims[claim].attempts if claim in self.claims else []
+        own = next((attempt.status for attempt in attempts if run.id in attempt.runs), None)
+        return own or verdict_of(claim, run) or "open"
+
+    def caveat(self, run: Run) -> str:
+        """Why the run's numbers support no claim. Empty if they stand."""
+        lock = run.record.lock
+        if lock is None:
+            return "development"
+        if self.ledger.withdrawal(lock):
+            return "withdrawn"
+        if self.ledger.locks_of(run.record.experiment)[-1].attempt > lock.attempt:
+            return "superseded"
+        if any(gate.verdict == "invalid" for gate in run.record.gates):
+            return "invalid"
+        attempts = (attempt for claim in self.claims.values() for attempt in claim.attempts)
+        disputed = any(a.status == "disputed" and a.lock == lock.digest for a in attempts)
+        return "disputed" if disputed else ""
+
+    def statement(self, claim: str, run: Run) -> str:
+        """As it was frozen, if it was."""
+        frozen = run.record.lock.claims if run.record.lock else {}
+        return frozen.get(claim) or self.paper.statements().get(claim, "")
+
+    @cached_property
+    def _read(self) -> dict[str, RunSummary]:
+        return {}
+
+
+def read_papers(project: Project) -> list[PaperEvidence]:
+    """The papers of the project's main job come first."""
+    declared, papers = list_experiments(project), []
+    for name, (paper, ledger) in open_papers(project).items():
+        experiments = {run.record.experiment for run in ledger.runs}
+        experiments |= {experiment for owner, experiment in declared if owner == name}
+        prose = {e: Prose.read(protocol_path(project, name, e)) for e in sorted(experiments)}
+        papers.append(PaperEvidence(name, paper, ledger, prose))
+    main = [target.split("/")[0] for target in project.config.default]
+    return sorted(papers, key=lambda evidence: [*main, evidence.name].index(evidence.name))
+
+
+def attempt_of(run: Run) -> int:
+    return run.record.lock.attempt if run.record.lock else 0
