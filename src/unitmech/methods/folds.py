@@ -1,9 +1,9 @@
-"""Cross-validated ensembles: one member a fold, and every task's members in one stack."""
+"""Cross-fitting: the folds, and ensembles of one member a fold that all train in one stack."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -66,8 +66,14 @@ class Ensemble(Generic[ModelT]):
         )
 
 
-def deal_folds(strata: Array, folds: int, seed: int) -> Array:
-    """Each row's fold. Rows are dealt in the order of `strata`, so the folds are alike in it."""
+def deal_folds(strata: Array, folds: int, seed: int, groups: Array | None = None) -> Array:
+    """Each row's fold. Rows are dealt in the order of `strata`, so the folds are alike in it.
+
+    Rows with the same label in `groups` share a fold. Groups are dealt by their mean stratum.
+    """
+    if groups is not None:
+        group = np.unique(groups, return_inverse=True)[1]
+        return deal_folds(np.bincount(group, strata) / np.bincount(group), folds, seed)[group]
     rng = np.random.default_rng([seed, 3])
     order = np.lexsort((rng.random(len(strata)), strata))
     rounds = np.tile(np.arange(min(folds, len(strata))), (-(-len(strata) // folds), 1))
@@ -76,20 +82,35 @@ def deal_folds(strata: Array, folds: int, seed: int) -> Array:
     return fold
 
 
+def training_rows(fold: Array, seed: int) -> Iterator[tuple[Array, np.random.Generator]]:
+    """For each fold, the rows outside it in random order, and a random stream of its own."""
+    for held_out in range(fold.max() + 1):
+        rng = np.random.default_rng([seed, 4, held_out])
+        yield rng.permutation(np.flatnonzero(fold != held_out)), rng
+
+
+def train_each(jobs: Sequence[tuple[Member, Budget]], device: str) -> list[Trained | CellError]:
+    """One result a member, in order. Those that have the same budget train together."""
+    results: dict[int, Trained | CellError] = {}
+    for budget in dict.fromkeys(budget for _, budget in jobs):
+        group = {place: member for place, (member, own) in enumerate(jobs) if own == budget}
+        results.update(zip(group, train([*group.values()], budget, device), strict=True))
+    return [results[place] for place in range(len(jobs))]
+
+
 def train_folds(
     plans: Sequence[FoldPlan[ModelT]], device: str = "cpu"
 ) -> list[Ensemble[ModelT] | CellError]:
     """One result a plan, in order. A plan fails if any of its members does."""
-    results: dict[int, Ensemble[ModelT] | CellError] = {}
-    for budget in dict.fromkeys(plan.budget for plan in plans):
-        group = {i: plan.members() for i, plan in enumerate(plans) if plan.budget == budget}
-        trained = iter(train([m for members in group.values() for m in members], budget, device))
-        for i, members in group.items():
-            own = list(islice(trained, len(members)))
-            failures = [result for result in own if isinstance(result, CellError)]
-            whole = tuple(result for result in own if isinstance(result, Trained))
-            results[i] = failures[0] if failures else Ensemble(plans[i].model, whole)
-    return [results[i] for i in range(len(plans))]
+    jobs = [[(member, plan.budget) for member in plan.members()] for plan in plans]
+    trained = iter(train_each([*chain(*jobs)], device))
+    results: list[Ensemble[ModelT] | CellError] = []
+    for plan, members in zip(plans, jobs, strict=True):
+        own = list(islice(trained, len(members)))
+        failures = [result for result in own if isinstance(result, CellError)]
+        whole = tuple(result for result in own if isinstance(result, Trained))
+        results.append(failures[0] if failures else Ensemble(plan.model, whole))
+    return results
 
 
 def out_of_fold(outputs: Array, fold: Array) -> Array:

@@ -1,6 +1,6 @@
 """Standardisation from the rows that a learner can see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,11 @@ _NORMAL_IQR = 1.349
 
 @dataclass(frozen=True)
 class Scaling:
+    """If there are `limits`, standardised values are clipped to them: a low one and a high one."""
+
     centre: Array
     spread: Array
+    limits: tuple[Array | float, Array | float] | None = None
 
     @classmethod
     def by_moments(cls, values: Array) -> "Scaling":
@@ -27,5 +30,27 @@ class Scaling:
         spread = (high - low) / _NORMAL_IQR or np.abs(values - centre).mean() or 1.0
         return cls(np.asarray(centre), np.asarray(spread))
 
+    @classmethod
+    def for_distances(cls, values: Array) -> "Scaling":
+        """For a kernel's inputs. New values are held within half a range of those seen."""
+        low, high, moments = values.min(0), values.max(0), cls.by_moments(values)
+        # Divided by its deviation, a rare flag would put its rows far from all others.
+        flag = ((values == low) | (values == high)).all(0) & (high > low)
+        plain = cls(moments.centre, np.where(flag, high - low, moments.spread))
+        margin = (high - low) / 2
+        return replace(plain, limits=(plain(low - margin), plain(high + margin)))
+
+    def clipped(self, reach: float) -> "Scaling":
+        """Within `reach` spreads of the centre, so that one wild value cannot swamp a model."""
+        return replace(self, limits=(-reach, reach))
+
     def __call__(self, values: Array) -> Array:
-        return (values - self.centre) / self.spread
+        standard = (values - self.centre) / self.spread
+        return standard if self.limits is None else standard.clip(*self.limits)
+
+    def restore(self, standard: Array) -> Array:
+        return self.centre + self.spread * standard
+
+    def within_limits(self, values: Array) -> Array:
+        """Whether each row is left unclipped."""
+        return np.all(self(values) == replace(self, limits=None)(values), axis=1)
