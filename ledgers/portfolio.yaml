@@ -2,8 +2,8 @@
 format: 1
 papers:
   causal-effect:
-    role: delivery lane (RQ23/P23)
-    maturity: package preflight
+    role: the paper that its authors mean to deliver first
+    maturity: under final checks
     boundary: Conditional effects where treatment is unconfounded and both arms are possible.
     runs:
     - ihdp-development-c6b6a1238769
@@ -18,15 +18,15 @@ papers:
     - simulated-confirmatory-f1172837d7dd
     - lalonde-confirmatory-e7954bc1aa81
   causal-regression:
-    role: provenance (RQ25)
-    maturity: not promoted
+    role: the forerunner of the flagship, kept for provenance
+    maturity: not being taken further
     boundary: The factual precursor of the unit model. It answers no query.
     runs:
     - five_seeds-development-a845f3fb0ca2
     - five_seeds-confirmatory-f72adb633a70
   continuous-treatment:
-    role: second-wave candidate
-    maturity: incoming
+    role: a candidate for the second round of papers
+    maturity: newly begun
     boundary: Marginal laws at supported doses. The real News and TCGA matrices are not part of it.
     runs:
     - support-development-fb9649ede2dd
@@ -42,8 +42,8 @@ papers:
     - stand_ins-confirmatory-4b22c7b2929c
     - nhefs-confirmatory-e8a5a15c6821
   learning-discoscm:
-    role: flagship (RQ16/P16)
-    maturity: a seed, not a submission
+    role: the flagship paper of the programme
+    maturity: early work, not yet a submission
     boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
     runs:
     - e01-development-f38c0d0f63f6
@@ -54,8 +54,8 @@ papers:
     - e02_shares-development-58a92f448daa
     - e02-confirmatory-592f0d15353f
   response-function-review:
-    role: review
-    maturity: narrative review
+    role: a review of the literature
+    maturity: a narrative, with no experiments
     boundary: It runs no experiment, and takes no evidence from its sibling papers.
     runs: []
   robust-regression:
@@ -66,8 +66,8 @@ papers:
     - suite-development-a61b1e7efe95
     - suite-confirmatory-f0a2a8faa668
   token-causation:
-    role: independent
-    maturity: active seed
+    role: an independent paper
+    maturity: early work, in progress
     boundary: Worked examples and numerical checks. None is a benchmark or a proof.
     runs:
     - affine-development-17407c6210d8
@@ -75,8 +75,8 @@ papers:
     - types-confirmatory-268659d2b853
     - affine-confirmatory-dd017096f3b0
   ualbm:
-    role: independent
-    maturity: scientific type left undecided by its authors
+    role: an independent paper
+    maturity: its authors have not decided what kind of paper it is
     boundary: A random-row screen on small, previously seen tables. It is no test on unseen units.
     runs:
     - prospective-development-3c64c43f385f
@@ -96,8 +96,8 @@ papers:
     - loss_only-confirmatory-206a51227ecd
     - anchored-confirmatory-3e4f7124aabe
   unit-abducted-cate:
-    role: independent
-    maturity: theory draft
+    role: an independent paper
+    maturity: a draft of the theory
     boundary: Intervals are for the soft-population effect, and not for the focal unit's own effect.
     runs:
     - b2-development-a110348e7ec0
@@ -112,8 +112,8 @@ papers:
     - b3-confirmatory-2f45d18f676a
     - b1_acic-confirmatory-9133ddc589b3
   unit-mechanism-learning:
-    role: independent
-    maturity: working paper
+    role: an independent paper
+    maturity: a working paper
     boundary: Predictive laws on the observed support. A causal reading needs intervention semantics too.
     runs:
     - routes-development-85e205820364

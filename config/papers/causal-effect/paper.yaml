@@ -1,8 +1,8 @@
 title: Causal effects from unit beliefs
 question: Can one belief per unit estimate heterogeneous location effects of a binary treatment?
 estimand: The difference between the outcome's locations under treatment and control, under one belief.
-role: delivery lane (RQ23/P23)
-maturity: package preflight
+role: the paper that its authors mean to deliver first
+maturity: under final checks
 boundary: Conditional effects where treatment is unconfounded and both arms are possible.
 five_questions:
   unit: The person or simulated token that receives one of the two arms.
@@ -26,6 +26,7 @@ claims:
     statement: >-
       On IHDP replications 11 to 50, UnitEffect's mean out-of-sample root PEHE is at most 0.58.
   - id: ihdp_beats_forest
+    central: true
     experiments: [ihdp]
     statement: >-
       On those replications, UnitEffect has a lower root PEHE than EconML's causal forest.
@@ -34,6 +35,7 @@ claims:
     statement: >-
       On those replications, UnitEffect's 95% intervals cover 90 to 98% of the true effects.
   - id: acic_accuracy
+    central: true
     experiments: [acic]
     statement: >-
       On ACIC 2016 instances 4 to 10, UnitEffect's mean root PEHE is at most half the causal

@@ -1,8 +1,8 @@
 title: Causal Regression
 question: How well does a Cauchy belief with a linear outcome, and no query channel, predict facts?
 estimand: The factual conditional law p(y | O).
-role: provenance (RQ25)
-maturity: not promoted
+role: the forerunner of the flagship, kept for provenance
+maturity: not being taken further
 boundary: The factual precursor of the unit model. It answers no query.
 five_questions:
   unit: The individual behind a row of a table.
@@ -21,10 +21,12 @@ assumptions:
     - Not applicable.
 claims:
   - id: resists_outliers
+    central: true
     statement: >-
       On nine small tables with 10% gross outliers, Causal Regression has a lower test RMSE than
       both a squared-error network and default gradient boosting.
   - id: resists_shuffles
+    central: true
     statement: >-
       On nine small tables with 20% of labels shuffled, Causal Regression has a lower test RMSE
       than both a squared-error network and default gradient boosting.

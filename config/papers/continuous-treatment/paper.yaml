@@ -1,8 +1,8 @@
 title: Continuous treatments
 question: Can one belief per unit give dose-response laws on the supported doses?
 estimand: The predictive law at each supported dose, with finite-dose contrasts and local derivatives.
-role: second-wave candidate
-maturity: incoming
+role: a candidate for the second round of papers
+maturity: newly begun
 boundary: Marginal laws at supported doses. The real News and TCGA matrices are not part of it.
 five_questions:
   unit: The person or simulated token that receives one dose.
@@ -21,6 +21,7 @@ assumptions:
     - None is assumed. Each dose has its own marginal law.
 claims:
   - id: ihdp_unit_curves
+    central: true
     statement: On GIKS's 50 IHDP splits, the root MISE of the unit model's curves is at most 0.80.
   - id: ihdp_population_curve
     statement: On GIKS's 50 IHDP splits, the unit model's AMSE is at most half of our VCNet's.
@@ -31,6 +32,7 @@ claims:
   - id: simu1_population_curve
     statement: On Simu1, the unit model's AMSE is at most half of our VCNet's.
   - id: simu1_unit_curves
+    central: true
     statement: On Simu1, the unit model's curves have a lower root MISE than our VCNet's.
   - id: band_covers
     statement: >-
@@ -43,8 +45,14 @@ claims:
       Over six simulated designs, the unit model's root MISE inside the support is at most 0.8 of
       the best baseline's.
   - id: real_news
+    open_because: >-
+      The News word counts are not among this project's data sets, and a run on stand-in covariates
+      cannot test the claim.
     statement: On the real News word counts, the unit model's curves have less error than VCNet's.
   - id: real_tcga
+    open_because: >-
+      The TCGA matrix is not among this project's data sets, and a run on stand-in covariates
+      cannot test the claim.
     statement: On the real TCGA expression matrix, the unit model's curves have less error than VCNet's.
 non_claims:
   - The joint process across doses.

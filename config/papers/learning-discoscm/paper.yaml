@@ -1,8 +1,8 @@
 title: Learning DiscoSCM
 question: Can one token-modulated mechanism be learned from one factual row per token?
 estimand: The conditional response law p(y | O, x), and its location as a curve in the query x.
-role: flagship (RQ16/P16)
-maturity: a seed, not a submission
+role: the flagship paper of the programme
+maturity: early work, not yet a submission
 boundary: Simulated worlds with one outcome node. Nothing here is evidence about real interventions.
 five_questions:
   unit: A simulated token with one fixed hidden embedding u and one factual outcome.
@@ -24,6 +24,7 @@ assumptions:
     - K=1 declares how much of the spread is event noise, and scores a new event of the same unit.
 claims:
   - id: unit_resists_mislinking
+    central: true
     statement: >-
       In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
       curve error than a direct Cauchy network of the same size, and its advantage is at most 10%
@@ -39,6 +40,7 @@ claims:
       likelihood, the Cauchy unit model has less hidden curve error than a direct Cauchy network of
       the same size, and its advantage is at most 10% in a world without heterogeneity.
   - id: update_helps
+    central: true
     statement: >-
       In a simulated world whose spread is mostly the unit's own, a belief updated once with the
       factual outcome has less same-unit curve error than evidence-only abduction and than a direct

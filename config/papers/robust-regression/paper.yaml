@@ -23,10 +23,12 @@ assumptions:
     - None is assumed. Only factual laws are scored.
 claims:
   - id: accurate_on_clean_labels
+    central: true
     statement: >-
       On this suite of nine previously seen tables with clean labels, the geometric mean of
       UnitRegressor's test RMSE is at most 0.95 times that of the best of five untuned peers.
   - id: accurate_under_outliers
+    central: true
     statement: >-
       On this suite, with 10% of labels moved by five standard deviations, that ratio is at most 0.70.
   - id: accurate_under_shuffles

@@ -3,8 +3,8 @@ question: Where does predicting a token's response end and attributing a cause b
 estimand: >-
   A token's predictive law at each query, and its probabilities of benefit, necessity and
   sufficiency: bounds from the marginal laws, or a point under a declared coupling.
-role: independent
-maturity: active seed
+role: an independent paper
+maturity: early work, in progress
 boundary: Worked examples and numerical checks. None is a benchmark or a proof.
 five_questions:
   unit: One token, of a fixed and hidden type.
@@ -34,10 +34,12 @@ claims:
       Where the declared coupling is the world's own, the probabilities of benefit, necessity and
       sufficiency are exact.
   - id: equal_laws_differ_in_attribution
+    central: true
     statement: >-
       Three worlds have equal laws at every query, and the attribution under shared noise is off by
       at least 0.05 in the other two.
   - id: bounds_hold
+    central: true
     statement: >-
       In all three worlds the true attributions lie within the Fréchet bounds.
   - id: cauchy_quartiles_match

@@ -3,8 +3,8 @@ question: Do stable latent laws on a bilinear predictor resist bad labels?
 estimand: >-
   Cauchy minus Gaussian, in units of the clean outcomes' standard deviation: the gap in test RMSE
   after corruption, and the contrast in corrupted minus clean RMSE.
-role: independent
-maturity: scientific type left undecided by its authors
+role: an independent paper
+maturity: its authors have not decided what kind of paper it is
 boundary: A random-row screen on small, previously seen tables. It is no test on unseen units.
 five_questions:
   unit: Not applicable. The object is a row-conditioned latent law, with no linkage of individuals.
@@ -25,10 +25,12 @@ assumptions:
     - Not applicable.
 claims:
   - id: cauchy_resists_outliers
+    central: true
     statement: >-
       On the nine prospective tables with 10% gross outliers, the Cauchy model has a lower test
       RMSE than the Gaussian one, and degrades less.
   - id: cauchy_resists_shuffles
+    central: true
     statement: >-
       On the nine prospective tables with 20% of labels shuffled, the Cauchy model has a lower test
       RMSE than the Gaussian one, and degrades less.

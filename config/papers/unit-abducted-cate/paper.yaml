@@ -1,8 +1,8 @@
 title: DiscoCATE
 question: Can beliefs define the neighbourhoods for an orthogonal effect estimate?
 estimand: The soft-population effect around a unit, for a fixed belief map and bandwidth.
-role: independent
-maturity: theory draft
+role: an independent paper
+maturity: a draft of the theory
 boundary: Intervals are for the soft-population effect, and not for the focal unit's own effect.
 five_questions:
   unit: The focal unit, and the donors whose scores are averaged for it.
@@ -22,6 +22,7 @@ assumptions:
     - None is assumed. The estimand is an average effect.
 claims:
   - id: ihdp_beliefs_beat_leaves
+    central: true
     experiments: [b1_ihdp]
     statement: >-
       On IHDP replications 11 to 50, learned beliefs give a lower root PEHE than a causal forest's
@@ -59,6 +60,7 @@ claims:
       There, DiscoCATE's intervals hold the focal unit's conditional effect at least as often as the
       forest's, though they are not built for it.
   - id: same_token_curve
+    central: true
     experiments: [b3]
     statement: >-
       There, DiscoCATE's answers at both arms lie nearer to each unit's hidden curve than the

@@ -1,8 +1,8 @@
 title: Unit Mechanism Learning
 question: Are point, Gaussian and Cauchy abduction a general way to learn predictive laws?
 estimand: The predictive law p(y | O, x), the mechanism's law averaged over the belief q(u | O).
-role: independent
-maturity: working paper
+role: an independent paper
+maturity: a working paper
 boundary: Predictive laws on the observed support. A causal reading needs intervention semantics too.
 five_questions:
   unit: The token behind a row, with one hidden embedding u. A row's index is not a unit.
@@ -22,8 +22,10 @@ assumptions:
     - None is assumed. Only marginal laws are scored.
 claims:
   - id: implementation
+    central: true
     statement: With its query channel removed, the unit model gives the law of Causal Regression.
   - id: modern_superiority
+    central: true
     statement: >-
       With its query channel removed, the unit model beats Huber and median networks and robust
       boosting on nine small tables, under both outliers and shuffled labels.

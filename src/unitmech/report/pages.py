@@ -76,7 +76,7 @@ def index_page(papers: Sequence[PaperEvidence]) -> Page:
 
 def paper_page(evidence: PaperEvidence) -> Page:
     paper = evidence.paper
-    answers = [(_QUESTIONS[key], answer) for key, answer in paper.five_questions]
+    answers = [(_QUESTIONS[key], answer) for key, answer in paper.five_questions or ()]
     assumed = [Bullets(kind.capitalize(), items) for kind, items in paper.assumptions if items]
     theorems = [
         [t.statement, t.kind.replace("_", " "), t.numerical_check or ""] for t in paper.theorems

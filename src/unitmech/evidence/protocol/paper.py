@@ -40,6 +40,10 @@ class Claim(Schema):
     statement: str
     experiments: list[str] = []
     """Experiments that must each have a verdict before the claim can be confirmed."""
+    central: bool = False
+    """The report puts it first."""
+    open_because: str = ""
+    """What the claim still waits for. The report shows it while the claim is open."""
 
 
 class Theorem(Schema):
@@ -93,7 +97,7 @@ class Paper(Schema):
     maturity: str = "draft"
     boundary: str = ""
     """One sentence on where the paper's evidence stops."""
-    five_questions: FiveQuestions
+    five_questions: FiveQuestions | None = None
     assumptions: Assumptions = Assumptions()
     claims: list[Claim] = []
     non_claims: list[str] = []
