@@ -6,19 +6,19 @@ from typing import Any
 __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line and the audit start without torch.
-_ESTIMATORS = {
+ESTIMATORS = {
     "UnitRegressor": "unit_regressor",
     "UnitEffect": "unit_effect",
     "DiscoCATE": "disco_cate",
     "DoseResponse": "dose_response",
 }
-__all__ = list(_ESTIMATORS)
+__all__ = list(ESTIMATORS)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ESTIMATORS:
+    if name not in ESTIMATORS:
         raise AttributeError(f"module 'unitmech' has no attribute {name!r}")
-    return getattr(import_module(f"unitmech.estimators.{_ESTIMATORS[name]}"), name)
+    return getattr(import_module(f"unitmech.estimators.{ESTIMATORS[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,82 +1,85 @@
-"""Digests of the code that can affect numbers."""
+"""Digests of the code that can affect numbers: the modules that a stage and its components import.
 
+Users' files are parsed here and never run.
+"""
+
+import hashlib
+import os
 import platform
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from pathlib import Path
 
+from unitmech import ESTIMATORS
 from unitmech.component import Use
 from unitmech.errors import InputError
 from unitmech.files import digest, file_digest
-from unitmech.imports import package_digests
+from unitmech.imports import Module, Plugin, find_in, installed, lineage, reached
+from unitmech.registry import ADAPTERS, BUILT_IN, LEARNING, Kind
 
 PACKAGE = Path(__file__).parent
 
-_SHARED = (
-    "rows.py",
-    "files.py",
-    "laws",
-    "pipeline/stages/archive.py",
-    "pipeline/stages/tickets.py",
-)
-_GATE_INPUTS = (
-    "evidence/protocol/design.py",
-    "evidence/protocol/gates.py",
-    "evidence/celltable.py",
-    "evidence/measurements.py",
-)
-STAGE_CODE = {
-    "generate": (*_SHARED, "worlds", "tables", "pipeline/stages/generate.py"),
-    "seal": (*_SHARED, "pipeline/stages/seal.py"),
-    "corrupt": (*_SHARED, "corruptions", "pipeline/stages/corrupt.py"),
-    "train": (
-        *_SHARED,
-        "models",
-        "training",
-        "methods",
-        "learners",
-        "pipeline/stages/train.py",
-        "pipeline/stages/fitting.py",
-    ),
-    "evaluate": (*_SHARED, "scoring", "pipeline/stages/evaluate.py", "pipeline/stages/example.py"),
-    "gate": (*_GATE_INPUTS, "evidence/gates", "pipeline/stages/gate.py"),
+STAGES: dict[str, Kind | None] = {
+    "generate": "world",
+    "seal": None,
+    "corrupt": "corruption",
+    "train": "learner",
+    "evaluate": "metric",
+    "gate": None,
 }
+"""Each stage that can affect numbers, and the kind of component that it runs."""
+
 _LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
+# Locks and records name the versions of these already, or no number depends on them.
+_KNOWN = {*_LIBRARIES, "sklearn", "pydantic", "unitmech", "__main__", "", *sys.stdlib_module_names}
 
 
-def code_files() -> list[Path]:
-    """Every file of this package that a lock covers."""
-    return sorted({path for stage in STAGE_CODE for path in _files(stage)})
+@dataclass(frozen=True)
+class Code:
+    digest: str
+    """It depends on no path, so it is the same on every machine."""
+    files: dict[Path, str]
+    """The SHA-256 of each file, of this package or of the user's, as it was read for `digest`."""
 
 
-def stage_digest(stage: str, uses: Iterable[Use], root: Path) -> str:
-    """The code of one stage, with the plug-ins among `uses`."""
-    return digest([_package_digest(stage), plugin_digests(uses, root)])
+def stage_code(stage: str, uses: Iterable[Use], root: Path) -> Code:
+    """The code of one stage, when it runs `uses`."""
+    return _code([stage], list(uses), root)
+
+
+def run_code(uses: Iterable[Use], root: Path) -> Code:
+    """The code of every stage: what a lock covers."""
+    return _code(list(STAGES), list(uses), root)
 
 
 def code_digest(uses: Iterable[Use], root: Path) -> str:
-    """The code of every stage, with the plug-ins among `uses`."""
-    return digest([[_package_digest(stage) for stage in STAGE_CODE], plugin_digests(uses, root)])
+    return run_code(uses, root).digest
 
 
-def source_digests(stage: str, uses: Iterable[Use], root: Path) -> dict[str, str]:
-    """What an edit can change while a run is under way: a stage's code, and plug-in files."""
-    return {PACKAGE.name: _package_digest(stage)} | _file_digests(uses, root)
+def own_files(uses: Iterable[Use], root: Path) -> list[Path]:
+    """Plug-ins, with what they import from the project and from editable packages."""
+    present = (use for use in uses if not use.is_plugin or (root / use.use).is_file())
+    return sorted({m.file for use in present for m in _users(use, root)[0] if m.file})
 
 
-def plugin_digests(uses: Iterable[Use], root: Path) -> dict[str, str]:
-    """Plug-in files, and the installed packages that they or import paths bring in."""
-    uses = list(uses)
-    return _file_digests(uses, root) | package_digests(uses, root)
-
-
-def _file_digests(uses: Iterable[Use], root: Path) -> dict[str, str]:
-    try:
-        return {use.use: file_digest(root / use.use) for use in uses if use.is_plugin}
-    except FileNotFoundError as error:
-        raise InputError(f"there is no plug-in file {error.filename}. Restore it.") from None
+def check_imports(use: Use, root: Path) -> None:
+    """Refuse a learner whose files hold anything that is sealed from training."""
+    for module in _users(use, root)[0]:
+        for name in sorted(module.imports):
+            found = _ours(name) if name.count(".") == 1 else None
+            if found and found.folders and name.partition(".")[2] not in LEARNING:
+                own = module.file == root / use.use
+                through = "" if own else f"{_label(module, root)}, which imports "
+                raise InputError(
+                    f"{use.use} imports {through}{name}. Training can read all of a learner's "
+                    "files, so they may hold no world, corruption or metric. Give what the "
+                    "learner needs a file of its own."
+                )
 
 
 @cache
@@ -98,12 +101,110 @@ def environment(device: str) -> dict[str, str]:
     return {"cpu": cpu, "device": device, "python": platform.python_version()} | library_versions()
 
 
+def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
+    kinds = [kind for stage in stages if (kind := STAGES[stage])]
+    classes = {BUILT_IN[kind][u.use] for kind in kinds for u in uses if u.use in BUILT_IN[kind]}
+    entries = {*classes, *(f"pipeline.stages.{stage}" for stage in stages)}
+    if "learner" in kinds and any("." in use.use for use in uses):
+        entries.add(ADAPTERS)
+    if "gate" in stages:
+        # A gate's module is imported by the name of its kind.
+        entries |= {f"evidence.gates.{p.stem}" for p in PACKAGE.glob("evidence/gates/[!_]*.py")}
+    names = {above for entry in entries for above in lineage(f"unitmech.{entry}")}
+    found: dict[str, tuple[Path, str]] = {}
+    for use in uses:
+        modules, imported = _users(use, root)
+        names |= imported
+        found |= {_label(m, root): (m.file, _sha256(m)) for m in modules if m.file}
+    for module in reached(_ours_among(names), lambda module: _ours_among(module.imports)):
+        found |= _our_files(module)
+    # Of the registry, only the entries in use count. Another component's arrival changes no key.
+    hashes = {label: sha for label, (_, sha) in found.items() if label != "unitmech/registry.py"}
+    packages = {name: installed(name) for name in names - _KNOWN if "." not in name}
+    packages = {name: copy for name, copy in packages.items() if copy}
+    return Code(digest([sorted(classes), hashes, packages]), dict(found.values()))
+
+
+def _users(use: Use, root: Path) -> tuple[list[Module], set[str]]:
+    """The user's own modules behind `use`, and every name that they import from elsewhere."""
+    if use.is_plugin:
+        plugin = Plugin(root / use.use, root)
+        modules = list(plugin.modules.values())
+        names = {n for m in modules for n in m.imports if n.partition(".")[0] not in plugin.local}
+    else:
+        modules, names = [], {above for path in _import_paths(use) for above in lineage(path)}
+    editable = reached(_editable(names), lambda module: _editable(module.imports))
+    return modules + editable, names.union(*(module.imports for module in editable))
+
+
+def _import_paths(use: Use) -> Iterator[str]:
+    """An imported class's settings may name further classes."""
+    pending = [use.model_dump()] if "." in use.use else []
+    if BUILT_IN["learner"].get(use.use, "").startswith(ADAPTERS):
+        pending = [use.model_dump() | {"use": use.settings.get("path")}]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            if isinstance(path := value.get("use"), str):
+                yield path
+            pending += value.values()
+        elif isinstance(value, list):
+            pending += value
+
+
+def _editable(names: Iterable[str]) -> Iterator[Module]:
+    """Those that Python would import from a place that no installer keeps a record of."""
+    folders: dict[str, tuple[Path, ...]] = {}
+    for name in sorted(names):
+        package, module = name.rpartition(".")[0], None
+        if name.partition(".")[0] in _KNOWN:
+            continue
+        if package:
+            module = find_in(folders.get(package, ()), name)
+        elif (spec := find_spec(name)) and not installed(name):
+            file = Path(str(spec.origin)) if spec.has_location else None
+            module = Module(name, file, tuple(map(Path, spec.submodule_search_locations or ())))
+        if module:
+            folders[name] = module.folders
+            yield module
+
+
+def _ours_among(names: Iterable[str]) -> Iterator[Module]:
+    for name in names:
+        if module := _ours(name):
+            yield module
+        # The package's `__init__` imports an estimator when it is first asked for.
+        for estimator, home in ESTIMATORS.items():
+            if name in ("unitmech.*", f"unitmech.{estimator}"):
+                yield from _ours_among(lineage(f"unitmech.estimators.{home}"))
+
+
 @cache
-def _package_digest(stage: str) -> str:
-    return digest({p.relative_to(PACKAGE).as_posix(): file_digest(p) for p in _files(stage)})
+def _ours(name: str) -> Module | None:
+    if "." not in name:
+        return Module(name, PACKAGE / "__init__.py", (PACKAGE,)) if name == "unitmech" else None
+    package = _ours(name.rpartition(".")[0])
+    return package and find_in(package.folders, name)
 
 
-def _files(stage: str) -> list[Path]:
-    parts = [PACKAGE / part for part in STAGE_CODE[stage]]
-    found = [path for part in parts for path in (part, *part.rglob("*"))]
-    return [path for path in found if path.suffix in (".py", ".yaml") and path.is_file()]
+@cache
+def _our_files(module: Module) -> dict[str, tuple[Path, str]]:
+    """A module's file, and the data files and folders beside it whose names it quotes."""
+    if module.file is None:
+        return {}
+    hashes = {module.file: _sha256(module)}
+    for other in module.file.parent.glob("[!_]*"):
+        if f'"{other.name}"'.encode() in module.source and not any(other.rglob("*.py")):
+            hashes |= {p: file_digest(p) for p in (other, *other.rglob("[!.]*")) if p.is_file()}
+    return {f"unitmech/{p.relative_to(PACKAGE).as_posix()}": (p, sha) for p, sha in hashes.items()}
+
+
+def _label(module: Module, root: Path) -> str:
+    """A name that does not depend on where the project or a package lies."""
+    if module.file and module.name.startswith("."):
+        return Path(os.path.relpath(module.file, root)).as_posix()
+    return module.name
+
+
+def _sha256(module: Module) -> str:
+    return hashlib.sha256(module.source).hexdigest()

@@ -5,20 +5,19 @@ registry, `use: plugins/mine.py` a file of the user's, and, for learners,
 `use: sklearn.svm.SVR` any regressor class. A plain `torch.nn.Module` serves as a learner too.
 """
 
-import sys
-from functools import cache
+from collections.abc import Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import JsonValue, model_validator
 
-from unitmech.errors import InputError, UnavailableError, blamed, suggest
-from unitmech.files import digest
+from unitmech.errors import InputError, UnavailableError, suggest
+from unitmech.imports import Plugin
 from unitmech.registry import ADAPTERS, BASES, BUILT_IN, Kind
-from unitmech.schema import Schema, validate
+from unitmech.schema import Item, Schema, validate
 
 
 class Component(Schema):
@@ -26,6 +25,35 @@ class Component(Schema):
 
     needs: ClassVar[dict[str, str]] = {}
     """Optional libraries that it imports, each with the extra that installs it."""
+
+    # Protocols and locks outlive a component's settings. These three keep them readable.
+    renamed_settings: ClassVar[dict[str, str]] = {}
+    """Each former name, with today's."""
+    removed_settings: ClassVar[dict[str, JsonValue]] = {}
+    """Each with its last default. A design with any other value can be read, but not run."""
+    former_defaults: ClassVar[dict[str, list[JsonValue]]] = {}
+    """Oldest first, by today's name (`budget.epochs` for a nested one). A frozen protocol keeps
+    the default that it was frozen under. For a new setting, give the value that acts as before."""
+
+    @classmethod
+    def renamed(cls, given: Mapping[str, Item]) -> dict[str, Item]:
+        """`given`, under today's names. A key may reach into a nested setting."""
+        found = {}
+        for key, value in given.items():
+            name, dot, rest = key.partition(".")
+            if (new := cls.renamed_settings.get(name, name) + dot + rest) != key and new in given:
+                raise InputError(f"{key}: it is now called {new!r}, which is set too. Keep one.")
+            found[new] = value
+        return found
+
+    @classmethod
+    def configured(cls, given: Mapping[str, JsonValue]) -> tuple[Self, dict[str, JsonValue]]:
+        """The component, and the removed settings that it cannot honour."""
+        settings, unmet = cls.renamed(given), {}
+        for name, default in cls.removed_settings.items():
+            if (value := merged(default, settings.pop(name, default))) != default:
+                unmet[name] = value
+        return validate(cls, settings), unmet
 
     @model_validator(mode="before")
     @classmethod
@@ -67,13 +95,19 @@ class Use(Schema):
     def is_plugin(self) -> bool:
         return self.use.endswith(".py")
 
-    def build(self, kind: Kind, root: Path) -> Any:
+    def build(self, kind: Kind, root: Path, to_run: bool = True) -> Any:
         """The component itself. A plug-in's file is relative to `root`, and is run."""
         if self.is_plugin:
-            return self._from_file(kind, _run_file(root / self.use))
+            return self._from_file(kind, Plugin(root / self.use, root).run())
         if kind == "learner" and "." in self.use:
             return _adapters().by_import_path(self.use, self.settings)
-        return validate(builtin(kind, self.use), self.settings)
+        component, unmet = builtin(kind, self.use).configured(self.settings)
+        if unmet and to_run:
+            raise UnavailableError(
+                f"{self.use} no longer has the setting {min(unmet)!r}. Remove it from the "
+                "protocol, or run on the version of unitmech that its lock or record names."
+            )
+        return component
 
     def _from_file(self, kind: Kind, module: ModuleType) -> Any:
         found = _defined_in(module, kind)
@@ -88,9 +122,18 @@ class Use(Schema):
         )
 
 
-def kinds_in(path: Path) -> list[Kind]:
+def merged(base: Any, over: Any) -> Any:
+    """`over` laid on `base`, mapping by mapping. An entry with another `use` starts afresh."""
+    if not (isinstance(base, Mapping) and isinstance(over, Mapping)):
+        return over
+    if "use" in over and over["use"] != base.get("use"):
+        return over
+    return {**base, **{key: merged(base.get(key), value) for key, value in over.items()}}
+
+
+def kinds_in(path: Path, root: Path) -> list[Kind]:
     """The kinds of component that a plug-in file defines."""
-    module = _run_file(path)
+    module = Plugin(path, root).run()
     kinds = [kind for kind in BASES if _defined_in(module, kind)]
     return kinds or (["learner"] if _adapters().networks_in(module) else [])
 
@@ -122,22 +165,3 @@ def _defined_in(module: ModuleType, kind: Kind) -> list[type[Component]]:
         and not value.__name__.startswith("_")
         and all(parent.__name__ != "ABC" for parent in value.__bases__)
     ]
-
-
-def _run_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise InputError(f"there is no plug-in file {path}. Paths start at the project's folder.")
-    return _run_source(path, path.read_bytes())
-
-
-@cache
-def _run_source(path: Path, source: bytes) -> ModuleType:
-    """Python's own loader trusts a file's time and size, so it can run code that has changed."""
-    module = ModuleType(f"unitmech_plugin_{digest(str(path))[:12]}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    with blamed(f"loading {path}"):
-        try:
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        except SyntaxError as error:
-            raise InputError(f"line {error.lineno}: {error.msg}.") from None
-    return module

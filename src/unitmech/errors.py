@@ -44,6 +44,7 @@ def blamed(who: str) -> Iterator[None]:
         raise InputError(f"{who}: {error}") from error
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if "-packages" not in frame.filename] or frames
+        others = ("-packages", "<frozen ", str(Path(__file__).with_name("imports.py")))
+        own = [f for f in frames if not any(part in f.filename for part in others)] or frames
         place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}"
         raise InputError(f"{who} raised {type(error).__name__}: {error} ({place})") from error

@@ -17,11 +17,17 @@ def package(tmp_path, monkeypatch):
     copy = shutil.copytree(code.PACKAGE, tmp_path / "unitmech")
     monkeypatch.setattr(code, "PACKAGE", copy)
     yield copy
-    code._package_digest.cache_clear()
+    forget()
+
+
+def forget():
+    """A process reads this package's files once."""
+    code._ours.cache_clear()
+    code._our_files.cache_clear()
 
 
 def keys(project):
-    code._package_digest.cache_clear()
+    forget()
     design = load_design(project, "study", "trial", "development")
     return {job.stage: job.key for job in plan_jobs(design, project, project.results)}
 
@@ -37,6 +43,12 @@ def keys(project):
         ("unitmech/evidence/protocol/design.py", "gate"),
         ("unitmech/evidence/protocol/gates.py", "gate"),
         ("unitmech/evidence/wording.py", None),
+        ("unitmech/methods/dose/fit.py", None),
+        ("unitmech/learners/dose.py", None),
+        ("unitmech/worlds/dose.py", None),
+        ("unitmech/scoring/dose.py", None),
+        ("unitmech/tables/reading.py", None),
+        ("unitmech/registry.py", None),
         ("config/papers/study/trial.yaml", None),
         ("README.md", None),
     ],

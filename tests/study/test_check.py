@@ -41,8 +41,13 @@ FAULTS = [
     (LEARNER, "slopes = np", "y -= 1; slopes = np", "read-only (mine.py, line 16)"),
     (LEARNER, "import numpy as np", "import numpy as", "line 1: invalid syntax"),
     (LEARNER, "import numpy as np", "import not_installed", "No module named 'not_installed'"),
-    (LEARNER, "import numpy as np", "from . import helper", "a file beside it"),
-    (LEARNER, "        x, y =", "        import helper\n        x, y =", "imports helper"),
+    (LEARNER, "import numpy as np", "import numpy as np, absent", "(mine.py, line 1)"),
+    (
+        LEARNER,
+        "        x, y =",
+        "        import helper\n        x, y =",
+        "imports helper.py, which",
+    ),
     (LEARNER, "class Line", WORLD + "\nclass Line", "a file of its own"),
     (LEARNER, "class Line", "class Twin(Ridge): ...\nclass Line", "Ridge, Twin"),
     (WORLD, "default_rng(seed)", "default_rng()", "two draws"),
@@ -61,7 +66,7 @@ FAULTS = [
 
 @pytest.mark.parametrize(("source", "old", "new", "named"), FAULTS, ids=[f[3] for f in FAULTS])
 def test_each_fault_is_named(tmp_path, source, old, new, named):
-    (tmp_path / "helper.py").touch()
+    (tmp_path / "helper.py").write_text(WORLD)
     assert old in source
     result = check(tmp_path, source.replace(old, new, 1), "mine.py")
     assert result.exit_code == 1

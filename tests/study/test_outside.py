@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from study.runs import LEARNER
 
-from unitmech import imports as outside
+from unitmech import imports
 from unitmech.code import code_digest
 from unitmech.component import Use
 from unitmech.errors import InputError, UnavailableError
@@ -105,20 +105,18 @@ def install(tmp_path, monkeypatch):
         (info / "METADATA").write_text(f"Name: her_models\nVersion: {version}\n")
         (info / "RECORD").write_text(f"her_models/__init__.py,sha256={source},27\n")
         invalidate_caches()
-        outside._distributions.cache_clear()
+        imports._distributions.cache_clear()
 
     yield record
-    outside._distributions.cache_clear()
+    imports._distributions.cache_clear()
     sys.modules.pop("her_models", None)
 
 
 @pytest.mark.parametrize("use", ["her_models.SVR", "mine.py"])
-def test_her_package_is_refused_until_installed_and_then_locked(tmp_path, install, use):
+def test_her_package_is_locked_by_its_version_and_sources(tmp_path, install, use):
     (tmp_path / "mine.py").write_text(f"import her_models\n{LEARNER}")
     entry = {"use": use} | ({"name": "mine"} if use == "mine.py" else {})
     project, design = make_project(tmp_path, learners={"mine": entry})
-    with pytest.raises(InputError, match="imports her_models, which is not an installed package"):
-        check_outside(design, project)
     seen = []
     for version, source in [("1.0", "abc"), ("1.1", "abc"), ("1.1", "xyz")]:
         install(version, source)

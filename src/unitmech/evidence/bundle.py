@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from unitmech.code import own_files
 from unitmech.errors import InputError
 from unitmech.evidence.audit import audit_ledgers
 from unitmech.evidence.audit.findings import Notes
@@ -109,7 +110,7 @@ def _code(project: Project, ledgers: list[Ledger], locks: dict[Path, Lock]) -> d
     designs = [run.record.design for ledger in ledgers for run in ledger.runs]
     designs += [lock.design for lock in locks.values()]
     uses = (use for design in designs for use in design.uses())
-    paths = [root / "Snakefile", *(root / use.use for use in uses if use.is_plugin)]
+    paths = [root / "Snakefile", *(p for p in own_files(uses, root) if p.is_relative_to(root))]
     for folder in ("workflow", "profiles/default", "src/unitmech"):
         paths += (root / folder).rglob("*")
     if (root / "src" / "unitmech").is_dir():

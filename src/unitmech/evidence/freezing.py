@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from unitmech.code import code_digest, code_files, library_versions
+from unitmech.code import code_digest, library_versions, run_code
 from unitmech.errors import InputError
 from unitmech.evidence.gates import GATE_VERSION
 from unitmech.evidence.ledger.history import History, head, top_level, uncommitted
@@ -155,10 +155,10 @@ def _commit(project: Project, design: Design) -> str | None:
     top = top_level(project.root)
     if top is None:
         return None
-    plugins = [project.root / use.use for use in design.uses() if use.is_plugin]
+    files = run_code(design.uses(), project.root).files
     # An installed copy of this package is no part of the repository, wherever it lies.
-    own = [path for path in code_files() if "site-packages" not in path.parts]
-    if changed := uncommitted(top, [*own, *plugins]):
+    own = [path for path in files if "site-packages" not in path.parts]
+    if changed := uncommitted(top, own):
         raise InputError(
             f"a lock names the commit that holds its code. Commit these first:{listed(changed)}"
         )

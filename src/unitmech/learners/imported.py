@@ -54,7 +54,7 @@ def by_class(networks: dict[str, type], settings: dict[str, JsonValue]) -> Learn
     name = settings.pop("module", next(iter(networks)) if len(networks) == 1 else None)
     if not isinstance(name, str) or name not in networks:
         raise InputError(f"module: say which class is the network. {suggest(str(name), networks)}")
-    return module_learner(networks[name], settings)
+    return _module_learner(networks[name], settings)
 
 
 def check_keys(cls: type, settings: Mapping[str, object]) -> None:
@@ -144,7 +144,7 @@ class Pooled(Learner):
         return by_import_path(self.path, self.params).fit(pooled)
 
 
-class ModuleLearner(Direct):
+class _ModuleLearner(Direct):
     """`direct`, with the user's network in place of ours."""
 
     network: type[Any]
@@ -156,10 +156,10 @@ class ModuleLearner(Direct):
         return ModuleModel(self.network, evidence + queries, json.dumps(self.arguments), self.loss)
 
 
-def module_learner(network: type, settings: dict[str, JsonValue]) -> ModuleLearner:
+def _module_learner(network: type, settings: dict[str, JsonValue]) -> _ModuleLearner:
     """`loss` and `budget` are the trainer's. Every other setting goes to the constructor."""
     own = {key: value for key, value in settings.items() if key in ("loss", "budget")}
     arguments = {key: value for key, value in settings.items() if key not in own}
     check_keys(network, arguments)
     fields = {"loss": "squared", **own}
-    return validate(ModuleLearner, fields | {"network": network, "arguments": arguments})
+    return validate(_ModuleLearner, fields | {"network": network, "arguments": arguments})

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from unitmech.code import check_imports
 from unitmech.component import Kind, Use, kinds_in
 from unitmech.errors import CellError, InputError, blamed
 from unitmech.evidence.protocol.design import SECTIONS
 from unitmech.evidence.protocol.loading import list_experiments, load_design, tiers_of
 from unitmech.evidence.protocol.settings import is_builtin
-from unitmech.imports import check_lockable
 from unitmech.learners.base import Learner
 from unitmech.methods.base import Prediction, Task
 from unitmech.pipeline.stages.archive import fingerprint
@@ -42,7 +42,8 @@ class Subject:
     setting: str = "with its defaults"
 
     def kinds(self) -> list[Kind]:
-        kinds = [self.kind] if self.kind else kinds_in(self.project.root / self.use.use)
+        root = self.project.root
+        kinds = [self.kind] if self.kind else kinds_in(root / self.use.use, root)
         if not kinds:
             raise InputError(
                 "it defines no World, Corruption, Learner, Metric or torch.nn.Module subclass."
@@ -94,9 +95,9 @@ SEEDS = 2**32 - 1, 2**32 - 2
 
 def fault_of(subject: Subject) -> str | None:
     try:
-        check_lockable(subject.use, None, subject.project.root)
         for kind in subject.kinds():
-            check_lockable(subject.use, kind, subject.project.root)
+            if kind == "learner":
+                check_imports(subject.use, subject.project.root)
             with blamed(f"the {kind}"):
                 _TRIALS[kind](subject, _built(subject, subject.use, kind))
     except InputError as error:

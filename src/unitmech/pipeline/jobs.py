@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import library_versions, source_digests, stage_digest
+from unitmech.code import library_versions, stage_code
 from unitmech.component import Use
 from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest
@@ -146,9 +146,9 @@ class _Planner:
         self, stage: str, uses: list[Use], inputs: dict[str, Path], salt: object = None, **own: Any
     ) -> dict[str, Any]:
         """A ticket's fields, with the key of its code, its inputs, `salt` and `own`."""
-        code = stage_digest(stage, uses, self.project.root)
+        code = stage_code(stage, uses, self.project.root)
         upstream = [path.parent.name for path in inputs.values()]
-        key = digest([stage, code, upstream, salt, to_jsonable_python(own)])[:20]
+        key = digest([stage, code.digest, upstream, salt, to_jsonable_python(own)])[:20]
         places = {"root": self.project.root, "results": self.results, "inputs": inputs}
-        files = source_digests(stage, uses, self.project.root)
+        files = {str(path): sha for path, sha in code.files.items()}
         return {"stage": stage, "key": key, "code": files, **places, **own}

@@ -9,13 +9,9 @@ from unitmech.evidence.ledger.ledger import Ledger, open_ledger
 from unitmech.evidence.ledger.records import Lock, Record, read_stored
 from unitmech.evidence.ledger.views import check_views
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.loading import protocol_path
+from unitmech.evidence.protocol.loading import lock_path, protocol_path
 from unitmech.evidence.protocol.settings import changed_fields, differences
 from unitmech.project import Project
-
-
-def lock_path(project: Project, paper: str, experiment: str) -> Path:
-    return project.papers / paper / f"{experiment}.lock.json"
 
 
 def locked_experiments(project: Project, paper: str) -> list[str]:

@@ -1,15 +1,17 @@
 """From a protocol's YAML to the design of one tier. No plug-in's code runs here."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from unitmech.component import merged
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.protocol.design import SECTIONS, TIERS, Design, Tier
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.protocol.paper import check_claims
-from unitmech.evidence.protocol.settings import at, filled, merged, require, takes_budget
+from unitmech.evidence.protocol.settings import at, filled, require, takes_budget
 from unitmech.evidence.protocol.syntax import Body, Entry, Protocol, TierPlan
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.project import Project
@@ -61,6 +63,10 @@ def protocol_path(project: Project, paper: str, experiment: str) -> Path:
     return project.papers / _safe(paper, "paper") / f"{_safe(experiment, 'experiment')}.yaml"
 
 
+def lock_path(project: Project, paper: str, experiment: str) -> Path:
+    return project.papers / paper / f"{experiment}.lock.json"
+
+
 def tiers_of(project: Project, paper: str, experiment: str) -> list[Tier]:
     """Lowest first."""
     path = protocol_path(project, paper, experiment)
@@ -70,16 +76,27 @@ def tiers_of(project: Project, paper: str, experiment: str) -> list[Tier]:
 
 def load_design(project: Project, paper: str, experiment: str, tier: Tier) -> Design:
     path = protocol_path(project, paper, experiment)
-    design = resolve(read_yaml(path), project.root, paper, experiment, tier, str(path))
+    locked = _locked_design(lock_path(project, paper, experiment))
+    design = resolve(read_yaml(path), project.root, paper, experiment, tier, str(path), locked)
     with at(str(path)):
         check_claims(project, paper, [gate.claim for gate in design.gates])
     return design
 
 
 def resolve(
-    raw: dict[str, Any], root: Path, paper: str, experiment: str, tier: Tier, where: str
+    raw: dict[str, Any],
+    root: Path,
+    paper: str,
+    experiment: str,
+    tier: Tier,
+    where: str,
+    locked: Mapping[str, Any] | None = None,
 ) -> Design:
-    """`raw` is a protocol's YAML as a mapping. `where` leads every error message."""
+    """`raw` is a protocol's YAML as a mapping. `where` leads every error message.
+
+    `locked` is the design in its lock, as JSON, whose defaults it keeps.
+    """
+    locked = locked or {}
     with at(where):
         protocol = validate(Protocol, raw)
         require([tier], protocol.tiers, "tiers", "tier")
@@ -91,7 +108,7 @@ def resolve(
             paper=_safe(paper, "paper"),
             experiment=_safe(experiment, "experiment"),
             tier=tier,
-            **_components(kept, plan, root),
+            **_components(kept, plan, root, locked.get("learners", {})),
             seeds=plan.seeds,
             matched_size=_matched(body, kept),
             title=body.title,
@@ -103,9 +120,19 @@ def resolve(
         )
         if body.multiplicity is None and len(design.tested_claims()) > 1:
             raise InputError("multiplicity: several claims are tested. Say `bonferroni` or `none`.")
-        design = filled(design, root)
+        design = filled(design, root, locked)
         check_design(design, root)
     return design
+
+
+def _locked_design(path: Path) -> dict[str, Any]:
+    """Whoever reads the whole lock says what is wrong with a damaged one."""
+    try:
+        return Design.model_validate(json.loads(path.read_bytes())["design"]).model_dump(
+            mode="json"
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
 
 
 def _safe(name: str, where: object) -> str:
@@ -155,14 +182,18 @@ def _matched(body: Body, kept: Body) -> list[tuple[str, str]]:
     return [pair for pair in body.matched_size if set(pair) <= set(kept.learners)]
 
 
-def _components(body: Body, plan: TierPlan, root: Path) -> dict[str, Any]:
+def _components(
+    body: Body, plan: TierPlan, root: Path, locked: Mapping[str, Any]
+) -> dict[str, Any]:
     sections = {
         section: {name: _as_use(name, entry) for name, entry in getattr(body, section).items()}
         for section in SECTIONS
     }
     for name, use in sections["learners"].items():
         with at(f"learners.{name}"):
-            if takes_budget(use["use"], use["settings"], root):
+            frozen = locked.get(name, {})
+            had_budget = frozen.get("use") == use["use"] and "budget" in frozen["settings"]
+            if takes_budget(use["use"], use["settings"], root) or had_budget:
                 own = merged({"budget": body.budget}, use["settings"])
                 use["settings"] = merged(own, {"budget": plan.overrides.get("budget", {})})
     return sections

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import reduce
 from pathlib import Path, PurePath
 from typing import Any
 
-from unitmech.component import Kind, Use, builtin
+from pydantic import JsonValue
+
+from unitmech.component import Kind, Use, builtin, merged
 from unitmech.errors import InputError, suggest
-from unitmech.evidence.protocol.design import SECTIONS, Design
+from unitmech.evidence.protocol.design import SECTIONS, Design, LearnerUse
 from unitmech.imports import declares_budget
 
 _ABSENT = object()
@@ -31,13 +34,9 @@ def require(names: Iterable[object], known: Collection[object], field: str, what
             raise InputError(f"{field}: there is no {what} {name!r}. {advice}")
 
 
-def merged(base: Any, over: Any) -> Any:
-    """`over` laid on `base`, mapping by mapping. An entry with another `use` starts afresh."""
-    if not (isinstance(base, Mapping) and isinstance(over, Mapping)):
-        return over
-    if "use" in over and over["use"] != base.get("use"):
-        return over
-    return {**base, **{key: merged(base.get(key), value) for key, value in over.items()}}
+def nested(path: str, value: JsonValue) -> Any:
+    """`{"budget": {"epochs": 3}}` for `budget.epochs` and 3."""
+    return reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), value)
 
 
 def is_builtin(use: str, kind: Kind) -> bool:
@@ -51,22 +50,37 @@ def takes_budget(use: str, settings: Mapping[str, object], root: Path) -> bool:
     return "budget" in settings or (use.endswith(".py") and declares_budget(root / use))
 
 
-def filled(design: Design, root: Path) -> Design:
-    """The design with today's defaults wherever a built-in component has no setting."""
+def filled(design: Design, root: Path, locked: Mapping[str, Any] | None = None) -> Design:
+    """The design under today's names, with a default wherever a built-in component has no setting.
+
+    `locked` is the design in the protocol's lock, as JSON. A stored design is its own.
+    """
+    locked = design.model_dump(mode="json") if locked is None else locked
     sections: dict[str, dict[str, Use]] = {section: {} for section in SECTIONS}
     for section, kind in SECTIONS.items():
         for name, use in getattr(design, section).items():
             with at(f"{section}.{name}"):
-                sections[section][name] = _filled(use, kind, root)
+                sections[section][name] = _filled(use, kind, locked.get(section, {}).get(name, {}))
     return design.model_copy(update=sections)
 
 
-def _filled(use: Use, kind: Kind, root: Path) -> Use:
+def _filled(use: Use, kind: Kind, locked: Mapping[str, Any]) -> Use:
     if use.is_plugin and PurePath(use.use).is_absolute():
         raise InputError("use: give the plug-in's path from the project's folder.")
     if not is_builtin(use.use, kind):
         return use
-    return use.model_copy(update={"settings": use.build(kind, root).model_dump(mode="json")})
+    component = builtin(kind, use.use)
+    settings = component.renamed(use.settings)
+    if locked.get("use") == use.use:
+        frozen = component.renamed(locked["settings"])
+        for name, values in component.former_defaults.items():
+            for former in (nested(name, value) for value in values):
+                # The lock has that value, or is older than the setting.
+                if merged(former, frozen) == merged(frozen, former):
+                    settings = merged(former, settings)
+    built, unmet = component.configured(settings)
+    tune = {"tune": component.renamed(use.tune)} if isinstance(use, LearnerUse) else {}
+    return use.model_copy(update={"settings": built.model_dump(mode="json") | unmet, **tune})
 
 
 def differences(stored: Design, current: Design, root: Path) -> list[str]:
@@ -75,7 +89,7 @@ def differences(stored: Design, current: Design, root: Path) -> list[str]:
         return []
     # A design that today's components refuse is compared as it was stored.
     with suppress(InputError):
-        stored = filled(stored, root)
+        stored, current = filled(stored, root), filled(current, root)
     return list(changed_fields(stored.substance(), current.substance()))
 
 

@@ -1,17 +1,16 @@
 """Checks that a design's worlds, learners, metrics and gates suit one another."""
 
 from collections.abc import Mapping
-from functools import reduce
 from math import prod
 from pathlib import Path
 from typing import Any
 
-from unitmech.component import Kind, Use
+from unitmech.code import check_imports
+from unitmech.component import Kind, Use, merged
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.design import Design, LearnerUse
 from unitmech.evidence.protocol.gates import Gate
-from unitmech.evidence.protocol.settings import at, is_builtin, merged, require
-from unitmech.imports import check_lockable
+from unitmech.evidence.protocol.settings import at, is_builtin, nested, require
 
 MAX_GRID = 1_000
 
@@ -24,8 +23,9 @@ def check_design(design: Design, root: Path, plugins: bool = False) -> None:
         for name, use in uses.items():
             if plugins or is_builtin(use.use, kind):
                 with at(f"{kind}s.{name}"):
-                    check_lockable(use, kind, root)
-                    components[name] = use.build(kind, root)
+                    if kind == "learner" and plugins:
+                        check_imports(use, root)
+                    components[name] = use.build(kind, root, to_run=plugins)
         return components
 
     worlds, metrics = built("world", design.worlds), built("metric", design.metrics)
@@ -58,8 +58,8 @@ def _check_grid(use: LearnerUse, root: Path, can_build: bool) -> None:
         raise InputError(f"the grid is over the limit of {MAX_GRID:,} points.")
     for path, values in use.tune.items() if can_build else ():
         for value in values:
-            change: Any = reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), value)
-            Use(use=use.use, settings=merged(use.settings, change)).build("learner", root)
+            point = Use(use=use.use, settings=merged(use.settings, nested(path, value)))
+            point.build("learner", root, to_run=False)
 
 
 def _check_budgets(learners: dict[str, Any], design: Design) -> None:

@@ -8,6 +8,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes, Replication
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.settings import filled
 from unitmech.files import derive_seed
 from unitmech.pipeline.execution import run_design
 from unitmech.pipeline.retraining.rerun import part_of, require_runnable
@@ -28,7 +29,7 @@ def seeds_from(phrase: str, design: Design) -> list[int]:
 
 
 def replicate(project: Project, run: Run, phrase: str, notes: Notes) -> None:
-    design = run.record.design
+    design = filled(run.record.design, project.root)
     settings = {setting for gate in design.gates for setting in gate.settings()}
     models = {model for gate in design.gates for model in (gate.candidate, *gate.rivals())}
     part = part_of(design, settings, models, seeds_from(phrase, design))

@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from unitmech.code import own_files
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
+from unitmech.evidence.protocol.settings import filled
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.retraining.leak import prediction_digests, replace_sealed, trained_again
@@ -42,14 +44,14 @@ def _jobs_in(scratch: Path, project: Project, pick: Pick) -> list[Ticket]:
     # A leak shows only where it could happen, so the firewall is no higher than the run's was.
     if config.firewall == "auto" and pick.run.record.firewall == "process":
         config = config.model_copy(update={"firewall": "process"})
-    design, root = pick.design(), project.root.resolve()
+    design, root = filled(pick.design(), project.root), project.root.resolve()
     jobs = plan_jobs(design, replace(project, root=root, config=config), scratch / "results")[:-1]
-    for use in design.learners.values():
-        if use.is_plugin:
-            if not (copy := (scratch / use.use).resolve()).is_relative_to(scratch):
-                raise InputError(f"the plug-in {use.use} lies outside the project's folder.")
+    for file in own_files(design.learners.values(), root):
+        if file.is_relative_to(root):
+            if not (copy := (scratch / file.relative_to(root)).resolve()).is_relative_to(scratch):
+                raise InputError(f"the plug-in {file} lies outside the project's folder.")
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(root / use.use, copy)
+            shutil.copyfile(file, copy)
     return [
         job.model_copy(update={"root": scratch, "hidden": [*job.hidden, root]})
         if isinstance(job, TrainTicket)

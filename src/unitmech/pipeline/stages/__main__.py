@@ -8,10 +8,8 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
-from unitmech.code import source_digests
-from unitmech.component import Use
 from unitmech.errors import DamagedError, InputError
-from unitmech.files import write_text
+from unitmech.files import file_digest, write_text
 from unitmech.pipeline.stages import tickets
 from unitmech.pipeline.stages.supervisor import in_words
 
@@ -42,9 +40,8 @@ def main(stage: str, path: str) -> None:
 
 def _check_code(ticket: tickets.Ticket) -> None:
     """A job that waited in a queue must not store edited code's results under the old key."""
-    uses = [Use(use=name) for name in ticket.code]
     for name, planned in ticket.code.items():
-        if source_digests(ticket.stage, uses, ticket.root)[name] != planned:
+        if file_digest(Path(name)) != planned:
             raise InputError(f"{name} was edited after this run began. Run again.")
 
 
