@@ -35,8 +35,9 @@ STAGES: dict[str, Kind | None] = {
 """Each stage that can affect numbers, and the kind of component that it runs."""
 
 _LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
+_STANDARD = {"unitmech", "__main__", "", *sys.stdlib_module_names}
 # Locks and records name the versions of these already, or no number depends on them.
-_KNOWN = {*_LIBRARIES, "sklearn", "pydantic", "unitmech", "__main__", "", *sys.stdlib_module_names}
+_KNOWN = {*_LIBRARIES, "sklearn", "pydantic", *_STANDARD}
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Code:
     """It depends on no path, so it is the same on every machine."""
     files: dict[Path, str]
     """The SHA-256 of each file, of this package or of the user's, as it was read for `digest`."""
+    packages: frozenset[str]
+    """The top-level names that those files import, less the standard library's and our own."""
 
 
 def stage_code(stage: str, uses: Iterable[Use], root: Path) -> Code:
@@ -112,17 +115,19 @@ def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
         entries |= {f"evidence.gates.{p.stem}" for p in PACKAGE.glob("evidence/gates/[!_]*.py")}
     names = {above for entry in entries for above in lineage(f"unitmech.{entry}")}
     found: dict[str, tuple[Path, str]] = {}
+    ours: set[str] = set()
     for use in uses:
         modules, imported = _users(use, root)
         names |= imported
         found |= {_label(m, root): (m.file, _sha256(m)) for m in modules if m.file}
     for module in reached(_ours_among(names), lambda module: _ours_among(module.imports)):
         found |= _our_files(module)
+        ours |= module.imports
     # Of the registry, only the entries in use count. Another component's arrival changes no key.
     hashes = {label: sha for label, (_, sha) in found.items() if label != "unitmech/registry.py"}
-    packages = {name: installed(name) for name in names - _KNOWN if "." not in name}
-    packages = {name: copy for name, copy in packages.items() if copy}
-    return Code(digest([sorted(classes), hashes, packages]), dict(found.values()))
+    packages = frozenset(name for name in names | ours if "." not in name) - _STANDARD
+    copies = {name: copy for name in (packages & names) - _KNOWN if (copy := installed(name))}
+    return Code(digest([sorted(classes), hashes, copies]), dict(found.values()), packages)
 
 
 def _users(use: Use, root: Path) -> tuple[list[Module], set[str]]:
