@@ -3,6 +3,8 @@
 from typing import Literal
 
 Kind = Literal["world", "corruption", "learner", "metric"]
+Better = Literal["lower", "higher", "neither"]
+Replicates = Literal["independent", "resplits", "identical"]
 
 LEARNING = ("estimators", "learners", "methods", "training", "models", "tables", "laws")
 """The packages that a learner may import, and that stay readable inside the firewall."""

@@ -1,6 +1,7 @@
 """A metric joins one cell's prediction to the sealed truth."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -8,6 +9,7 @@ from pydantic import JsonValue
 
 from unitmech.component import Component
 from unitmech.methods.base import Prediction
+from unitmech.registry import Better
 from unitmech.rows import PublicRows
 from unitmech.worlds.base import SealedTruth
 
@@ -29,6 +31,11 @@ class Case:
 class Metric(Component, ABC):
     columns: ClassVar[tuple[str, ...]]
     """The columns that it adds to the cell table."""
+    better: ClassVar[Better | Mapping[str, Better]] = "neither"
+    """Which values are better: one word for all columns, or a word for each that has a direction.
+
+    Learners can be compared, or tuned, only on a column that says `lower` or `higher`.
+    """
     unstable: ClassVar[tuple[str, ...]] = ()
     """Those that have no expectation in a heavy-tailed world, where no gate may use them."""
     needs_oracle: ClassVar[bool] = False

@@ -26,6 +26,7 @@ class EffectErrors(Metric):
         "ate_estimate", "ate_error", "ate_bias", "ate_coverage", "ate_width",
         "att_estimate", "att_error", "att_bias", "att_coverage", "att_width",
     )  # fmt: skip
+    better = dict.fromkeys(("pehe", "ate_error", "att_error"), "lower")
 
     def measure(self, case: Case) -> dict[str, float]:
         extras, truth, scores = case.prediction.extras, case.truth, {}
@@ -85,6 +86,7 @@ class DonorScores(Metric):
     columns = (
         "soft_error", "soft_bias", "soft_coverage", "soft_width", "weight_drift", "weight_mismatch",
     )  # fmt: skip
+    better = dict.fromkeys(("soft_error", "weight_drift", "weight_mismatch"), "lower")
     needs_oracle = True
 
     def measure(self, case: Case) -> dict[str, float]:

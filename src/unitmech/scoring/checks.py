@@ -34,6 +34,7 @@ class TypeChecks(ExactGaps):
         "attribution_gap",
         "bounds_excess",
     )
+    better = "lower"
 
     def measure(self, case: Case) -> dict[str, float]:
         gaps = super().measure(case)
@@ -61,6 +62,7 @@ class AffineChecks(ExactGaps):
         "best_parameters_gap",
         "remainder_ratio",
     )
+    better = dict.fromkeys(set(columns) - {"remainder_ratio"}, "lower")
 
     def measure(self, case: Case) -> dict[str, float]:
         gaps, found, exact = super().measure(case), case.prediction.extras, case.truth.extras

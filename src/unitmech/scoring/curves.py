@@ -16,6 +16,7 @@ class CurveErrors(Metric):
     """
 
     columns = ("curve_error", "curve_error_inside", "curve_error_outside", "cdf_error")
+    better = "lower"
     needs_oracle = True
 
     def measure(self, case: Case) -> dict[str, float]:
@@ -45,6 +46,7 @@ class OracleGap(Metric):
     """
 
     columns = ("oracle_error", "oracle_prior_error", "oracle_gap", "oracle_distance")
+    better = dict.fromkeys(("oracle_gap", "oracle_distance"), "lower")
     needs_oracle = True
 
     def measure(self, case: Case) -> dict[str, float]:

@@ -18,6 +18,7 @@ class DoseErrors(Metric):
     """
 
     columns = ("root_mise", "root_mise_inside", "root_mise_outside", "amse")
+    better = "lower"
     needs_oracle = True
 
     def measure(self, case: Case) -> dict[str, float]:
@@ -61,6 +62,7 @@ class DoseDiagnostics(Metric):
         *("band_coverage", "band_width", "flagged_share"),
         *("support_agreement", "unsupported_marked", "supported_kept"),
     )
+    better = dict.fromkeys(("support_agreement", "unsupported_marked", "supported_kept"), "higher")
 
     def measure(self, case: Case) -> dict[str, float]:
         extras, exact = case.prediction.extras, case.truth.supported

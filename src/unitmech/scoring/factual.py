@@ -15,6 +15,7 @@ class PointErrors(Metric):
     """
 
     columns = ("rmse", "mae", "rmse_scaled", "mae_scaled", "median_error")
+    better = "lower"
     unstable = ("rmse", "mae", "rmse_scaled", "mae_scaled")
 
     def measure(self, case: Case) -> dict[str, float]:
@@ -47,6 +48,7 @@ class LawScores(Metric):
 
     unstable = tuple(f"pinball_{level}" for level in _PINBALL)
     columns = ("nll", *unstable, "pit_error", "coverage_80", "width_80", "coverage_90", "width_90")
+    better = dict.fromkeys(("nll", *unstable, "pit_error"), "lower")
 
     def measure(self, case: Case) -> dict[str, float]:
         law, outcome = case.prediction.factual, case.truth.outcome

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 from unitmech.component import Component, Source
 from unitmech.laws import Law
+from unitmech.registry import Replicates
 from unitmech.rows import Array, PublicRows
 
 ResultKind = Literal["table", "curve", "treatment", "dose", "check"]
@@ -47,6 +48,11 @@ class Folders:
 class World(Component, ABC):
     kind: ClassVar[ResultKind] = "table"
     """Decides which plots the report draws."""
+    replicates: ClassVar[Replicates | None] = None
+    """Whether seeds draw new rows, split the same rows anew, or leave the test rows as they are.
+
+    A gate's test depends on it. Where it is left out, the world's sources and draws decide.
+    """
 
     @property
     def has_oracle(self) -> bool:

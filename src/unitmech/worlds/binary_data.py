@@ -32,6 +32,7 @@ class Ihdp(TwoArmDataset):
     """
 
     dataset = "ihdp"
+    replicates = "independent"
 
     def draw(self, seed: int, folders: Folders) -> Draw:
 
@@ -52,6 +53,7 @@ class Acic(TwoArmDataset):
     """
 
     dataset = "acic2016"
+    replicates = "independent"
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         import pandas as pd
@@ -82,6 +84,7 @@ class Lalonde(TwoArmDataset):
     """
 
     dataset = "lalonde"
+    replicates = "identical"
 
     controls: Literal["experiment", "psid", "cps"] = "experiment"
 

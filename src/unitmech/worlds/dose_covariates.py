@@ -14,6 +14,8 @@ from unitmech.worlds.dose import DOSES, DoseWorld, Trial
 
 
 class CovariateDoses(DoseWorld, ABC):
+    replicates = "independent"
+
     covariates: str | None = None
     """A table or an `.npy` matrix, a row a unit. Without one, stand-in covariates are simulated."""
     units: int = Field(2000, ge=20, le=1_000_000)

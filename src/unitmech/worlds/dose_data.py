@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from unitmech.errors import InputError
+from unitmech.registry import Replicates
 from unitmech.rows import Array, Rows
 from unitmech.tables.fetching import fetch
 from unitmech.worlds.base import Draw, Folders, ResultKind, SealedTruth, Source, World
@@ -33,6 +34,14 @@ class IhdpDoses(DoseWorld):
     @property
     def dataset(self) -> str:
         return "ihdp_covariates" if self.draws == "fresh" else "ihdp_dose_draw"
+
+    @property
+    def replicates(self) -> Replicates:  # type: ignore[override]
+        return "independent" if self.draws == "fresh" else "resplits"
+
+    @property
+    def test_share(self) -> float:
+        return _TESTED / 747
 
     def sources(self, folders: Folders) -> list[Source]:
         return [catalogued(self.dataset)]
@@ -91,6 +100,7 @@ class ObservedDoses(World):
     """
 
     kind: ClassVar[ResultKind] = "dose"
+    replicates = "resplits"
 
     dataset: str
     dose: str

@@ -28,6 +28,8 @@ class TableWorld(World, Reading):
     The seed draws the rows and their split. Features are encoded from the training rows.
     """
 
+    replicates = "resplits"
+
     dataset: str | None = None
     path: str | None = None
     target: str | None = None
@@ -53,6 +55,10 @@ class TableWorld(World, Reading):
         if abs(sum(self.split) - 1) > 1e-9:
             raise ValueError("the shares of `split` must add up to 1.")
         return self
+
+    @property
+    def test_share(self) -> float:
+        return self.split[2]
 
     def sources(self, folders: Folders) -> list[Source]:
         if self.dataset is not None:

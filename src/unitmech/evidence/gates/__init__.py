@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from unitmech.errors import InputError
 from unitmech.evidence.celltable import CellTable, IncompleteError
 from unitmech.evidence.gates.results import (
     CheckResult,
@@ -32,8 +33,13 @@ def judge(measurements: Measurements) -> list[GateResult]:
 
 
 def judge_cells(
-    design: Design, cells: Sequence[CellResult], faults: Sequence[str] = ()
+    design: Design,
+    cells: Sequence[CellResult],
+    faults: Sequence[str] = (),
+    version: int = GATE_VERSION,
 ) -> list[GateResult]:
+    if not 1 <= version <= GATE_VERSION:
+        raise InputError(f"this unitmech has no gate version {version}. Upgrade unitmech.")
     table = CellTable(design, cells)
     broken = "; ".join([*faults, *table.surplus()[:1]])
     return [

@@ -103,6 +103,8 @@ class CheckGate(_GateOverWorlds):
     """The value becomes a ratio to the smallest of these learners' values."""
     low: float | None = None
     high: float | None = None
+    exact: bool = False
+    """An identity or a contract, which every cell must meet. It has no sampling error."""
 
     @model_validator(mode="before")
     @classmethod
