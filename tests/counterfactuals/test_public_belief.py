@@ -82,11 +82,11 @@ def test_attributions_need_a_coupling_and_lie_inside_the_bounds(beliefs, family)
 
 def test_bad_arguments_name_their_cause(beliefs):
     belief = beliefs["gaussian"]
-    with pytest.raises(InputError, match="y has 3 values for 400 rows"):
+    with pytest.raises(InputError, match="outcome must be a finite number for each of 400"):
         belief.update(QUERY, OUTCOME[:3])
     with pytest.raises(InputError, match="event_share must be above 0"):
         belief.update(QUERY, OUTCOME, event_share=0)
-    with pytest.raises(InputError, match="threshold is NaN"):
+    with pytest.raises(InputError, match="threshold must be a finite"):
         belief.bounds([[0.0]], [[1.0]], np.nan)
     with pytest.raises(InputError, match="batches of up to 223"):
         belief.attribute([[0.0]], [[1.0]], 12, "shared", sampling=Sampling(particles=100_000))

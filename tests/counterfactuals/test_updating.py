@@ -7,8 +7,8 @@ from scipy import integrate, stats
 from unitmech.errors import InputError
 from unitmech.laws import Mixture, Stable, gaussian
 from unitmech.laws.beliefs import FiniteTypes, LinearBelief, NonlinearBelief, Sampling
+from unitmech.laws.beliefs.linear import StudentBelief
 from unitmech.laws.beliefs.nonlinear import condense
-from unitmech.laws.beliefs.student import StudentBelief
 from unitmech.laws.propagation import Affine, bilinear_terms
 
 MATRIX = np.array([[0.2, 0.5], [1.0, 0.6], [-0.5, 1.2]])

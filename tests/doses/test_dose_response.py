@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from unitmech import DoseResponse
 from unitmech.errors import InputError
-from unitmech.estimators.dose_belief import SupportWarning
+from unitmech.estimators.dose_response import SupportWarning
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.learners.dose_unit import DoseUnit
 from unitmech.methods.base import Task
@@ -18,7 +18,7 @@ from unitmech.methods.dose.curves import Members
 from unitmech.rows import LEAST_DENSITY, Rows
 from unitmech.worlds.dose import GappedDoses
 
-pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.dose_belief.SupportWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.dose_response.SupportWarning")
 
 WORLD = GappedDoses(shape="wave")
 ALONG = np.linspace(0.02, 0.98, 40)

@@ -98,7 +98,7 @@ def test_a_belief_answers_along_its_local_slopes(fitted):
     np.testing.assert_allclose(slopes[:, [0, 2, 3]].mean(0), [2, 0, 0], atol=0.1)
     assert np.corrcoef(slopes[:, 1], np.cos(2 * X[:, 1]))[0, 1] > 0.85
     with pytest.raises(ValueError, match="read-only"):
-        belief.location[0] = 0
+        belief.coordinates.location[0] = 0
 
 
 def test_a_separate_query_gives_each_unit_its_own_response():

@@ -64,7 +64,7 @@ def test_one_abduction_serves_all_21_queries(monkeypatch):
 def test_a_belief_cannot_be_changed():
     belief = Unit(budget={"epochs": 1}).fit(TASK).abduct(PUBLIC.test.evidence)
     with pytest.raises(ValueError, match="read-only"):
-        belief.coordinates["location"][0] = 0
+        belief.coordinates.location[0] = 0
     with pytest.raises(FrozenInstanceError):
         belief.coordinates = {}
 

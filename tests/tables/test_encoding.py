@@ -7,7 +7,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from unitmech.errors import InputError
-from unitmech.estimators.inputs import as_table
+from unitmech.estimators.validation import as_table
 from unitmech.tables.encoding import MAX_INDICATORS, Encoder
 
 

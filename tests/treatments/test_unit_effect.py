@@ -10,8 +10,8 @@ from treatments.samples import confounded, rmse, study
 
 from unitmech import DiscoCATE, UnitEffect
 from unitmech.errors import InputError
-from unitmech.estimators.arms import as_labels, find_arms
 from unitmech.estimators.treatment import EffectWarning
+from unitmech.estimators.validation import as_labels, find_arms
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,8 @@ import pandas as pd
 
 from unitmech.analysis.variables import Variables
 from unitmech.errors import InputError
-from unitmech.estimators.arms import find_arms
-from unitmech.estimators.treatment import EffectWarning
-from unitmech.estimators.unit_effect import UnitEffect
+from unitmech.estimators.treatment import EffectWarning, UnitEffect
+from unitmech.estimators.validation import find_arms
 from unitmech.methods.binary.sample import standardise
 from unitmech.methods.binary.scores import Estimate, Scores
 from unitmech.rows import Array

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from unitmech.errors import InputError
-from unitmech.estimators.inputs import as_table, fit_encoder
+from unitmech.estimators.validation import as_table, fit_encoder
 from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder
 
@@ -42,7 +42,7 @@ class Estimator(BaseEstimator):
         if name != cls.__name__:
             raise InputError(f"{path} holds a {name}, not a {cls.__name__}.")
         loaded = cls()
-        vars(loaded).update(attributes)
+        loaded.__dict__.update(attributes)
         return loaded
 
     def _fit_encoder(self, X: Any) -> Array:

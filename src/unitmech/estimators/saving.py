@@ -38,7 +38,7 @@ from unitmech.methods.dose.posterior import CurveAbduction
 from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
 from unitmech.methods.dose.support import DoseCells, Support
 from unitmech.methods.folds import Ensemble
-from unitmech.methods.regression.belief import Mechanism, Regressor
+from unitmech.methods.regression.belief import RegressionMechanism, Regressor
 from unitmech.methods.regression.calibration import Calibration
 from unitmech.methods.regression.features import Features
 from unitmech.methods.regression.surface import Patch, Surface
@@ -74,7 +74,7 @@ PARTS: dict[str, type] = {
     "gaussian process block": Patch,
     "outcome transform": Warp,
     "rank features": Features,
-    "regression mechanism": Mechanism,
+    "regression mechanism": RegressionMechanism,
     "regressor": Regressor,
     # Binary treatments
     "aipw scores": Scores,

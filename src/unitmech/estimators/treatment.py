@@ -1,4 +1,4 @@
-"""What the estimators of a binary treatment's effect share, in EconML's calling conventions."""
+"""`UnitEffect` and `DiscoCATE`: a binary treatment's effects, in EconML's calling conventions."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -10,14 +10,28 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from unitmech.errors import CellError, InputError
-from unitmech.estimators.arms import as_arms, as_labels, as_outcome, find_arms
 from unitmech.estimators.base import Estimator
-from unitmech.estimators.inputs import RandomState, as_seed, as_vector
-from unitmech.learners.binary import EffectLearner
+from unitmech.estimators.validation import (
+    RandomState,
+    as_arms,
+    as_labels,
+    as_outcome,
+    as_seed,
+    as_vector,
+    find_arms,
+)
+from unitmech.laws import Law
+from unitmech.learners import binary
+from unitmech.learners.binary import DiscoCate, EffectLearner
 from unitmech.methods.base import Task
+from unitmech.methods.binary.belief import EffectBelief
+from unitmech.methods.binary.donors import DonorModel
 from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel
 from unitmech.methods.binary.scores import Estimate
 from unitmech.rows import Array, Rows
+from unitmech.schema import validate
+
+MAX_WEIGHTS = 100_000_000
 
 
 class EffectWarning(UserWarning):
@@ -141,3 +155,101 @@ def _known(propensity: Any, rows: int) -> dict[str, Array]:
             "could get only one arm has no overlap: drop it."
         )
     return {"propensity": chance}
+
+
+class UnitEffect(TreatmentEstimator):
+    """Effects of a binary treatment, from one belief a unit that is answered at both arms.
+
+    `categories` is (control, treated). `estimand="mean"` keeps to means even under noise that is
+    heavy-tailed on both sides, where `"auto"` turns to locations.
+    """
+
+    def __init__(
+        self,
+        *,
+        categories: Sequence[Any] | str = "auto",
+        estimand: str = "auto",
+        folds: int = 5,
+        random_state: RandomState = None,
+    ) -> None:
+        self.categories = categories
+        self.estimand = estimand
+        self.folds = folds
+        self.random_state = random_state
+
+    def abduct(self, X: Any) -> EffectBelief:
+        """A read-only belief. Its `respond` takes 0 for the control and 1 for the treated."""
+        evidence = self._encode(X)
+        return self.model_.abduct(evidence)
+
+    def predict_dist(self, X: Any, T: Any) -> Law:
+        """The outcome's law under the treatment label `T`: one, or one a row."""
+        belief = self.abduct(X)
+        return belief.respond(as_arms(T, self.categories_, "T", len(belief.location)))
+
+    def _learner(self) -> EffectLearner:
+        return validate(binary.UnitEffect, {"estimand": self.estimand, "folds": self.folds})
+
+    def _keep(self, predictor: EffectModel) -> None:
+        self.model_ = predictor
+
+    def _estimate(self, evidence: Array) -> tuple[Estimate, Array]:
+        return self.model_.estimate(evidence)
+
+    def _effects(self, evidence: Array) -> tuple[Array, Array]:
+        return self.model_.effects(evidence)
+
+
+class DiscoCATE(TreatmentEstimator):
+    """Averages cross-fitted AIPW scores over training rows whose beliefs are like a unit's.
+
+    Intervals are for that soft population's effect, which need not be the unit's own. After `fit`,
+    `scores_` holds the donors' scores, and `route_` the `bandwidth`, or for `route="inversion"`
+    the `ridge`, the `condition` and the solved `curve`.
+    """
+
+    def __init__(
+        self,
+        *,
+        route: str = "neighbours",
+        abduction: str = "gaussian",
+        bandwidth: float | None = None,
+        categories: Sequence[Any] | str = "auto",
+        estimand: str = "auto",
+        folds: int = 5,
+        random_state: RandomState = None,
+    ) -> None:
+        self.route = route
+        self.abduction = abduction
+        self.bandwidth = bandwidth
+        self.categories = categories
+        self.estimand = estimand
+        self.folds = folds
+        self.random_state = random_state
+
+    def weights(self, X: Any) -> Array:
+        """(rows of X, training rows). Each row sums to one, and `weights @ scores_` is `effect`."""
+        evidence = self._encode(X)
+        if len(evidence) * len(self.scores_) > MAX_WEIGHTS:
+            raise InputError(
+                f"the weights of {len(evidence):,} rows on {len(self.scores_):,} donors would be "
+                f"too large. Ask for at most {MAX_WEIGHTS // len(self.scores_):,} rows at a time."
+            )
+        return self.donors_.weights(evidence)
+
+    def effective_sample_size(self, X: Any) -> Array:
+        """One over the sum of each row's squared weights."""
+        evidence = self._encode(X)
+        return self.donors_.estimate(evidence).effective_size
+
+    def _learner(self) -> EffectLearner:
+        names = "route", "abduction", "bandwidth", "estimand", "folds"
+        return validate(DiscoCate, {name: getattr(self, name) for name in names})
+
+    def _keep(self, predictor: DonorModel) -> None:
+        self.donors_, self.model_ = predictor, predictor.effects
+        self.route_, self.scores_ = predictor.route, predictor.effects.scores.values
+
+    def _estimate(self, evidence: Array) -> tuple[Estimate, Array]:
+        estimate, _, supported = self.donors_.estimate(evidence)
+        return estimate, supported

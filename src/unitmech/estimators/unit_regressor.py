@@ -1,6 +1,8 @@
 """Regression that resists bad labels, with scikit-learn's interface."""
 
 import warnings
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,10 +12,18 @@ from sklearn.base import RegressorMixin
 from threadpoolctl import threadpool_limits
 
 from unitmech.errors import CellError, InputError
-from unitmech.estimators import inputs
 from unitmech.estimators.base import Estimator
-from unitmech.estimators.belief import Belief
+from unitmech.estimators.validation import (
+    RandomState,
+    as_query,
+    as_seed,
+    as_table,
+    as_vector,
+    as_weights,
+    fit_encoder,
+)
 from unitmech.laws import Law
+from unitmech.laws.beliefs import Belief
 from unitmech.learners.regression import UnitRegressorLearner
 from unitmech.methods.regression.fit import fit_regressors
 from unitmech.rows import Array, Rows
@@ -62,7 +72,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         hidden: tuple[int, ...] | None = None,
         epochs: int | None = None,
         learning_rate: float = 0.01,
-        random_state: inputs.RandomState = None,
+        random_state: RandomState = None,
     ) -> None:
         self.abduction = abduction
         self.trust_labels = trust_labels
@@ -76,11 +86,11 @@ class UnitRegressor(RegressorMixin, Estimator):
     def fit(self, X: Any, y: ArrayLike, sample_weight: Any = None, *, query: Any = None) -> Self:
         """With a `query`, `X` is evidence alone, and the response is linear in the query."""
         settings = self.get_params()
-        seed = inputs.as_seed(settings.pop("random_state"))
+        seed = as_seed(settings.pop("random_state"))
         learner = validate(UnitRegressorLearner, settings, type(self).__name__)
-        table = inputs.as_table(X)
-        outcome = inputs.as_vector(y, "y", len(table))
-        weight = inputs.as_weights(sample_weight, len(table))
+        table = as_table(X)
+        outcome = as_vector(y, "y", len(table))
+        weight = as_weights(sample_weight, len(table))
         kept = np.flatnonzero(weight)
         query_encoder, asked = _fit_query(query, len(table), kept)
         rows = Rows(self._fit_encoder(table.take(kept, axis=0)), asked, outcome[kept])
@@ -135,22 +145,33 @@ class UnitRegressor(RegressorMixin, Estimator):
 
         Without a separate query these are implied by the model, and are not causal effects.
         """
-        belief, index = self.abduct(X), X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(belief.slopes, index, belief.encoder.names)
+        evidence, index = self._encode(X), X.index if isinstance(X, pd.DataFrame) else None
+        names = (self.query_encoder_ or self.encoder_).names
+        return pd.DataFrame(self.regressor_.slopes(evidence), index, names)
 
     def _abduct(self, evidence: Array) -> Belief:
-        return Belief(self.regressor_.abduct(evidence), self.query_encoder_ or self.encoder_)
+        basis = partial(_encode_query, self.query_encoder_ or self.encoder_)
+        return replace(self.regressor_.abduct(evidence), basis=basis)
+
+
+def _encode_query(encoder: Encoder, query: Any, units: int) -> Array:
+    encoded = encoder.transform(as_query(query, len(encoder.columns)))
+    if len(encoded) not in (1, units):
+        raise InputError(
+            f"there are {len(encoded)} queries for {units} units. Give one a unit, or one for all."
+        )
+    return np.broadcast_to(encoded, (units, encoded.shape[1]))
 
 
 def _fit_query(query: Any, rows: int, kept: Array) -> tuple[Encoder | None, Array]:
     """The query's encoder, and its `kept` rows encoded. No query is a matrix with no columns."""
     if query is None:
         return None, np.empty((len(kept), 0))
-    query = inputs.as_query(query.to_frame() if isinstance(query, pd.Series) else query)
+    query = as_query(query.to_frame() if isinstance(query, pd.Series) else query)
     if len(query) != rows:
         raise InputError(f"the query has {len(query)} rows, but X has {rows}. Give one a row.")
     query = query.take(kept, axis=0)
-    encoder = inputs.fit_encoder(query, "the query")
+    encoder = fit_encoder(query, "the query")
     asked = encoder.transform(query)
     if not np.ptp(asked, axis=0).any():
         raise InputError("the query never varies, so no response to it can be learned.")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 from pydantic import Field
@@ -67,7 +67,7 @@ class BayesTypes(Calculation):
         laws, bounds = stack([*map(belief.respond, grid)]), belief.bounds(baseline, query, 0.5)
         extras = {
             "posterior": belief.weights,
-            "exact_update": belief.update(factual, rows.y).weights,
+            "exact_update": cast(FiniteTypes, belief.update(factual, rows.y)).weights,
             "sampled_update": belief.update_by_sampling(factual, rows.y).weights,
             "law": laws.mean(),
             "attribution": np.array(belief.attribute(baseline, query, 0.5, self.coupling)),

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from unitmech.laws import Law, Stable, gaussian, stack
-from unitmech.laws.beliefs import NonlinearBelief, Sampling, StateBelief
+from unitmech.laws.beliefs import Belief, NonlinearBelief, Sampling
 from unitmech.laws.beliefs.nonlinear import condense
 from unitmech.rows import Array, PublicRows, Rows
 from unitmech.worlds.base import Draw, Folders, SealedTruth, World
@@ -78,7 +78,7 @@ class SameUnit(World):
     def _truth(self, test: Rows, grid: Array, state_law: Stable, state: Array) -> SealedTruth:
         queries = [np.tile(query, (len(test), 1)) for query in grid]
 
-        def curves(belief: StateBelief) -> Law:
+        def curves(belief: Belief) -> Law:
             return stack([condense(belief.respond(query)) for query in queries])
 
         prior = NonlinearBelief(state_law, self.mechanism, sampling=self.oracle)

@@ -1,20 +1,23 @@
-"""Beliefs about units' states, each joined to a mechanism: respond, update once, attribute."""
+"""Beliefs about units, each joined to a mechanism: respond, update once, bound and attribute."""
 
-from unitmech.laws.beliefs.attribution import Attribution, Bounds, Coupling, attribution_bounds
-from unitmech.laws.beliefs.base import StateBelief
+from unitmech.laws.beliefs.base import Attribution, Belief, Bounds, Coupling, attribution_bounds
 from unitmech.laws.beliefs.finite import FiniteTypes
+from unitmech.laws.beliefs.fitted import Family, FittedBelief, Mechanism
 from unitmech.laws.beliefs.importance import Sampling
 from unitmech.laws.beliefs.linear import LinearBelief
 from unitmech.laws.beliefs.nonlinear import NonlinearBelief
 
 __all__ = [
     "Attribution",
+    "Belief",
     "Bounds",
     "Coupling",
+    "Family",
     "FiniteTypes",
+    "FittedBelief",
     "LinearBelief",
+    "Mechanism",
     "NonlinearBelief",
     "Sampling",
-    "StateBelief",
     "attribution_bounds",
 ]

@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unitmech.errors import InputError
-from unitmech.laws.beliefs.attribution import Coupling
-from unitmech.laws.beliefs.base import StateBelief
+from unitmech.laws.beliefs.base import Belief, Coupling
 from unitmech.laws.beliefs.importance import Sampling, resample
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.simple import Point
 from unitmech.rows import Array
 
 
-@dataclass(frozen=True, eq=False)
-class FiniteTypes(StateBelief):
+@dataclass(frozen=True, eq=False, repr=False)
+class FiniteTypes(Belief):
     """`weights` is (units, types). A query is an index along the second axis of `outcomes`.
 
     `outcomes` (types, queries, events) is the mechanism, and `events` (events,) the noise's law.
@@ -56,13 +55,13 @@ class FiniteTypes(StateBelief):
     def by_state(self, query: ArrayLike) -> Mixture:
         return Mixture(Mixture(Point(self._table(query)), self.events), self.weights)
 
-    def respond(self, query: ArrayLike) -> Mixture:
+    def _respond(self, query: ArrayLike) -> Mixture:
         chances = (self.weights[..., None] * self.events).reshape(len(self), -1)
         return Mixture(Point(self._table(query).reshape(chances.shape)), chances)
 
-    def update(self, query: ArrayLike, outcome: ArrayLike) -> "FiniteTypes":
-        weights = self.weights * self._likelihood(query, self._factual(outcome))
-        return replace(self, weights=_normalised(weights, "outcome"), updated=True)
+    def _condition(self, query: ArrayLike, outcome: Array) -> "FiniteTypes":
+        weights = self.weights * self._likelihood(query, outcome)
+        return replace(self, weights=_normalised(weights, "outcome"))
 
     def update_by_sampling(self, query: ArrayLike, outcome: ArrayLike) -> "FiniteTypes":
         """`update` through the sampler of the other beliefs, to hold against the exact answer."""

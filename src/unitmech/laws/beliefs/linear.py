@@ -6,20 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from unitmech.laws.beliefs.base import Particles, StateBelief
+from unitmech.laws.beliefs.base import Belief
 from unitmech.laws.beliefs.importance import resample
-from unitmech.laws.beliefs.nonlinear import mirrored
+from unitmech.laws.beliefs.nonlinear import Particles, mirrored
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.propagation import Affine, propagate
-from unitmech.laws.simple import Stable, gaussian
+from unitmech.laws.simple import Stable, StudentT, gaussian
 from unitmech.rows import Array
 
 # Arrays of (units, particles) that an attribution holds at once.
 _WORKING_COPIES = 6
 
 
-@dataclass(frozen=True, eq=False)
-class LinearBelief(StateBelief):
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearBelief(Belief):
     """`state` is (units, coordinates). `terms` takes queries, one a unit, to the mechanism there.
 
     Responses are in closed form. The update is exact for Gaussian coordinates and for points.
@@ -31,7 +31,7 @@ class LinearBelief(StateBelief):
     def __len__(self) -> int:
         return self.state.shape[0]
 
-    def respond(self, query: Array) -> Stable:
+    def _respond(self, query: Array) -> Stable:
         return propagate(self.state, self.terms(query))
 
     def by_state(self, query: Array) -> Mixture:
@@ -53,19 +53,19 @@ class LinearBelief(StateBelief):
         centres = np.reshape(terms.intercept, (-1, 1)) + shares
         return Stable(centres, np.reshape(terms.noise, (-1, 1)), self.state.alpha)
 
-    def _condition(self, query: Array, outcome: Array) -> StateBelief:
+    def _condition(self, query: Array, outcome: Array) -> Belief:
         if not self.state.scale.any():
-            return LinearBelief(self.state, self.terms, sampling=self.sampling, updated=True)
+            return self
         terms = self.terms(query)
         event = Event(self, terms, outcome - terms.centre(self.state.location))
         if self.state.alpha == 2:
-            return GaussianPosterior(event, updated=True)
+            return GaussianPosterior(event)
         # Given the variances that make each term Gaussian, the update is exact, so only they are
         # sampled. Draws of the state itself would blame a far outcome on the noise every time,
         # and still show a large effective sample size.
         variances, effective = resample(len(self), event.propose, event.log_weight, self.sampling)
         states = event.states(variances)
-        return Particles(states, self.mechanism, updated=True, effective_size=effective)
+        return Particles(states, self.mechanism, effective_size=effective)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +111,8 @@ class Event:
         return states
 
 
-@dataclass(frozen=True, eq=False)
-class GaussianPosterior(StateBelief):
+@dataclass(frozen=True, eq=False, repr=False)
+class GaussianPosterior(Belief):
     """Exact. The outcome correlates the coordinates, so it is kept as the prior and the event."""
 
     event: Event
@@ -120,7 +120,7 @@ class GaussianPosterior(StateBelief):
     def __len__(self) -> int:
         return len(self.event.prior)
 
-    def respond(self, query: Array) -> Stable:
+    def _respond(self, query: Array) -> Stable:
         centre, weights, noise = self._response(query)
         return Stable(centre, np.sqrt((weights**2).sum(-1) + noise**2), 2)
 
@@ -136,3 +136,39 @@ class GaussianPosterior(StateBelief):
         gain = (weights * scales).sum(-1) / (scales**2).sum(-1)
         centre = terms.centre(state.location) + gain * self.event.residual
         return centre, weights - gain[:, None] * scales, terms.noise
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StudentBelief(Belief):
+    """A Gaussian belief whose coordinates and event noise share one unknown scale a unit.
+
+    It is `normal` with its variances multiplied by stretch**2 * freedom / chi-square(freedom).
+    Responses are Student-t, and the update is exact: the outcome moves the centre as it would for
+    `normal`, and its size tells of the shared scale.
+    """
+
+    normal: Belief
+    freedom: float
+    stretch: Array | float = 1.0
+
+    def __len__(self) -> int:
+        return len(self.normal)
+
+    def _respond(self, query: Array) -> StudentT:
+        law = self.normal.respond(query)
+        return StudentT(law.mean(), self.stretch * np.sqrt(law.variance()), self.freedom)
+
+    def by_state(self, query: Array) -> Mixture:
+        given, centre = self.normal.by_state(query), self.normal.respond(query).mean()[:, None]
+        squares = self.sampling.stream(3).chisquare(self.freedom, given.weights.shape[-1])
+        factor = np.reshape(self.stretch, (-1, 1)) * np.sqrt(self.freedom / squares)
+        centres = centre + factor * (given.components.mean() - centre)
+        deviation = factor * np.sqrt(given.components.variance())
+        return Mixture(gaussian(centres, deviation), given.weights)
+
+    def _condition(self, query: Array, outcome: Array) -> "StudentBelief":
+        law, freedom = self._respond(query), self.freedom
+        surprise = (outcome - law.location) / law.scale
+        stretch = self.stretch * np.sqrt((freedom + surprise**2) / (freedom + 1))
+        normal = self.normal.update(query, outcome)
+        return StudentBelief(normal, freedom + 1, stretch, sampling=self.sampling)

@@ -1,24 +1,31 @@
 """Stable coordinates under any mechanism, reduced by sampling."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from unitmech.laws.base import Law
-from unitmech.laws.beliefs.base import Mechanism, Particles, StateBelief
+from unitmech.laws.beliefs.base import Belief
 from unitmech.laws.beliefs.importance import resample
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.simple import Stable, gaussian
 from unitmech.rows import Array
 
+LawByState = Callable[[Array, Array], Law]
+"""A mechanism, from states (units, draws, coordinates) and one query a unit to (units, draws).
 
-@dataclass(frozen=True, eq=False)
-class NonlinearBelief(StateBelief):
+The outcome must rise with the event noise, as it does where the noise is added.
+"""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NonlinearBelief(Belief):
     """`state` holds independent coordinates, (units, coordinates)."""
 
     state: Stable
-    mechanism: Mechanism
+    mechanism: LawByState
 
     def __len__(self) -> int:
         return self.state.shape[0]
@@ -27,7 +34,7 @@ class NonlinearBelief(StateBelief):
         return self._particles.by_state(query)
 
     @cached_property
-    def _particles(self) -> Particles:
+    def _particles(self) -> "Particles":
         self.sampling.check_size(*self.state.shape)
         draws = self._standard(self.sampling.particles, self.sampling.stream(0))
         return Particles(_placed(self.state, draws), self.mechanism)
@@ -35,15 +42,30 @@ class NonlinearBelief(StateBelief):
     def _standard(self, count: int, rng: np.random.Generator) -> Array:
         return mirrored(count, self.state.shape[1], self.state.alpha, rng)
 
-    def _condition(self, query: Array, outcome: Array) -> Particles:
+    def _condition(self, query: Array, outcome: Array) -> "Particles":
         def log_likelihood(units: Array, draws: Array) -> Array:
             law = self.mechanism(_placed(self.state[units], draws), query[units])
             return law.log_density(outcome[units, None])
 
         draws, effective = resample(len(self), self._standard, log_likelihood, self.sampling)
-        return Particles(
-            _placed(self.state, draws), self.mechanism, updated=True, effective_size=effective
-        )
+        return Particles(_placed(self.state, draws), self.mechanism, effective_size=effective)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Particles(Belief):
+    """`states` is (units, particles, coordinates), and all weigh the same."""
+
+    states: Array
+    mechanism: LawByState
+
+    def __post_init__(self) -> None:
+        self.states.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def by_state(self, query: Array) -> Mixture:
+        return Mixture(self.mechanism(self.states, query), 1 / self.states.shape[1])
 
 
 def mirrored(count: int, width: int, alpha: float, rng: np.random.Generator) -> Array:

@@ -1,58 +1,83 @@
 """A trained unit model: abduct once, then answer any query."""
 
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from torch import Tensor
 
 from unitmech.laws import Law
+from unitmech.laws.beliefs import Family, FittedBelief, Mechanism
+from unitmech.laws.propagation import Affine
 from unitmech.methods.base import Prediction
 from unitmech.methods.networks.network import Network, NetworkPredictor
 from unitmech.models.base import Batch, Weights
-from unitmech.models.unit import Coordinates, UnitModel
+from unitmech.models.unit import Bilinear, Coordinates, UnitModel
 from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
 
 
+class State(NamedTuple):
+    """Stable coordinates, each (units, 1, coordinates). Points have no scale."""
+
+    location: Array
+    scale: Array | None = None
+
+
 @dataclass(frozen=True)
-class Belief:
-    """Read-only beliefs about some units. It holds no evidence, so it cannot abduct again.
-
-    `coordinates` has their `location` and, unless they are points, `scale`, each shaped
-    (units, 1, coordinates).
-    """
-
+class NetworkMechanism(Mechanism[State]):
     network: Network
-    coordinates: dict[str, Array]
 
-    def __post_init__(self) -> None:
-        for values in self.coordinates.values():
-            values.setflags(write=False)
-
-    def respond(self, query: Array) -> Law:
+    def respond(self, coordinates: State, query: Array) -> Law:
         """`query` is (units, features), or (units, queries, features) for a grid."""
         each = query.shape[1] if query.ndim == 3 else 1
-        columns = {name: part.repeat(each, axis=0) for name, part in self.coordinates.items()}
+        parts = {name: part for name, part in coordinates._asdict().items() if part is not None}
+        columns = {name: part.repeat(each, axis=0) for name, part in parts.items()}
         flat = query.reshape(len(query) * each, query.shape[-1])
         columns["query"] = self.network.standardiser.query(flat)
         outputs = infer(self._mechanism, self.network.weights, columns)
         return self.network.law(outputs, query.shape[:-1])
 
+    def loadings(self, coordinates: State, query: Array) -> tuple[Array, Array | float]:
+        terms, scale = self.terms(query), cast(Array, coordinates.scale)[:, 0]
+        return terms.loadings * scale, terms.noise**self._bilinear.alpha
+
+    def terms(self, query: Array) -> Affine:
+        network, outcome = self.network, self.network.standardiser.outcome
+        intercept, loadings = infer(
+            lambda weights, batch: self._bilinear.coefficients(weights, batch["query"]),
+            network.weights,
+            {"query": network.standardiser.query(query)},
+        )
+        noise = self._bilinear.noise(network.weights).item()
+        standard = Affine(intercept[:, 0, 0], loadings[:, 0], noise)
+        return standard.affine(outcome.centre, outcome.spread)
+
+    @property
+    def _bilinear(self) -> Bilinear:
+        return cast(UnitModel, self.network.model).mechanism
+
     def _mechanism(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor]:
         belief = Coordinates(batch["location"], batch.get("scale"))
-        return cast(UnitModel, self.network.model).mechanism(weights, belief, batch["query"])
+        return self._bilinear(weights, belief, batch["query"])
+
+
+def abduct_state(network: Network, evidence: Array) -> State:
+    abduction = cast(UnitModel, network.model).abduction
+    parts = infer(
+        lambda weights, batch: abduction(weights, batch["evidence"]),
+        network.weights,
+        {"evidence": network.standardiser.evidence(evidence)},
+    )
+    return State(*parts)
 
 
 class UnitPredictor(NetworkPredictor):
-    def abduct(self, evidence: Array) -> Belief:
-        abduction = cast(UnitModel, self.network.model).abduction
-        parts = infer(
-            lambda weights, batch: abduction(weights, batch["evidence"]),
-            self.network.weights,
-            {"evidence": self.network.standardiser.evidence(evidence)},
-        )
-        return Belief(self.network, dict(zip(Coordinates._fields, parts, strict=False)))
+    def abduct(self, evidence: Array) -> FittedBelief[State]:
+        model, state = cast(UnitModel, self.network.model), abduct_state(self.network, evidence)
+        family = Family(model.mechanism.coordinates, model.mechanism.alpha)
+        mechanism = NetworkMechanism(self.network)
+        return FittedBelief(state, mechanism, None if state.scale is None else family)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         belief, query_of = self.abduct(rows.evidence), self.network.standardiser.query_of
@@ -71,13 +96,13 @@ class InspectedPredictor(UnitPredictor):
     """
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        network, belief = self.network, self.abduct(rows.evidence).coordinates
+        network, state = self.network, abduct_state(self.network, rows.evidence)
         mechanism, outcome = cast(UnitModel, network.model).mechanism, network.standardiser.outcome
         bias = network.trained.weights["mechanism.bias"][:, 0].astype(float) * outcome.spread
         bias[0] += outcome.centre
         extras = {
-            "latent_location": belief["location"][:, 0],
-            "latent_scale": belief["scale"][:, 0],
+            "latent_location": state.location[:, 0],
+            "latent_scale": cast(Array, state.scale)[:, 0],
             "latent_alpha": np.array([mechanism.alpha]),
             "mechanism_bias": bias,
             "mechanism_slopes": network.trained.weights["mechanism.weight"] * outcome.spread,

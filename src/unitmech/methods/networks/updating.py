@@ -7,12 +7,11 @@ import numpy as np
 
 from unitmech.errors import InputError
 from unitmech.laws import Law, Mixture, Stable, stack
-from unitmech.laws.beliefs import LinearBelief, NonlinearBelief, Sampling, StateBelief
+from unitmech.laws.beliefs import Belief, LinearBelief, NonlinearBelief, Sampling
 from unitmech.laws.beliefs.nonlinear import condense
-from unitmech.laws.propagation import Affine
 from unitmech.methods.base import Prediction
 from unitmech.methods.networks.network import Network, NetworkPredictor
-from unitmech.methods.networks.unit import UnitPredictor
+from unitmech.methods.networks.unit import NetworkMechanism, abduct_state
 from unitmech.models.sampled import SampledUnitModel
 from unitmech.models.unit import UnitModel
 from unitmech.rows import Array, Rows
@@ -45,7 +44,7 @@ class BeliefPredictor(NetworkPredictor, ABC):
         self.sampling, self.updates = sampling, updates
 
     @abstractmethod
-    def abduct(self, evidence: Array) -> StateBelief: ...
+    def abduct(self, evidence: Array) -> Belief: ...
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         def asked(query: Array) -> Array:
@@ -68,28 +67,15 @@ class BeliefPredictor(NetworkPredictor, ABC):
         return {"effective_size": float(np.median(effective)), "short_share": float(short)}
 
     def _state(self, evidence: Array, alpha: int) -> Stable:
-        parts = UnitPredictor(self.network).abduct(evidence).coordinates
-        location = parts["location"][:, 0]
-        return Stable(location, parts["scale"][:, 0] if "scale" in parts else 0, alpha)
+        location, scale = abduct_state(self.network, evidence)
+        return Stable(location[:, 0], 0 if scale is None else scale[:, 0], alpha)
 
 
 class LinearPredictor(BeliefPredictor):
     def abduct(self, evidence: Array) -> LinearBelief:
         alpha = cast(UnitModel, self.network.model).mechanism.alpha
-        return LinearBelief(self._state(evidence, alpha), self._terms, sampling=self.sampling)
-
-    def _terms(self, query: Array) -> Affine:
-        network, outcome = self.network, self.network.standardiser.outcome
-        mechanism = cast(UnitModel, network.model).mechanism
-        intercept, loadings = infer(
-            lambda weights, batch: mechanism.coefficients(weights, batch["query"]),
-            network.weights,
-            {"query": network.standardiser.query(query)},
-        )
-        noise = mechanism.noise(network.weights).item()
-        return Affine(intercept[:, 0, 0], loadings[:, 0], noise).affine(
-            outcome.centre, outcome.spread
-        )
+        terms = NetworkMechanism(self.network).terms
+        return LinearBelief(self._state(evidence, alpha), terms, sampling=self.sampling)
 
 
 class SampledPredictor(BeliefPredictor):

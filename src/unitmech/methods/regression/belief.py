@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
 
 from unitmech.laws import Law, Point, StudentT, stack
+from unitmech.laws.beliefs import Family, FittedBelief, Mechanism
 from unitmech.methods.base import Effort, Prediction, Predictor
 from unitmech.methods.folds import Ensemble
 from unitmech.methods.regression.calibration import Calibration
@@ -38,9 +40,23 @@ def opinions(
     return location[..., 0].astype(float), scale[..., 0].astype(float)
 
 
+class State(NamedTuple):
+    """Each member's stable coordinates, (units, members, coordinates). Points have no `scale`.
+
+    `offset` (units,) and `tilt` (units, query features) are further point coordinates, whose
+    loadings are 1 and the query. `gap` is how far the members stood from the surface.
+    """
+
+    location: Array
+    scale: Array | None = None
+    offset: Array | None = None
+    tilt: Array | None = None
+    gap: Array | None = None
+
+
 @dataclass(frozen=True)
-class Mechanism:
-    """What all units share. Its methods take queries as `query.linear` gives them.
+class RegressionMechanism(Mechanism[State]):
+    """The members' bilinear mechanisms side by side, under one calibrated law.
 
     `outcome` has a spread of zero if the training outcomes were all equal.
     """
@@ -51,14 +67,47 @@ class Mechanism:
     surface_share: float
     calibration: Calibration
 
-    def members(self, coordinates: dict[str, Array], query: Array) -> tuple[Array, Array]:
-        """Each member's stable location and scale in standard units, (units, members)."""
-        return opinions(self._respond, self.ensemble, coordinates | {"query": query})
+    def respond(self, coordinates: State, query: Array) -> Law:
+        query = self.query.linear(query)
+        location, scale = self.members(coordinates, query)
+        if coordinates.gap is None:
+            return self.law(location.mean(1), scale, np.zeros(len(query)))
+        line = coordinates.offset + (coordinates.tilt * query).sum(1)
+        return self.law(location.mean(1) + line, scale, coordinates.gap)
 
-    def member_slopes(self, coordinates: dict[str, Array]) -> Array:
+    def loadings(self, coordinates: State, query: Array) -> tuple[Array, Array | float]:
+        bilinear, members = self.ensemble.model.core.mechanism, self.ensemble.weights
+        (loadings,) = infer(
+            lambda weights, batch: bilinear.coefficients(weights, batch["query"])[1:],
+            members,
+            {"query": self.query.linear(query)},
+        )
+        spread = (loadings * coordinates.scale).reshape(len(query), -1).astype(float)
+        return spread, (bilinear.noise(members).numpy() ** bilinear.alpha).sum()
+
+    def family(self, coordinates: State) -> Family | None:
+        if coordinates.scale is None or not self.outcome.spread:
+            return None
+        alpha = self.ensemble.model.core.mechanism.alpha
+        freedom = self.calibration.freedom if alpha == 2 else None
+        return Family(coordinates.scale[0].size, alpha, freedom)
+
+    def slopes(self, coordinates: State) -> Array:
+        """(units, query features): the change of the location for one unit of each feature."""
+        tilt = 0 if coordinates.tilt is None else coordinates.tilt
+        return (self.member_slopes(coordinates) + tilt) * self.outcome.spread / self.query.spread
+
+    def members(self, coordinates: State, query: Array) -> tuple[Array, Array]:
+        """Each member's stable location and scale, (units, members). All is in standard units."""
+        columns = {"location": coordinates.location, "query": query}
+        if coordinates.scale is not None:
+            columns["scale"] = coordinates.scale
+        return opinions(self._members, self.ensemble, columns)
+
+    def member_slopes(self, coordinates: State) -> Array:
         """(units, query features): the slopes of the members' mean location."""
         slopes = np.stack([member.weights["mechanism.weight"] for member in self.ensemble.members])
-        modulated = np.einsum("umc,mcq->uq", coordinates["location"], slopes[:, 1:], dtype=float)
+        modulated = np.einsum("umc,mcq->uq", coordinates.location, slopes[:, 1:], dtype=float)
         return modulated / len(slopes) + slopes[:, 0].mean(0)
 
     def law(self, location: Array, scale: Array, gap: Array) -> Law:
@@ -69,44 +118,9 @@ class Mechanism:
         law = StudentT(location, calibrated, self.calibration.freedom)
         return law.affine(self.outcome.centre, self.outcome.spread)
 
-    def _respond(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _members(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor]:
         belief = Coordinates(batch["location"], batch.get("scale"))
         return self.ensemble.model.core.mechanism(weights, belief, batch["query"])
-
-
-@dataclass(frozen=True)
-class Belief:
-    """Read-only beliefs about some units. It holds no evidence, so it cannot abduct again.
-
-    `coordinates` has each member's `location` and, unless they are points, `scale`, shaped
-    (units, members, coordinates). `offset` (units,) and `tilt` (units, query features) are further
-    point coordinates, whose loadings are 1 and the query; None is no tilt. `gap` is how far the
-    members stood from the surface.
-    """
-
-    mechanism: Mechanism
-    coordinates: dict[str, Array]
-    offset: Array
-    tilt: Array | None
-    gap: Array
-
-    def __post_init__(self) -> None:
-        for values in (*self.coordinates.values(), self.offset, self.tilt, self.gap):
-            if values is not None:
-                values.setflags(write=False)
-
-    def respond(self, query: Array) -> Law:
-        """`query` is (units, features), in its own units."""
-        query = self.mechanism.query.linear(query)
-        location, scale = self.mechanism.members(self.coordinates, query)
-        line = self.offset if self.tilt is None else self.offset + (self.tilt * query).sum(1)
-        return self.mechanism.law(location.mean(1) + line, scale, self.gap)
-
-    def slopes(self) -> Array:
-        """(units, query features): the change of the location for one unit of each feature."""
-        mechanism = self.mechanism
-        slopes = mechanism.member_slopes(self.coordinates) + (0 if self.tilt is None else self.tilt)
-        return slopes * mechanism.outcome.spread / mechanism.query.spread
 
 
 @dataclass(frozen=True)
@@ -115,7 +129,7 @@ class Regressor(Predictor):
 
     evidence: Features
     surface: Surface | None
-    mechanism: Mechanism
+    mechanism: RegressionMechanism
     bad: Array
     bad_share: float
 
@@ -123,20 +137,20 @@ class Regressor(Predictor):
     def effort(self) -> Effort:
         return self.mechanism.ensemble.effort
 
-    def abduct(self, evidence: Array) -> Belief:
+    def abduct(self, evidence: Array) -> FittedBelief[State]:
         mechanism, features = self.mechanism, self.evidence(evidence)
         ensemble = mechanism.ensemble
-        parts = infer(ensemble.model.core.abduct, ensemble.weights, {"evidence": features})
-        coordinates = dict(zip(Coordinates._fields, parts, strict=False))
-        if self.surface is None:
-            nothing = np.zeros(len(evidence))
-            return Belief(mechanism, coordinates, nothing, None, nothing)
-        home = mechanism.query.linear(evidence)
-        offset, gap = self._lean(features, mechanism.members(coordinates, home)[0])
-        # Data on the diagonal leave the slopes free, so they are set to those of the surface.
-        slopes = self._tangent(self.surface, evidence, features)
-        tilt = slopes - mechanism.member_slopes(coordinates)
-        return Belief(mechanism, coordinates, offset - (tilt * home).sum(1), tilt, gap)
+        state = State(*infer(ensemble.model.core.abduct, ensemble.weights, {"evidence": features}))
+        if self.surface is not None:
+            home = mechanism.query.linear(evidence)
+            offset, gap = self._lean(features, mechanism.members(state, home)[0])
+            # Data on the diagonal leave the slopes free, so they are set to those of the surface.
+            tilt = self._tangent(self.surface, evidence, features) - mechanism.member_slopes(state)
+            state = state._replace(offset=offset - (tilt * home).sum(1), tilt=tilt, gap=gap)
+        return FittedBelief(state, mechanism, mechanism.family(state))
+
+    def slopes(self, evidence: Array) -> Array:
+        return self.mechanism.slopes(self.abduct(evidence).coordinates)
 
     def factual(self, evidence: Array, query: Array) -> Law:
         """What `abduct` would answer at the rows' own queries, which needs no slopes."""

@@ -8,7 +8,12 @@ import numpy as np
 
 from unitmech.errors import CellError
 from unitmech.methods.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
-from unitmech.methods.regression.belief import Mechanism, Regressor, factual_query, opinions
+from unitmech.methods.regression.belief import (
+    RegressionMechanism,
+    Regressor,
+    factual_query,
+    opinions,
+)
 from unitmech.methods.regression.calibration import calibrate, surface_share
 from unitmech.methods.regression.labels import FREEDOM
 from unitmech.methods.regression.sample import Sample
@@ -129,7 +134,7 @@ def _finish(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
     outcome = found.outcome
     if not np.ptp(sample.rows.y):
         outcome = Scaling(np.asarray(sample.rows.y[0]), np.asarray(0.0))
-    mechanism = Mechanism(
+    mechanism = RegressionMechanism(
         ensemble, found.query, outcome, share, calibration.stretched(1 + optimism)
     )
     bad = 1 - verdicts.sound
