@@ -10,12 +10,25 @@ from typing import Any
 
 import numpy as np
 
+from unitmech.methods.regression.gaussian_process import GaussianProcess
+from unitmech.methods.regression.model import RegressionMechanism, Regressor
+from unitmech.methods.regression.preprocessing import Features
+from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array
 
 Fields = dict[str, Any]
 
 RETIRED: dict[str, type] = {}
 """Parts that no fit makes any more. They keep their names, so an old model can be saved again."""
+
+
+def _renamed(part: type, **new_names: str) -> Callable[..., Any]:
+    return lambda **old: part(**{new_names.get(name, name): value for name, value in old.items()})
+
+
+def _features(centre: Array, spread: Array, knots: Array, ranks: Array, jumps: Array) -> Features:
+    return Features(Scaling(centre, spread), knots, ranks, jumps)
+
 
 _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "tables.encoding.Encoder": "encoder",
@@ -32,12 +45,12 @@ _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "models.unit.Bilinear": "bilinear mechanism",
     # Regression
     "estimators.unit_regressor.UnitRegressor": dict,
-    "regressor.belief.Mechanism": "regression mechanism",
-    "regressor.belief.Regressor": "regressor",
+    "regressor.belief.Mechanism": _renamed(RegressionMechanism, surface_share="process_share"),
+    "regressor.belief.Regressor": _renamed(Regressor, surface="process"),
     "regressor.calibration.Calibration": "calibration",
-    "regressor.features.Features": "rank features",
+    "regressor.features.Features": _features,
     "regressor.surface.Patch": "gaussian process block",
-    "regressor.surface.Surface": "gaussian process",
+    "regressor.surface.Surface": _renamed(GaussianProcess, patches="blocks"),
     "regressor.warp.Warp": "outcome transform",
     # Binary treatments
     "estimators.disco_cate.DiscoCATE": dict,

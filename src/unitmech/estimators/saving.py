@@ -38,11 +38,9 @@ from unitmech.methods.dose.posterior import CurveAbduction
 from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
 from unitmech.methods.dose.support import DoseCells, Support
 from unitmech.methods.folds import Ensemble
-from unitmech.methods.regression.belief import RegressionMechanism, Regressor
-from unitmech.methods.regression.calibration import Calibration
-from unitmech.methods.regression.features import Features
-from unitmech.methods.regression.surface import Patch, Surface
-from unitmech.methods.regression.warp import Warp
+from unitmech.methods.regression.gaussian_process import Block, GaussianProcess
+from unitmech.methods.regression.model import Calibration, RegressionMechanism, Regressor
+from unitmech.methods.regression.preprocessing import Features, Warp
 from unitmech.methods.scaling import Scaling
 from unitmech.models.arms import TwoArms
 from unitmech.models.curve_prior import CurvePrior
@@ -70,8 +68,8 @@ PARTS: dict[str, type] = {
     "two-arm network": TwoArms,
     # Regression
     "calibration": Calibration,
-    "gaussian process": Surface,
-    "gaussian process block": Patch,
+    "gaussian process": GaussianProcess,
+    "gaussian process block": Block,
     "outcome transform": Warp,
     "rank features": Features,
     "regression mechanism": RegressionMechanism,

@@ -24,8 +24,8 @@ from unitmech.estimators.validation import (
 )
 from unitmech.laws import Law
 from unitmech.laws.beliefs import Belief
-from unitmech.learners.regression import UnitRegressorLearner
 from unitmech.methods.regression.fit import fit_regressors
+from unitmech.methods.regression.settings import RegressorSettings
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 from unitmech.tables.encoding import Encoder
@@ -85,9 +85,9 @@ class UnitRegressor(RegressorMixin, Estimator):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: Any = None, *, query: Any = None) -> Self:
         """With a `query`, `X` is evidence alone, and the response is linear in the query."""
-        settings = self.get_params()
-        seed = as_seed(settings.pop("random_state"))
-        learner = validate(UnitRegressorLearner, settings, type(self).__name__)
+        params = self.get_params()
+        seed = as_seed(params.pop("random_state"))
+        settings = validate(RegressorSettings, params, type(self).__name__)
         table = as_table(X)
         outcome = as_vector(y, "y", len(table))
         weight = as_weights(sample_weight, len(table))
@@ -96,7 +96,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         rows = Rows(self._fit_encoder(table.take(kept, axis=0)), asked, outcome[kept])
         # The number of BLAS threads would change the last bits.
         with threadpool_limits(1):
-            (regressor,) = fit_regressors(learner, [(rows, weight[kept], seed)], "cpu")
+            (regressor,) = fit_regressors(settings, [(rows, weight[kept], seed)], "cpu")
         if isinstance(regressor, CellError):
             raise regressor
         self.regressor_, self.query_encoder_ = regressor, query_encoder

@@ -139,6 +139,6 @@ class Identities(Calculation):
         from unitmech.methods.networks.identities import work_identities
 
         belief = known_belief(rows)
-        law = belief.respond(rows.query)
+        law = cast(Stable, belief.respond(rows.query))
         extras = work_identities(rows, law, seed) if law.alpha in (1, 2) else {}
         return Prediction(law, belief.respond(grid)[:, None], extras)

@@ -1,1 +1,5 @@
-"""The stages of the unit regressor's fit. `fitting` puts them in order."""
+"""Regression that resists bad labels.
+
+`fit` puts the stages in order. A fitted model needs only `model`, `gaussian_process` and
+`preprocessing`.
+"""

@@ -1,112 +1,102 @@
-"""The unit regressor's fit: survey the rows, train the members, blend, calibrate."""
+"""The unit regressor's fit.
+
+1. A pilot Gaussian process chooses the features and finds the bad labels.
+2. One unit network a fold is trained under a likelihood that allows for bad labels.
+3. Held-out errors blend the networks with the process, and calibrate the outcome's law.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from unitmech.errors import CellError
+from unitmech.methods.base import attempt, with_survivors
 from unitmech.methods.folds import Ensemble, FoldPlan, deal_folds, out_of_fold, train_folds
-from unitmech.methods.regression.belief import (
+from unitmech.methods.regression.labels import FREEDOM, TINY, calibrate
+from unitmech.methods.regression.model import (
     RegressionMechanism,
     Regressor,
     factual_query,
-    opinions,
+    member_laws,
 )
-from unitmech.methods.regression.calibration import calibrate, surface_share
-from unitmech.methods.regression.labels import FREEDOM
-from unitmech.methods.regression.sample import Sample
-from unitmech.methods.regression.survey import Survey, survey
-from unitmech.methods.regression.suspicion import foretold
+from unitmech.methods.regression.pilot import Pilot, fit_pilot, identifiable
+from unitmech.methods.regression.preprocessing import DistinctRows
+from unitmech.methods.regression.settings import RegressorSettings
 from unitmech.methods.scaling import Scaling
 from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array, Rows
 from unitmech.training.runtime import isolated
 
-if TYPE_CHECKING:
-    from unitmech.learners.regression import UnitRegressorLearner
-
 LIGHT_TAILS = 1e3
 """The degrees of freedom of a law that is all but Gaussian."""
 LEAST_RELEVANCE = 0.02
 """No column starts silent, since the members may find what the kernel missed."""
+EVEN_PULL = 240.0
+"""In rows: how strongly the blend is drawn to equal parts."""
 
 
 @dataclass(frozen=True)
 class _Prepared:
-    sample: Sample
-    survey: Survey
+    distinct: DistinctRows
+    pilot: Pilot
     plan: FoldPlan[RobustUnit]
 
 
 def fit_regressors(
-    learner: "UnitRegressorLearner", jobs: Sequence[tuple[Rows, Array, int]], device: str
+    settings: RegressorSettings, jobs: Sequence[tuple[Rows, Array, int]], device: str
 ) -> list[Regressor | CellError]:
     """Each job is labelled rows, their positive weights and a seed."""
-    prepared = [_try_to_prepare(learner, *job) for job in jobs]
-    ensembles = iter(train_folds([p.plan for p in prepared if isinstance(p, _Prepared)], device))
-    results: list[Regressor | CellError] = []
-    for each in prepared:
-        if isinstance(each, CellError):
-            results.append(each)
-        elif isinstance(ensemble := next(ensembles), CellError):
-            results.append(ensemble)
-        else:
-            results.append(_finish(each, ensemble))
-    return results
+
+    def train(prepared: list[_Prepared]) -> list[Regressor | CellError]:
+        ensembles = train_folds([each.plan for each in prepared], device)
+        return [
+            ensemble if isinstance(ensemble, CellError) else _blend(each, ensemble)
+            for each, ensemble in zip(prepared, ensembles, strict=True)
+        ]
+
+    return with_survivors(train, [attempt(_prepare, settings, *job) for job in jobs])
 
 
-def _try_to_prepare(
-    learner: "UnitRegressorLearner", rows: Rows, weight: Array, seed: int
-) -> _Prepared | CellError:
+@isolated()
+def _prepare(settings: RegressorSettings, rows: Rows, weight: Array, seed: int) -> _Prepared:
+    distinct = DistinctRows.of(rows, weight)
     try:
-        with isolated():
-            return _prepare(learner, Sample.of(rows, weight), seed)
-    except CellError as failure:
-        return failure
+        pilot = fit_pilot(distinct, settings.trust_labels, seed)
     except np.linalg.LinAlgError:
-        return CellError("the kernel could not be fitted. Check the rows for extreme values.")
+        raise CellError(
+            "the kernel could not be fitted. Check the rows for extreme values."
+        ) from None
+    return _Prepared(distinct, pilot, _plan(settings, distinct.rows, pilot, seed))
 
 
-def _prepare(learner: "UnitRegressorLearner", sample: Sample, seed: int) -> _Prepared:
-    rows, found = sample.rows, survey(sample, learner.trust_labels, seed)
-    labels, held = found.labels, found.held
+def _plan(settings: RegressorSettings, rows: Rows, pilot: Pilot, seed: int) -> FoldPlan[RobustUnit]:
+    labels, held, width = pilot.labels, pilot.held, len(pilot.evidence.sources)
     columns = {
-        "evidence": found.evidence(rows.evidence),
-        "query": found.query.linear(factual_query(rows)).astype(np.float32),
+        "evidence": pilot.evidence(rows.evidence),
+        "query": pilot.query.linear(factual_query(rows)).astype(np.float32),
         "outcome": labels.outcome,
         "floor": np.full(len(rows), labels.floor),
         "background": labels.backgrounds(held.location, np.sqrt(held.variance)),
         "weight": labels.weight,
     }
-    width, trusted = len(found.evidence.sources), not any(labels.suspected)
-    plan = FoldPlan(
-        _model(learner, len(rows), width, len(found.query.centre), trusted),
-        columns,
-        deal_folds(labels.outcome, learner.members, seed),
-        seed,
-        learner.budget_for(len(rows)),
-        {GATE: _gates(found.surface.relevance()[:width])},
-    )
-    return _Prepared(sample, found, plan)
-
-
-def _model(
-    learner: "UnitRegressorLearner", rows: int, columns: int, queries: int, trusted: bool
-) -> RobustUnit:
-    steps, point = learner.steps_for(rows, columns), learner.abduction == "point"
-    inputs, hidden = columns * (1 + steps), learner.hidden_for(rows)
-    core = TabularUnit(
-        Abduction(inputs, hidden, learner.coordinates, point, "silu"),
-        Bilinear(queries, learner.coordinates, 1 if learner.abduction == "cauchy" else 2),
-        columns,
+    steps, point = settings.steps_for(len(rows), width), settings.abduction == "point"
+    hidden, alpha = settings.hidden_for(len(rows)), 1 if settings.abduction == "cauchy" else 2
+    network = TabularUnit(
+        Abduction(width * (1 + steps), hidden, settings.coordinates, point, "silu"),
+        Bilinear(columns["query"].shape[1], settings.coordinates, alpha),
+        width,
         steps,
         # Where the rare values are the signal, a heavy tail would explain them away.
-        LIGHT_TAILS if trusted else FREEDOM,
+        FREEDOM if any(labels.sources) else LIGHT_TAILS,
     )
-    return RobustUnit(core, sources=2)
+    fold, budget = (
+        deal_folds(labels.outcome, settings.members, seed),
+        settings.budget_for(len(rows)),
+    )
+    start = {GATE: _gates(pilot.process.relevance()[:width])}
+    return FoldPlan(RobustUnit(network, sources=2), columns, fold, seed, budget, start)
 
 
 def _gates(relevance: Array) -> Array:
@@ -115,28 +105,36 @@ def _gates(relevance: Array) -> Array:
     return np.log(squared / squared.mean())[:, None] / (2 * GATE_PACE)
 
 
-def _finish(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
-    plan, found, sample = prepared.plan, prepared.survey, prepared.sample
-    labels, held = found.labels, found.held
+def _blend(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
+    plan, pilot, distinct = prepared.plan, prepared.pilot, prepared.distinct
+    labels, held = pilot.labels, pilot.held
     inputs = {name: plan.columns[name] for name in ("evidence", "query")}
-    outputs = opinions(ensemble.model.outputs, ensemble, inputs)
+    outputs = member_laws(ensemble.model.outputs, ensemble, inputs)
     location, scale = (out_of_fold(part, plan.fold) for part in outputs)
-    # A surface over evidence and query is no unit model, so there it only judged the labels.
-    surface = None if sample.rows.query.shape[1] else found.surface
+    # A process over evidence and query is no unit model, so there it only judged the labels.
+    process = None if distinct.rows.query.shape[1] else pilot.process
     gap, share, optimism = np.zeros(len(location)), 0.0, 0.0
-    if surface is not None:
+    if process is not None:
         gap = held.location - location
-        share = surface_share(location, held.location, labels.outcome, labels.weight * held.trust)
-        optimism = share * surface.kernel.optimism(len(location))
-    labels = foretold(labels, location)
-    calibration, verdicts = calibrate(labels, location + share * gap, scale, abs(gap), held.shares)
+        share = _process_share(location, held.location, labels.outcome, labels.weight * held.trust)
+        optimism = share * process.kernel.optimism(len(location))
+    labels = identifiable(labels, location)
+    calibration, judged = calibrate(labels, location + share * gap, scale, abs(gap), held.shares)
 
-    outcome = found.outcome
-    if not np.ptp(sample.rows.y):
-        outcome = Scaling(np.asarray(sample.rows.y[0]), np.asarray(0.0))
+    outcome = pilot.outcome
+    if not np.ptp(distinct.rows.y):
+        outcome = Scaling(np.asarray(distinct.rows.y[0]), np.asarray(0.0))
     mechanism = RegressionMechanism(
-        ensemble, found.query, outcome, share, calibration.stretched(1 + optimism)
+        ensemble, pilot.query, outcome, share, calibration.stretched(1 + optimism)
     )
-    bad = 1 - verdicts.sound
+    bad = 1 - judged.sound
     bad_share = float(np.average(bad, weights=labels.weight))
-    return Regressor(found.evidence, surface, mechanism, bad[sample.source], bad_share)
+    return Regressor(pilot.evidence, process, mechanism, bad[distinct.source], bad_share)
+
+
+def _process_share(members: Array, process: Array, outcome: Array, weight: Array) -> float:
+    """The part of the blend, from 0 to 1, that the process should have, by least squares."""
+    gap, error = process - members, outcome - members
+    least = min(weight @ error**2, weight @ (error - gap) ** 2)
+    pull = EVEN_PULL * least / len(outcome) + TINY
+    return float(np.clip((weight @ (gap * error) + pull / 2) / (weight @ gap**2 + pull), 0, 1))

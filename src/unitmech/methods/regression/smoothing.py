@@ -1,25 +1,31 @@
-"""Fits the kernel, and the surface that it implies, to labels of which some are bad.
+"""Fits a Gaussian process to labels of which some are bad.
 
-This is Gaussian-process regression. Each label is judged by the prediction that leaves it out,
-which is known in closed form, and a doubted label gets more noise.
+Each label is judged by the prediction that leaves it out, which is known in closed form, and a
+doubted label gets more noise.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.linalg import blas, cho_solve, cholesky, lapack
+from scipy.linalg import blas, lapack
 from torch import Tensor
 from torch.optim.adam import adam
 
-from unitmech.methods.regression.kernel import Embedded, Kernel
+from unitmech.methods.gaussian import Cholesky
+from unitmech.methods.regression.gaussian_process import (
+    Block,
+    Embedded,
+    GaussianProcess,
+    Kernel,
+    partition,
+)
 from unitmech.methods.regression.labels import START, Labels
-from unitmech.methods.regression.surface import Patch, Surface, partition
 from unitmech.rows import Array
 
 STEPS = 20
 RATE = 0.4
-WARY_STEPS = 12
+WARM_UP_STEPS = 12
 """Until then the shares stay at START or above. A share that has reached zero hardly recovers."""
 SETTLING_PASSES = 2
 
@@ -35,30 +41,32 @@ class HeldOut:
 
     @classmethod
     def first(cls, labels: Labels, location: Array, variance: Array, shares: Array) -> "HeldOut":
-        verdicts = labels.judge(location, np.sqrt(variance), shares, 1)
-        return cls(location, variance, verdicts.sound, shares)
+        judged = labels.judge(location, np.sqrt(variance), shares, 1)
+        return cls(location, variance, judged.sound, shares)
 
-    def revised(self, labels: Labels, location: Array, variance: Array, wary: bool) -> "HeldOut":
-        shares = np.maximum(self.shares, START) if wary else self.shares
-        verdicts = labels.judge(location, np.sqrt(variance), shares, 3)
-        trust = np.minimum((self.trust + verdicts.sound) / 2, 4 * verdicts.sound)
-        return HeldOut(location, variance, trust, verdicts.shares)
+    def revised(
+        self, labels: Labels, location: Array, variance: Array, warming_up: bool
+    ) -> "HeldOut":
+        shares = np.maximum(self.shares, START) if warming_up else self.shares
+        judged = labels.judge(location, np.sqrt(variance), shares, 3)
+        trust = np.minimum((self.trust + judged.sound) / 2, 4 * judged.sound)
+        return HeldOut(location, variance, trust, judged.shares)
 
     def doubt(self) -> Array:
-        """The added noise under which a label moves the surface by `trust` of its full effect."""
+        """The added noise under which a label moves the mean by `trust` of its full effect."""
         return self.variance * (1 / self.trust.clip(1e-8, 1) - 1)
 
 
-def smooth(features: Array, labels: Labels, seed: int) -> tuple[Surface, HeldOut]:
+def smooth(features: Array, labels: Labels, seed: int) -> tuple[GaussianProcess, HeldOut]:
     """The kernel is learned on a sample of the rows, since each step costs their cube."""
     rows = len(features)
     count = min(rows, 384 + rows // 4, 1024)
     sample = np.sort(np.random.default_rng([seed, 4]).permutation(rows)[:count])
     kernel, held = _learn(torch.from_numpy(features[sample]), labels.take(sample))
-    surface, held = _settle(kernel, features[sample], labels.take(sample), held)
+    process, held = _settle(kernel, features[sample], labels.take(sample), held)
     if count == rows:
-        return surface, held
-    location = surface.level(features)
+        return process, held
+    location = process.mean(features)
     variance = np.full(rows, np.average(held.variance, weights=held.trust + 1e-9))
     location[sample], variance[sample] = held.location, held.variance
     return _settle(kernel, features, labels, HeldOut.first(labels, location, variance, held.shares))
@@ -76,7 +84,7 @@ def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
         kernel = Kernel(columns, settings.requires_grad_())
         embedded, noise = kernel.embed(features), _noise(kernel, labels, held)
         solved = _solve(kernel, embedded, labels, noise.detach().numpy(), held.doubt())
-        held = held.revised(labels, solved.location, solved.variance, step < WARY_STEPS)
+        held = held.revised(labels, solved.location, solved.variance, step < WARM_UP_STEPS)
         gradient = _gradient(kernel, embedded, noise / torch.from_numpy(labels.weight), solved)
         with torch.no_grad():
             adam(
@@ -89,7 +97,7 @@ def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
 
 def _noise(kernel: Kernel, labels: Labels, held: HeldOut) -> Tensor:
     """It ignores the level if all labels are trusted, or it would bend to excuse the largest."""
-    level = held.location * any(labels.suspected)
+    level = held.location * any(labels.sources)
     return kernel.noise(torch.from_numpy(level)) + (labels.floor / 2) ** 2
 
 
@@ -112,9 +120,8 @@ def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Array, doubt: 
     terms, own = rows.terms.detach().flatten(1).numpy(), noise / labels.weight + doubt
     covariance = blas.dsyrk(1, terms.T, 1, matern + 1, trans=1, lower=1, overwrite_c=1)
     covariance[np.diag_indices(len(own))] += own
-    factor = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
-    dual = cho_solve((factor, True), labels.outcome, check_finite=False)
-    whitener, _ = lapack.dtrtri(factor, lower=1, overwrite_c=1)
+    factor = Cholesky.of(covariance)
+    dual, whitener = factor.solve(labels.outcome), factor.invert()
     precision = np.vecdot(whitener.T, whitener.T)
     variance = (1 / precision - own).clip(0) + noise
     return _Solved(matern, pull, whitener, dual, labels.outcome - dual / precision, variance)
@@ -139,17 +146,17 @@ def _gradient(kernel: Kernel, rows: Embedded, noise: Tensor, solved: _Solved) ->
 
 def _settle(
     kernel: Kernel, features: Array, labels: Labels, held: HeldOut
-) -> tuple[Surface, HeldOut]:
-    """Solve each patch under the fixed kernel."""
+) -> tuple[GaussianProcess, HeldOut]:
+    """Solve each block under the fixed kernel."""
     splits, groups = partition(kernel, features)
     for _ in range(SETTLING_PASSES):
         noise, doubt = _noise(kernel, labels, held).numpy(), held.doubt()
-        (location, variance), patches = np.empty((2, len(features))), []
+        (location, variance), blocks = np.empty((2, len(features))), []
         for group in groups:
             rows = kernel.embed(torch.from_numpy(features[group]))
             solved = _solve(kernel, rows, labels.take(group), noise[group], doubt[group])
             location[group], variance[group] = solved.location, solved.variance
-            patches.append(Patch.of(rows, torch.from_numpy(solved.dual)))
+            blocks.append(Block.of(rows, torch.from_numpy(solved.dual)))
             del solved  # Its square matrices would still be held while the next are made.
-        held = held.revised(labels, location, variance, wary=False)
-    return Surface(kernel.settings.numpy(), splits, tuple(patches)), held
+        held = held.revised(labels, location, variance, warming_up=False)
+    return GaussianProcess(kernel.settings.numpy(), splits, tuple(blocks)), held

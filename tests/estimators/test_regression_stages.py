@@ -3,17 +3,18 @@ import pytest
 import torch
 from torch.distributions import MultivariateNormal
 
+from unitmech import UnitRegressor
 from unitmech.errors import CellError
 from unitmech.learners.imported import Pooled
 from unitmech.learners.regression import UnitRegressorLearner
 from unitmech.methods.base import Task
 from unitmech.methods.folds import deal_folds
-from unitmech.methods.regression import smoothing, surface
-from unitmech.methods.regression.features import Features
-from unitmech.methods.regression.kernel import Kernel
+from unitmech.methods.regression import gaussian_process, smoothing
+from unitmech.methods.regression.gaussian_process import Kernel
 from unitmech.methods.regression.labels import Labels
-from unitmech.methods.regression.sample import Sample
-from unitmech.methods.regression.survey import survey
+from unitmech.methods.regression.pilot import fit_pilot
+from unitmech.methods.regression.preprocessing import DistinctRows, Features
+from unitmech.methods.regression.thresholds import find_subgroups
 from unitmech.rows import Rows
 
 
@@ -21,8 +22,8 @@ def plain(X, y):
     return Rows(X, X[:, :0], y)
 
 
-def surveyed(X, y):
-    return survey(Sample.of(plain(X, y), np.ones(len(y))), False, 0)
+def pilot(X, y):
+    return fit_pilot(DistinctRows.of(plain(X, y), np.ones(len(y))), False, 0)
 
 
 def test_the_closed_forms_match_autograd_and_refitting():
@@ -46,28 +47,48 @@ def test_the_closed_forms_match_autograd_and_refitting():
     assert solved.variance[0] == pytest.approx((covariance[0, 0] - pull @ covariance[0, 1:]).item())
 
 
-def test_patches_of_a_long_table_fit_and_judge_all_its_rows(monkeypatch):
-    monkeypatch.setattr(surface, "WHOLE_ROWS", 200)
-    monkeypatch.setattr(surface, "PATCH_ROWS", 200)
+def test_blocks_of_a_long_table_fit_and_judge_all_its_rows(monkeypatch):
+    monkeypatch.setattr(gaussian_process, "WHOLE_ROWS", 200)
+    monkeypatch.setattr(gaussian_process, "BLOCK_ROWS", 200)
     rng = np.random.default_rng(0)
     X = rng.uniform(-2, 2, (1100, 2))
     truth = np.sin(2 * X[:, 0]) * X[:, 1]
     y = truth[:600] + 0.05 * rng.normal(size=600) + 6 * (np.arange(600) < 60)
     features = Features.fit(X[:600])(X)
     fitted, held = smoothing.smooth(features[:600], Labels.of(y, np.ones(600)), 0)
-    assert len(fitted.patches) == 4
-    assert np.std(fitted.level(features[600:]) - truth[600:]) < 0.06
+    assert len(fitted.blocks) == 4
+    assert np.std(fitted.mean(features[600:]) - truth[600:]) < 0.06
     assert held.trust[:60].max() < 0.01
     assert held.trust[60:].mean() > 0.98
 
 
-def test_a_jump_is_found_where_there_is_one_and_nowhere_else():
+def test_a_change_point_is_found_where_there_is_one_and_nowhere_else():
     rng = np.random.default_rng(0)
     X = rng.random((400, 3))
     smooth = np.sin(3 * X[:, 0]) + 0.1 * rng.normal(size=400)
-    assert len(surveyed(X, smooth).evidence.jumps) == 0
-    jumps = surveyed(X, smooth + 2 * (X[:, 1] > 0.41)).evidence.jumps
-    np.testing.assert_allclose(jumps, [[1, 0.41]], atol=0.01)
+    assert len(pilot(X, smooth).evidence.thresholds) == 0
+    thresholds = pilot(X, smooth + 2 * (X[:, 1] > 0.41)).evidence.thresholds
+    np.testing.assert_allclose(thresholds, [[1, 0.41]], atol=0.01)
+
+
+def test_a_rare_subgroup_with_extreme_outcomes_is_learned_and_not_condemned():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 4))
+    corner = (X[:, 0] > 0.9) & (X[:, 2] > 0.8)
+    truth = 15 * corner + X[:, 1]
+    y = truth[:500] + 0.3 * rng.normal(size=500)
+    model = UnitRegressor(random_state=0).fit(X[:500], y)
+    assert np.median(abs(model.predict(X[500:]) - truth[500:])[corner[500:]]) < 1
+    assert model.bad_label_probability_[corner[:500]].mean() < 0.1
+
+
+@pytest.mark.parametrize("share", [0.03, 0.1, 0.4])
+def test_bad_labels_that_strike_at_random_form_no_subgroup(share):
+    rng = np.random.default_rng(1)
+    for _ in range(30):
+        trust = 1.0 * (rng.random(400) > share)
+        subgroups = find_subgroups(rng.normal(size=(400, 8)), rng.normal(size=400), trust)
+        assert not subgroups.trusted.any()
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -75,9 +96,9 @@ def test_a_multiplicative_outcome_is_smoothed_on_a_warped_scale(sign):
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (400, 4))
     y = sign * np.exp(X.sum(1) + 0.05 * rng.normal(size=400))
-    found = surveyed(X[:120], y[:120])
-    level = found.surface.level(found.evidence(X[120:]))
-    assert found.surface.warp is not None
+    found = pilot(X[:120], y[:120])
+    level = found.process.mean(found.evidence(X[120:]))
+    assert found.process.warp is not None
     assert np.std(level - found.outcome(y[120:])) < 0.2 * found.outcome(y).std()
 
 
@@ -86,7 +107,7 @@ def test_the_rarer_of_two_peaks_is_not_taken_for_mislinking():
     X = rng.normal(size=(400, 3))
     high = rng.random(400) < 1 / (1 + np.exp(-2 * X[:, 0]))
     y = np.where(high, 10 + 3 * rng.normal(size=400), 2 + 0.7 * rng.normal(size=400))
-    assert surveyed(X, y).held.trust.mean() > 0.95
+    assert pilot(X, y).held.trust.mean() > 0.95
 
 
 @pytest.mark.parametrize("rows", [2, 5, 23])

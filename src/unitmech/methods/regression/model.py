@@ -1,7 +1,7 @@
 """The fitted unit regressor: abduct once, then answer any query."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,8 @@ from unitmech.laws import Law, Point, StudentT, stack
 from unitmech.laws.beliefs import Family, FittedBelief, Mechanism
 from unitmech.methods.base import Effort, Prediction, Predictor
 from unitmech.methods.folds import Ensemble
-from unitmech.methods.regression.calibration import Calibration
-from unitmech.methods.regression.features import Features
-from unitmech.methods.regression.surface import Surface
+from unitmech.methods.regression.gaussian_process import GaussianProcess
+from unitmech.methods.regression.preprocessing import Features
 from unitmech.methods.scaling import Scaling
 from unitmech.models.base import Batch, Weights
 from unitmech.models.tabular import RobustUnit
@@ -30,7 +29,7 @@ def factual_query(rows: Rows) -> Array:
     return rows.query if rows.query.shape[1] else rows.evidence
 
 
-def opinions(
+def member_laws(
     answer: Callable[[Weights, Batch], tuple[Tensor, ...]],
     ensemble: Ensemble[RobustUnit],
     columns: dict[str, Array],
@@ -40,17 +39,33 @@ def opinions(
     return location[..., 0].astype(float), scale[..., 0].astype(float)
 
 
+@dataclass(frozen=True)
+class Calibration:
+    """Makes a Student-t law's scale from the members' own, and from their gap to the process."""
+
+    factor: float
+    power: float
+    gap_factor: float
+    freedom: float
+
+    def scale(self, own: Array, gap: Array) -> Array:
+        return np.hypot(self.factor * own**self.power, self.gap_factor * gap)
+
+    def stretched(self, by: float) -> "Calibration":
+        return replace(self, factor=by * self.factor, gap_factor=by * self.gap_factor)
+
+
 class State(NamedTuple):
     """Each member's stable coordinates, (units, members, coordinates). Points have no `scale`.
 
-    `offset` (units,) and `tilt` (units, query features) are further point coordinates, whose
-    loadings are 1 and the query. `gap` is how far the members stood from the surface.
+    `intercept` (units,) and `slopes` (units, query features) are further point coordinates, whose
+    loadings are 1 and the query. `gap` is how far the members stood from the process.
     """
 
     location: Array
     scale: Array | None = None
-    offset: Array | None = None
-    tilt: Array | None = None
+    intercept: Array | None = None
+    slopes: Array | None = None
     gap: Array | None = None
 
 
@@ -64,7 +79,7 @@ class RegressionMechanism(Mechanism[State]):
     ensemble: Ensemble[RobustUnit]
     query: Features
     outcome: Scaling
-    surface_share: float
+    process_share: float
     calibration: Calibration
 
     def respond(self, coordinates: State, query: Array) -> Law:
@@ -72,7 +87,7 @@ class RegressionMechanism(Mechanism[State]):
         location, scale = self.members(coordinates, query)
         if coordinates.gap is None:
             return self.law(location.mean(1), scale, np.zeros(len(query)))
-        line = coordinates.offset + (coordinates.tilt * query).sum(1)
+        line = coordinates.intercept + (coordinates.slopes * query).sum(1)
         return self.law(location.mean(1) + line, scale, coordinates.gap)
 
     def loadings(self, coordinates: State, query: Array) -> tuple[Array, Array | float]:
@@ -94,15 +109,17 @@ class RegressionMechanism(Mechanism[State]):
 
     def slopes(self, coordinates: State) -> Array:
         """(units, query features): the change of the location for one unit of each feature."""
-        tilt = 0 if coordinates.tilt is None else coordinates.tilt
-        return (self.member_slopes(coordinates) + tilt) * self.outcome.spread / self.query.spread
+        slopes = self.member_slopes(coordinates)
+        if coordinates.slopes is not None:
+            slopes += coordinates.slopes
+        return slopes * self.outcome.spread / self.query.scaling.spread
 
     def members(self, coordinates: State, query: Array) -> tuple[Array, Array]:
         """Each member's stable location and scale, (units, members). All is in standard units."""
         columns = {"location": coordinates.location, "query": query}
         if coordinates.scale is not None:
             columns["scale"] = coordinates.scale
-        return opinions(self._members, self.ensemble, columns)
+        return member_laws(self._members, self.ensemble, columns)
 
     def member_slopes(self, coordinates: State) -> Array:
         """(units, query features): the slopes of the members' mean location."""
@@ -125,10 +142,10 @@ class RegressionMechanism(Mechanism[State]):
 
 @dataclass(frozen=True)
 class Regressor(Predictor):
-    """`surface` is None if the query was separate. `bad` is each training row's probability."""
+    """`process` is None if the query was separate. `bad` is each training row's probability."""
 
     evidence: Features
-    surface: Surface | None
+    process: GaussianProcess | None
     mechanism: RegressionMechanism
     bad: Array
     bad_share: float
@@ -141,12 +158,14 @@ class Regressor(Predictor):
         mechanism, features = self.mechanism, self.evidence(evidence)
         ensemble = mechanism.ensemble
         state = State(*infer(ensemble.model.core.abduct, ensemble.weights, {"evidence": features}))
-        if self.surface is not None:
-            home = mechanism.query.linear(evidence)
-            offset, gap = self._lean(features, mechanism.members(state, home)[0])
-            # Data on the diagonal leave the slopes free, so they are set to those of the surface.
-            tilt = self._tangent(self.surface, evidence, features) - mechanism.member_slopes(state)
-            state = state._replace(offset=offset - (tilt * home).sum(1), tilt=tilt, gap=gap)
+        if self.process is not None:
+            factual = mechanism.query.linear(evidence)
+            shift, gap = self._blend(features, mechanism.members(state, factual)[0])
+            # Data on the diagonal leave the slopes free, so they are set to those of the process.
+            tangent = self._tangent(self.process, evidence, features)
+            slopes = tangent - mechanism.member_slopes(state)
+            intercept = shift - (slopes * factual).sum(1)
+            state = state._replace(intercept=intercept, slopes=slopes, gap=gap)
         return FittedBelief(state, mechanism, mechanism.family(state))
 
     def slopes(self, evidence: Array) -> Array:
@@ -156,9 +175,9 @@ class Regressor(Predictor):
         """What `abduct` would answer at the rows' own queries, which needs no slopes."""
         mechanism, features = self.mechanism, self.evidence(evidence)
         batch = {"evidence": features, "query": mechanism.query.linear(query)}
-        location, scale = opinions(mechanism.ensemble.model.outputs, mechanism.ensemble, batch)
-        offset, gap = self._lean(features, location)
-        return mechanism.law(location.mean(1) + offset, scale, gap)
+        location, scale = member_laws(mechanism.ensemble.model.outputs, mechanism.ensemble, batch)
+        shift, gap = self._blend(features, location)
+        return mechanism.law(location.mean(1) + shift, scale, gap)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         facts, own = {"bad_label_share": self.bad_share}, factual_query(rows)
@@ -168,20 +187,20 @@ class Regressor(Predictor):
         answers = [belief.respond(np.tile(query, (len(rows), 1))) for query in grid]
         return Prediction(belief.respond(own), stack(answers), facts=facts)
 
-    def _lean(self, features: Array, members: Array) -> tuple[Array, Array]:
-        """How far the blend moves from the members' mean, and how far they are from the surface."""
-        if self.surface is None:
+    def _blend(self, features: Array, members: Array) -> tuple[Array, Array]:
+        """How far the blend moves from the members' mean, and how far they are from the process."""
+        if self.process is None:
             return np.zeros(len(features)), np.zeros(len(features))
-        gaps = self.surface.level(features)[:, None] - members
-        return self.mechanism.surface_share * gaps.mean(1), np.sqrt((gaps**2).mean(1))
+        gaps = self.process.mean(features)[:, None] - members
+        return self.mechanism.process_share * gaps.mean(1), np.sqrt((gaps**2).mean(1))
 
-    def _tangent(self, surface: Surface, evidence: Array, features: Array) -> Array:
-        """The surface's slopes in standard units, over a span that stays within the data."""
-        spread, knots = self.evidence.spread, self.evidence.knots
+    def _tangent(self, process: GaussianProcess, evidence: Array, features: Array) -> Array:
+        """The process's slopes in standard units, over a span that stays within the data."""
+        spread, knots = self.evidence.scaling.spread, self.evidence.knots
         span = np.where(np.isfinite(spread), SLOPE_SPAN * spread, 0)
         least, greatest = knots[:, 0], knots[:, -1]
         below = (evidence - span / 2).clip(least, np.maximum(greatest - span, least))
-        rises = surface.rises(features, self.evidence(below), self.evidence(below + span))
-        columns = len(spread)
-        np.add.at(rises.T, self.evidence.sources[columns:], rises.T[columns:])
-        return rises[:, :columns] / SLOPE_SPAN
+        ends = self.evidence(below), self.evidence(below + span)
+        changes, columns = process.differences(features, *ends), len(spread)
+        np.add.at(changes.T, self.evidence.sources[columns:], changes.T[columns:])
+        return changes[:, :columns] / SLOPE_SPAN
