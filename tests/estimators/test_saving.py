@@ -68,11 +68,12 @@ def test_a_file_outlives_the_name_and_module_of_a_class(tmp_path, monkeypatch):
     class Successor:
         spread: np.ndarray
         centre: np.ndarray
+        limits: tuple | None
         added: int = 0
 
     saving.save(saving.Saved("", {"part": Scaling(np.ones(1), np.zeros(1))}), tmp_path / "model")
     monkeypatch.setitem(saving.PARTS, "scaling", Successor)
-    assert saving.load(tmp_path / "model").attributes == {"part": Successor(0, 1)}
+    assert saving.load(tmp_path / "model").attributes == {"part": Successor(0, 1, None)}
 
 
 def test_containers_keep_their_types_and_arrays_their_order(tmp_path):
