@@ -1,58 +1,39 @@
+"""Each tutorial reaches a frozen and audited verdict."""
+
 import json
-import os
-import re
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from pipeline.projects import ROOT
-
-PAGE = (ROOT / "docs/own-study.md").read_text()
-INSTALL, *STEPS = re.findall(r"^```sh\n(.*?)^```", PAGE, re.M | re.S)
-GIT = {
-    **{
-        f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
-    },
-    "GIT_CONFIG_GLOBAL": os.devnull,
-}
+from docs.pages import ROOT
 
 
-def follow(blocks, folder, environment):
-    folder.mkdir()
-    command = ["bash", "-e", "-c", "\n".join(blocks)]
-    done = subprocess.run(
-        command, cwd=folder, env=environment | GIT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    project = folder / "my study"
-    runs = json.loads((project / "ledgers/my-paper/experiments.json").read_text())["runs"]
-    assert [(run["tier"], run["cells_complete"]) for run in runs] == [
-        ("development", 10),
-        ("confirmatory", 16),
-    ]
-    (claim,) = json.loads((project / "ledgers/my-paper/claims.json").read_text())["claims"]
+def frozen_runs(project, said):
+    """The tier and the cells of each run, once the verdict is seen to be recorded and sound."""
+    (ledger,) = project.glob("ledgers/*/")
+    runs = json.loads((ledger / "experiments.json").read_text())["runs"]
+    claim, *_ = json.loads((ledger / "claims.json").read_text())["claims"]
     assert claim["status"] in ("confirmed", "not_confirmed")
-    assert claim["evidence"] == [runs[1]["id"]]
-    assert "SOUND" in done.stdout
+    assert claim["evidence"] == [runs[-1]["id"]]
+    assert "\nSOUND" in said
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=project) == b""
-    return done.stdout
+    return [(run["tier"], run["cells_complete"]) for run in runs]
 
 
-def test_the_tutorial_reaches_a_frozen_verdict(tmp_path):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    follow(STEPS, tmp_path / "a folder", os.environ | {"PATH": path})
+def test_the_tutorials_run_on_the_wheel_and_not_on_the_checkout(installed, tmp_path):
+    where = ["python", "-c", "import unitmech; print(unitmech.__file__)"]
+    found = subprocess.check_output(where, cwd=tmp_path, env=installed, text=True)
+    assert found.startswith(installed["PATH"].partition("/bin")[0])
+
+
+def test_a_study_of_ones_own(follow, tmp_path):
+    said = follow("docs/own-study.md")
+    assert frozen_runs(tmp_path / "my study", said) == [("development", 10), ("confirmatory", 16)]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git URL"])
-def test_the_tutorial_works_in_a_new_environment(tmp_path, source):
-    origin = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True)
-        (origin,) = map(str, tmp_path.glob("*.whl"))
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    environment |= {"CLONE": str(ROOT), "SOURCE": origin}
-    where = "python -c 'import unitmech; print(unitmech.__file__)'"
-    said = follow([INSTALL, *STEPS, where], tmp_path / "a folder", environment)
-    assert said.splitlines()[-1].startswith(str(tmp_path / "a folder/env"))
+def test_a_study_of_ones_own_in_a_new_environment(follow, wheel, tmp_path, source):
+    origin = str(wheel) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    said = follow("docs/own-study.md", install={"CLONE": str(ROOT), "SOURCE": origin})
+    assert frozen_runs(tmp_path / "my study", said) == [("development", 10), ("confirmatory", 16)]
+    assert (tmp_path / "env/bin/unitmech").exists()
