@@ -5,12 +5,11 @@ import pytest
 import torch
 from scipy import stats
 
+from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.noise import Noise, wild_excess
 from unitmech.methods.dose.posterior import condition
-from unitmech.methods.dose.scales import DoseBasis
+from unitmech.methods.dose.prior import _JITTER, _PADDING_NOISE, CurvePrior, JointNormalLoss
 from unitmech.methods.dose.support import DoseCells
-from unitmech.models.curve_prior import _PADDING_NOISE, CurvePrior
-from unitmech.models.joint_normal import _JITTER, JointNormalLoss
 
 ROWS = 60
 

@@ -14,7 +14,7 @@ from unitmech.estimators.dose_response import SupportWarning
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.learners.dose_unit import DoseUnit
 from unitmech.methods.base import Task
-from unitmech.methods.dose.curves import Members
+from unitmech.methods.dose.model import CurveEnsemble
 from unitmech.rows import LEAST_DENSITY, Rows
 from unitmech.worlds.dose import GappedDoses
 
@@ -91,9 +91,9 @@ def test_every_way_of_asking_gives_the_same_curve(model):
 
 
 def test_each_unit_is_abducted_once_whatever_is_asked(model, monkeypatch):
-    counts, abduct = [], Members.__call__
+    counts, abduct = [], CurveEnsemble.__call__
     monkeypatch.setattr(
-        Members, "__call__", lambda self, X: counts.append(len(X)) or abduct(self, X)
+        CurveEnsemble, "__call__", lambda self, X: counts.append(len(X)) or abduct(self, X)
     )
     belief = model.abduct(NEW[:9])
     belief.curves(GRID), belief.respond(GRID), belief.marginal_effect(150), belief.support(GRID)

@@ -8,7 +8,7 @@ from scipy import stats
 from unitmech.laws import Mixture, Stable
 from unitmech.learners.networks import InspectedUnit
 from unitmech.methods.base import Task
-from unitmech.models.pinned import source_gaps
+from unitmech.models.unit import source_gaps
 from unitmech.scoring.base import Case
 from unitmech.scoring.latent import LatentDiagnostics, effective_slopes, median_and_mad
 from unitmech.worlds.base import Folders

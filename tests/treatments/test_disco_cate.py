@@ -7,16 +7,16 @@ from treatments.samples import rmse, study
 
 from unitmech import DiscoCATE
 from unitmech.errors import InputError
-from unitmech.methods.binary.inversion import Basis, Inversion
-from unitmech.methods.binary.neighbours import (
-    Cells,
+from unitmech.methods.binary.outcome import EFFECT, fit_stepwise
+from unitmech.methods.binary.study import Study
+from unitmech.methods.binary.weighting import (
+    DonorCells,
+    Inversion,
     Neighbours,
+    StepBasis,
     choose_bandwidth,
     divergence,
 )
-from unitmech.methods.binary.reader import EFFECT
-from unitmech.methods.binary.sample import Sample
-from unitmech.methods.binary.terms import fit_terms
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -61,18 +61,21 @@ def test_the_outcomes_units_change_nothing():
     np.testing.assert_allclose(tiny.effect(X) * 2.0**100, plain.effect(X), atol=1e-5)
 
 
-def test_a_donors_outcome_never_reaches_the_readers_that_weigh_it():
+def test_a_donors_outcome_never_reaches_the_models_that_weigh_it():
     X, t, y, _ = study(200)
     fold = np.arange(200) % 4
     before, after = (
-        [reader.read(X.T, EFFECT) for reader in fit_terms(Sample(X.T, t * 1.0, outcome, fold, 0))]
+        [
+            model.predict(X.T, EFFECT)
+            for model in fit_stepwise(Study(X.T, t * 1.0, outcome, fold, 0))
+        ]
         for outcome in (y, y + 9 * (fold == 2))
     )
     assert [np.array_equal(*pair) for pair in zip(before, after, strict=True)] == [0, 0, 1, 0]
 
 
 def test_weights_compare_whole_beliefs_and_not_centres():
-    cells = Cells.of(np.zeros(3), np.array([1.0, 2.0, 9.0]), np.zeros(3, int), np.zeros(3))
+    cells = DonorCells.of(np.zeros(3), np.array([1.0, 2.0, 9.0]), np.zeros(3, int), np.zeros(3))
     weights = Neighbours(cells, "gaussian", 0.2).weights(np.zeros((1, 1)), np.ones((1, 1)))[0]
     expected = np.exp(-np.log(np.array([2 / 2, 5 / 4, 82 / 18])) / 2 / 0.2)
     np.testing.assert_allclose(weights, expected / expected.sum(), rtol=1e-5)
@@ -83,7 +86,7 @@ def test_cells_keep_memory_small_and_stay_near_the_exact_weights():
     location, deviation = rng.normal(size=100_000), rng.uniform(0.2, 0.3, 100_000)
     scores, units = np.sin(location) + rng.normal(size=100_000), np.linspace(-2, 2, 9)[:, None]
     tracemalloc.start()
-    cells = Cells.of(location, deviation, np.arange(100_000) % 5, scores)
+    cells = DonorCells.of(location, deviation, np.arange(100_000) % 5, scores)
     route = Neighbours(cells, "gaussian", bandwidth := choose_bandwidth(cells, "gaussian"))
     value = route.summarise(units.repeat(5, 1), np.full((9, 5), 0.25))[0]
     peak = tracemalloc.get_traced_memory()[1]
@@ -95,7 +98,10 @@ def test_cells_keep_memory_small_and_stay_near_the_exact_weights():
 
 @pytest.mark.parametrize("family", ["gaussian", "cauchy"])
 def test_the_operator_is_the_basis_averaged_over_a_belief(family):
-    basis, levels = Basis(np.linspace(-1, 1, 4), 0.3, family), (np.arange(20_000) + 0.5) / 20_000
+    basis, levels = (
+        StepBasis(np.linspace(-1, 1, 4), 0.3, family),
+        (np.arange(20_000) + 0.5) / 20_000,
+    )
     law = stats.norm(0.4, 0.5) if family == "gaussian" else stats.cauchy(0.4, 0.6745 * 0.5)
     sampled = basis.means(law.ppf(levels), 0 * levels).mean(0)
     np.testing.assert_allclose(basis.means(np.array(0.4), np.array(0.5)), sampled, atol=1e-3)

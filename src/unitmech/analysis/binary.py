@@ -11,8 +11,8 @@ from unitmech.analysis.variables import Variables
 from unitmech.errors import InputError
 from unitmech.estimators.treatment import EffectWarning, UnitEffect
 from unitmech.estimators.validation import find_arms
-from unitmech.methods.binary.sample import standardise
-from unitmech.methods.binary.scores import Estimate, Scores
+from unitmech.methods.binary.aipw import Estimate, Scores
+from unitmech.methods.binary.study import standardise
 from unitmech.rows import Array
 from unitmech.schema import Schema
 

@@ -14,7 +14,7 @@ from unitmech.estimators.validation import RandomState, as_outcome, as_seed, as_
 from unitmech.laws import Law
 from unitmech.learners.dose_unit import DoseUnit
 from unitmech.methods.base import Task
-from unitmech.methods.dose.curves import CurveBelief, DoseCurves
+from unitmech.methods.dose.model import CurveBelief, DoseModel
 from unitmech.methods.dose.support import Support
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -154,7 +154,7 @@ class DoseResponse(Estimator):
                 f"T has {len(doses):,} values for {len(evidence):,} rows of X. Give one a row."
             )
         rows = Rows(evidence, doses[:, None], outcome)
-        self.model_ = cast(DoseCurves, learner.fit(Task(rows, rows.take(slice(0)), seed)))
+        self.model_ = cast(DoseModel, learner.fit(Task(rows, rows.take(slice(0)), seed)))
         sample = np.random.default_rng(seed).permutation(len(doses))[:_SAMPLE]
         self.sample_density_ = self.model_.density(self._support, evidence[sample])
         self.dose_range_, self.event_ = (float(doses.min()), float(doses.max())), event

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from unitmech.methods.binary.ensemble import OutcomeEnsemble
+from unitmech.methods.binary.model import EffectModel
 from unitmech.methods.regression.gaussian_process import GaussianProcess
 from unitmech.methods.regression.model import RegressionMechanism, Regressor
 from unitmech.methods.regression.preprocessing import Features
@@ -28,6 +30,10 @@ def _renamed(part: type, **new_names: str) -> Callable[..., Any]:
 
 def _features(centre: Array, spread: Array, knots: Array, ranks: Array, jumps: Array) -> Features:
     return Features(Scaling(centre, spread), knots, ranks, jumps)
+
+
+def _limited_scaling(scaling: Scaling, low: Array, high: Array) -> Scaling:
+    return Scaling(scaling.centre, scaling.spread, (scaling(low), scaling(high)))
 
 
 _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
@@ -62,14 +68,14 @@ _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "effects.index.IndexReader": "single-index regression",
     "effects.inversion.Basis": "inversion basis",
     "effects.inversion.Inversion": "inversion",
-    "effects.model.EffectModel": "effect model",
+    "effects.model.EffectModel": lambda stack, **rest: EffectModel(ensemble=stack, **rest),
     "effects.neighbours.Cells": "donor cells",
     "effects.neighbours.Neighbours": "neighbours",
     "effects.network.NetworkReader": "network regression",
     "effects.overlap.Overlap": "overlap",
     "effects.propensity.Propensity": "propensity",
     "effects.scores.Scores": "aipw scores",
-    "effects.stacking.Stack": "stacked regressions",
+    "effects.stacking.Stack": lambda readers, **rest: OutcomeEnsemble(models=readers, **rest),
     "effects.terms.TermReader": "stepwise regression",
     # Doses
     "estimators.dose_response.DoseResponse": dict,
@@ -80,7 +86,7 @@ _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "dose_noise.Noise": "dose noise",
     "dose_posterior.CurveAbduction": "curve abduction",
     "dose_scales.DoseBasis": "dose basis",
-    "dose_scales.EvidenceScale": "evidence scale",
+    "dose_scales.EvidenceScale": _limited_scaling,
     "dose_support.DoseCells": "dose cells",
     "dose_support.Support": "dose support",
 }

@@ -19,32 +19,32 @@ from pydantic import BaseModel
 from unitmech.errors import InputError
 from unitmech.estimators import migration
 from unitmech.files import atomic_open, digest
-from unitmech.methods.binary.belief import Mechanism as EffectMechanism
-from unitmech.methods.binary.donors import DonorModel
-from unitmech.methods.binary.factors import Factors, Products
-from unitmech.methods.binary.index import IndexReader
-from unitmech.methods.binary.inversion import Basis, Inversion
-from unitmech.methods.binary.model import EffectModel
-from unitmech.methods.binary.neighbours import Cells, Neighbours
-from unitmech.methods.binary.network import NetworkReader
-from unitmech.methods.binary.overlap import Overlap
-from unitmech.methods.binary.propensity import Propensity
-from unitmech.methods.binary.scores import Scores
-from unitmech.methods.binary.stacking import Stack
-from unitmech.methods.binary.terms import TermReader
-from unitmech.methods.dose.curves import DoseCurves, DoseMechanism, Members, Population
+from unitmech.methods.binary.aipw import Scores
+from unitmech.methods.binary.ensemble import OutcomeEnsemble
+from unitmech.methods.binary.model import EffectMechanism, EffectModel
+from unitmech.methods.binary.network import NetworkRegression, TwoArms
+from unitmech.methods.binary.outcome import StepwiseRegression
+from unitmech.methods.binary.propensity import Overlap, Propensity
+from unitmech.methods.binary.single_index import SingleIndexRegression
+from unitmech.methods.binary.stepwise import Factors, Products
+from unitmech.methods.binary.weighting import (
+    DonorCells,
+    DonorModel,
+    Inversion,
+    Neighbours,
+    StepBasis,
+)
+from unitmech.methods.dose.basis import DoseBasis
+from unitmech.methods.dose.model import CurveEnsemble, DoseMechanism, DoseModel, Population
 from unitmech.methods.dose.noise import Noise
 from unitmech.methods.dose.posterior import CurveAbduction
-from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
-from unitmech.methods.dose.support import DoseCells, Support
+from unitmech.methods.dose.prior import CurvePrior
+from unitmech.methods.dose.support import DoseCells, DoseDensity, Support
 from unitmech.methods.folds import Ensemble
 from unitmech.methods.regression.gaussian_process import Block, GaussianProcess
 from unitmech.methods.regression.model import Calibration, RegressionMechanism, Regressor
 from unitmech.methods.regression.preprocessing import Features, Warp
 from unitmech.methods.scaling import Scaling
-from unitmech.models.arms import TwoArms
-from unitmech.models.curve_prior import CurvePrior
-from unitmech.models.dose_density import DoseDensity
 from unitmech.models.tabular import RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array
@@ -76,31 +76,30 @@ PARTS: dict[str, type] = {
     "regressor": Regressor,
     # Binary treatments
     "aipw scores": Scores,
-    "donor cells": Cells,
+    "donor cells": DonorCells,
     "donor model": DonorModel,
     "effect mechanism": EffectMechanism,
     "effect model": EffectModel,
     "factors": Factors,
     "inversion": Inversion,
-    "inversion basis": Basis,
+    "inversion basis": StepBasis,
     "neighbours": Neighbours,
-    "network regression": NetworkReader,
+    "network regression": NetworkRegression,
     "overlap": Overlap,
     "products": Products,
     "propensity": Propensity,
-    "single-index regression": IndexReader,
-    "stacked regressions": Stack,
-    "stepwise regression": TermReader,
+    "single-index regression": SingleIndexRegression,
+    "stacked regressions": OutcomeEnsemble,
+    "stepwise regression": StepwiseRegression,
     # Doses
     "curve abduction": CurveAbduction,
-    "curve ensemble": Members,
+    "curve ensemble": CurveEnsemble,
     "dose basis": DoseBasis,
     "dose cells": DoseCells,
     "dose mechanism": DoseMechanism,
-    "dose model": DoseCurves,
+    "dose model": DoseModel,
     "dose noise": Noise,
     "dose support": Support,
-    "evidence scale": EvidenceScale,
     "population curve": Population,
     **migration.RETIRED,
 }

@@ -24,10 +24,9 @@ from unitmech.laws import Law
 from unitmech.learners import binary
 from unitmech.learners.binary import DiscoCate, EffectLearner
 from unitmech.methods.base import Task
-from unitmech.methods.binary.belief import EffectBelief
-from unitmech.methods.binary.donors import DonorModel
-from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel
-from unitmech.methods.binary.scores import Estimate
+from unitmech.methods.binary.aipw import Estimate
+from unitmech.methods.binary.model import NOTABLE_SHARE, EffectBelief, EffectModel
+from unitmech.methods.binary.weighting import DonorModel
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 

@@ -23,13 +23,14 @@ class EffectLearner(StackedLearner, ABC):
     columns: ClassVar[tuple[str, ...]] = ("unsupported",)
 
     readers: tuple[Kind, ...] = ("terms", "index", "network")
+    """The outcome regressions that are stacked: stepwise, single-index and a network."""
     folds: int = Field(5, ge=2, le=10)
     propensity: Literal["auto", "estimated", "constant"] = "auto"
     """`auto` takes the rows' known `propensity` if they have one, and estimates it otherwise."""
     estimand: Literal["auto", "mean"] = "auto"
     """`auto` turns from means to locations if the noise is heavy-tailed on both sides."""
     budget: Budget = Budget(epochs=60, learning_rate=0.03, weight_decay=0, schedule="cosine")
-    """The network reader's. Its penalties take the place of weight decay."""
+    """The network's. Its penalties take the place of weight decay."""
 
     @field_validator("readers")
     @classmethod
@@ -45,9 +46,10 @@ class EffectLearner(StackedLearner, ABC):
         self, tasks: Sequence[Task], device: str, names: Sequence[str] = ()
     ) -> Iterator[Predictor | CellError]:
         """`names` are those of the evidence's columns, for messages."""
-        from unitmech.methods.binary.fit import fit_effects
+        from unitmech.methods.binary.fit import Settings, fit_effects
 
-        for task, model in zip(tasks, fit_effects(self, tasks, device, names), strict=True):
+        settings = Settings(self.readers, self.folds, self.propensity, self.estimand, self.budget)
+        for task, model in zip(tasks, fit_effects(tasks, settings, device, names), strict=True):
             yield model if isinstance(model, CellError) else self.predictor(model, task)
 
 
@@ -71,17 +73,11 @@ class DiscoCate(EffectLearner):
     """How many test units' donor weights a prediction carries."""
 
     def predictor(self, model: "EffectModel", task: Task) -> Predictor:
-        from unitmech.methods.binary.donors import DonorModel, own_beliefs
-        from unitmech.methods.binary.inversion import Inversion
-        from unitmech.methods.binary.neighbours import Cells, Neighbours, choose_bandwidth
+        from unitmech.methods.binary.weighting import DonorModel, fit_route
 
-        beliefs = own_beliefs(model, task.train.join(task.validation).evidence)
-        if self.route == "inversion":
-            inversion = Inversion.fit(*beliefs, model.scores.values, self.abduction)
-            return DonorModel(model, inversion, self.inspected)
-        cells = Cells.of(*beliefs, model.fold, model.scores.values)
-        bandwidth = self.bandwidth or choose_bandwidth(cells, self.abduction)
-        return DonorModel(model, Neighbours(cells, self.abduction, bandwidth), self.inspected)
+        evidence = task.train.join(task.validation).evidence
+        route = fit_route(model, evidence, self.route, self.abduction, self.bandwidth)
+        return DonorModel(model, route, self.inspected)
 
 
 class ForestWeights(EffectLearner):
@@ -98,6 +94,7 @@ class ForestWeights(EffectLearner):
     inspected: PositiveInt = 16
 
     def predictor(self, model: "EffectModel", task: Task) -> Predictor:
-        from unitmech.methods.binary.leaves import LeafModel
+        from unitmech.methods.binary.forest import ForestModel
 
-        return LeafModel(self, model, task.train.join(task.validation), task.seed % 2**31)
+        rows, seed = task.train.join(task.validation), task.seed % 2**31
+        return ForestModel(model, rows, self.trees, self.per_query, self.inspected, seed)

@@ -57,8 +57,7 @@ class SampledUnit(NetworkLearner):
     sampling: Sampling = Sampling(particles=256, tolerated=0.02)
 
     def model(self, evidence: int, queries: int) -> "LawModel":
-        from unitmech.models.sampled import Nonlinear, SampledUnitModel
-        from unitmech.models.unit import Abduction
+        from unitmech.models.unit import Abduction, Nonlinear, SampledUnitModel
 
         return SampledUnitModel(
             Abduction(evidence, self.hidden, self.coordinates, activation=self.activation),

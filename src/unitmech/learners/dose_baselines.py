@@ -34,9 +34,15 @@ class DoseNetworkLearner(DoseLearner):
     )
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.methods.dose.network import fit_dose_networks
+        from unitmech.methods.dose import networks
 
-        return fit_dose_networks(self, fits, device)
+        def network(inputs: int) -> networks.DoseNetwork:
+            sizes = inputs, self.width, self.penalty
+            if self.head == "varying":
+                return networks.VaryingNetwork(*sizes, self.density, self.targeting)
+            return networks.StratifiedNetwork(*sizes, self.strata)
+
+        return networks.fit_dose_networks(fits, network, self.budget, device)
 
 
 _RIDGES = np.logspace(-3, 4, 15)
@@ -45,7 +51,7 @@ _RIDGES = np.logspace(-3, 4, 15)
 class PropensityScore(DoseLearner):
     """The generalised propensity score method of Hirano and Imbens (2004).
 
-    A normal linear model of the dose, then a surface in the dose and its density.
+    A normal linear model of the dose, then a regression on the dose and its density.
 
     The method estimates the population's curve. Its curves for single units are a by-product.
     """
@@ -54,10 +60,10 @@ class PropensityScore(DoseLearner):
     """Of the polynomial in the dose. The paper's is 2, which cannot follow a wave."""
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
-        return (_Surface(rows, self.degree) for rows, _ in fits)
+        return (_ScoreRegression(rows, self.degree) for rows, _ in fits)
 
 
-class _Surface(QueryPredictor):
+class _ScoreRegression(QueryPredictor):
     def __init__(self, rows: Rows, degree: int) -> None:
         from sklearn.linear_model import RidgeCV
 
@@ -66,10 +72,10 @@ class _Surface(QueryPredictor):
         evidence, doses = self.scaling(rows.evidence), self.dose(rows.query[:, 0])
         self.centre = RidgeCV(_RIDGES).fit(evidence, doses)
         self.spread = max(float(np.std(doses - self.centre.predict(evidence))), 1e-6)
-        self.surface = RidgeCV(_RIDGES).fit(self._terms(rows.evidence, rows.query), rows.y)
+        self.outcome = RidgeCV(_RIDGES).fit(self._terms(rows.evidence, rows.query), rows.y)
 
     def respond(self, evidence: Array, query: Array) -> Law:
-        return Point(self._terms(evidence, query) @ self.surface.coef_ + self.surface.intercept_)
+        return Point(self._terms(evidence, query) @ self.outcome.coef_ + self.outcome.intercept_)
 
     def _terms(self, evidence: Array, query: Array) -> Array:
         doses = self.dose(query[:, 0]).clip(-1, 1)

@@ -20,6 +20,6 @@ class DoseUnit(DoseLearner):
     """Whether to estimate the dose's density too. It changes no curve."""
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.methods.dose.fit import fit_curves
+        from unitmech.methods.dose.fit import Settings, fit_curves
 
-        return fit_curves(self, fits, device)
+        return fit_curves(fits, Settings(self.steps, self.landmarks, self.support), device)

@@ -145,8 +145,7 @@ class InspectedUnit(Unit):
     """The weight of the penalty that fixes the source density's median at 0 and its MAD at 1."""
 
     def model(self, evidence: int, queries: int) -> "LawModel":
-        from unitmech.models.pinned import PinnedUnitModel
-        from unitmech.models.unit import UnitModel
+        from unitmech.models.unit import PinnedUnitModel, UnitModel
 
         plain = cast(UnitModel, super().model(evidence, queries))
         if not self.source_penalty:

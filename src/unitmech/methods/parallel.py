@@ -1,14 +1,37 @@
 """Independent pieces of work side by side. Each has one thread, so its bits are the same."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from operator import call
+from typing import TypeVar
 
 import numpy as np
+import torch
+from threadpoolctl import ThreadpoolController
 
 from unitmech.rows import Array
-from unitmech.training.cores import across_cores
+from unitmech.training.runtime import isolated
+
+Result = TypeVar("Result")
+
+# Finding the loaded libraries takes milliseconds, so it is done once.
+_libraries = cache(ThreadpoolController)
 
 CHUNK = 4096
+
+
+def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """One result a job, in order, on as many threads as torch has been allowed."""
+    threads = min(torch.get_num_threads(), len(jobs))
+    if threads < 2:
+        return [job() for job in jobs]
+    with (
+        isolated(),
+        _libraries().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        return [*pool.map(call, jobs)]
 
 
 def chunks(rows: int, size: int = CHUNK) -> list[slice]:

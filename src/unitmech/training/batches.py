@@ -8,11 +8,18 @@ import torch
 
 from unitmech.models.base import Batch
 from unitmech.rows import Array
-from unitmech.training.layout import BLOCK, padded
 from unitmech.training.member import Member
+
+# The tail of a vectorised loop rounds differently from its body, and BLAS picks kernels by
+# alignment. Whole blocks leave no tail, so a model's bits do not depend on its place in a stack.
+BLOCK = 32
 
 # Values gathered in one call. A GPU pays for each call, and a CPU for leaving its cache.
 GATHER_VALUES = {"cpu": 300_000, "cuda": 50_000_000}
+
+
+def padded(length: int) -> int:
+    return -(-length // BLOCK) * BLOCK
 
 
 def as_matrix(column: Array) -> Array:

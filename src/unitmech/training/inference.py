@@ -8,8 +8,7 @@ from torch import Tensor
 
 from unitmech.models.base import Batch, Weights
 from unitmech.rows import Array
-from unitmech.training.batches import as_matrix
-from unitmech.training.layout import padded
+from unitmech.training.batches import as_matrix, padded
 from unitmech.training.runtime import isolated
 
 CHUNK = 2048

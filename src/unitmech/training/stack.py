@@ -1,7 +1,9 @@
 """Trains many independent models in one batched computation. It is the only trainer."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -9,11 +11,10 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 from unitmech.errors import CellError
-from unitmech.models.base import batch_mean
+from unitmech.models.base import Model, Weights, batch_mean
 from unitmech.rows import Array
-from unitmech.training.batches import Batches, batch_bounds, column_widths
+from unitmech.training.batches import Batches, batch_bounds, column_widths, padded
 from unitmech.training.budget import Budget
-from unitmech.training.layout import Layout, padded
 from unitmech.training.member import Member, Trained
 from unitmech.training.runtime import isolated
 
@@ -131,3 +132,31 @@ class _Stack:
             )
         weights = self.layout.unpack(self.best[member])
         return Trained(weights, epochs, best_epoch, float(self.best_loss[member]))
+
+
+class Layout:
+    """One flat row of floats a model, so that the optimiser steps a stack in a single call."""
+
+    def __init__(self, model: Model) -> None:
+        self.shapes = {name: part.shape for name, part in model.parameters().items()}
+        sizes = [math.prod(shape) for shape in self.shapes.values()]
+        *starts, self.width = accumulate(map(padded, sizes), initial=0)
+        spans = (slice(start, start + size) for start, size in zip(starts, sizes, strict=True))
+        self.spans = dict(zip(self.shapes, spans, strict=True))
+
+    def pack(self, models: list[dict[str, Array]]) -> Tensor:
+        flat = np.zeros((len(models), self.width), np.float32)
+        for row, weights in zip(flat, models, strict=True):
+            for name, span in self.spans.items():
+                row[span] = weights[name].reshape(-1)
+        return torch.tensor(flat)
+
+    def views(self, flat: Tensor) -> Weights:
+        """Named weights that share the memory of `flat`, which is (models, width)."""
+        return {
+            name: flat[:, span].view(len(flat), *self.shapes[name])
+            for name, span in self.spans.items()
+        }
+
+    def unpack(self, row: Tensor) -> dict[str, Array]:
+        return {name: view[0].cpu().numpy().copy() for name, view in self.views(row[None]).items()}

@@ -1,138 +1,143 @@
-"""From tasks to effect models. The networks of many tasks train as one stack."""
+"""The fit of a binary treatment's effect.
+
+1. Deal the folds, estimate the propensity, and refuse arms that do not overlap.
+2. In each fold fit three regressions of the outcome, and stack them by their held-out loss.
+3. If the noise is heavy-tailed on both sides, bound the outcomes about that fit and repeat step 2.
+4. Form the AIPW scores and the law of the noise from the held-out predictions.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from unitmech.errors import CellError
-from unitmech.methods.base import Task
-from unitmech.methods.binary import tails
-from unitmech.methods.binary.belief import Mechanism
-from unitmech.methods.binary.index import fit_index
-from unitmech.methods.binary.model import EffectModel
+from unitmech.methods.base import Task, attempt, with_survivors
+from unitmech.methods.binary import robust
+from unitmech.methods.binary.aipw import Scores
+from unitmech.methods.binary.ensemble import OutcomeEnsemble
+from unitmech.methods.binary.model import EffectMechanism, EffectModel
 from unitmech.methods.binary.network import fit_networks
-from unitmech.methods.binary.overlap import Overlap, check_arms, check_columns
-from unitmech.methods.binary.sample import Sample, chunks, standardise
-from unitmech.methods.binary.scores import Scores
-from unitmech.methods.binary.stacking import Stack, factual
-from unitmech.methods.binary.terms import fit_terms
+from unitmech.methods.binary.outcome import fit_stepwise
+from unitmech.methods.binary.propensity import Overlap, check_arms, check_columns
+from unitmech.methods.binary.single_index import fit_single_index
+from unitmech.methods.binary.study import Study, factual, standardise
 from unitmech.methods.folds import deal_folds
+from unitmech.methods.noise import student_by_quantiles
+from unitmech.methods.parallel import chunks
 from unitmech.methods.scaling import Scaling
-from unitmech.rows import Array, Rows
-
-if TYPE_CHECKING:
-    from unitmech.learners.binary import EffectLearner
+from unitmech.rows import Array
+from unitmech.training.budget import Budget
 
 _TASKS_A_STACK = 24
 _ROBUST_PASSES = 2
-_CLOSED_FORM = {"terms": fit_terms, "index": fit_index}
+_CLOSED_FORM = {"terms": fit_stepwise, "index": fit_single_index}
+
+
+class Settings(NamedTuple):
+    """`kinds` names the outcome regressions, and `budget` is the network's."""
+
+    kinds: Sequence[str]
+    folds: int
+    propensity: str
+    estimand: str
+    budget: Budget
 
 
 @dataclass(frozen=True)
-class _Study:
-    """`sample` holds what least squares sees: `observed`, or its bounded form if `robust`."""
+class _Prepared:
+    """`study` holds what least squares sees: `observed`, or its bounded form if `heavy_tailed`."""
 
     observed: Array
     evidence: Scaling
     outcome: Scaling
-    sample: Sample
+    study: Study
     overlap: Overlap
-    robust: bool = False
-
-    def with_outcome(self, values: Array) -> "_Study":
-        scaling = Scaling.by_moments(values)
-        return replace(self, outcome=scaling, sample=replace(self.sample, outcome=scaling(values)))
-
-    def restored(self, values: Array) -> Array:
-        return self.outcome.centre + self.outcome.spread * values
+    heavy_tailed: bool = False
 
 
 def fit_effects(
-    learner: "EffectLearner", tasks: Sequence[Task], device: str, names: Sequence[str] = ()
+    tasks: Sequence[Task], settings: Settings, device: str, names: Sequence[str] = ()
 ) -> Iterator[EffectModel | CellError]:
-    """`names` are those of the evidence's columns, for messages."""
+    """Many tasks' networks train as one stack. `names` are the evidence's columns, for messages."""
     for span in chunks(len(tasks), _TASKS_A_STACK):
-        prepared = [_attempt(learner, task, names) for task in tasks[span]]
-        models = iter(_fit(learner, [s for s in prepared if isinstance(s, _Study)], device))
-        yield from (next(models) if isinstance(study, _Study) else study for study in prepared)
+        prepared = [attempt(_prepare, task, settings, names) for task in tasks[span]]
+        yield from with_survivors(partial(_fit, settings, device), prepared)
 
 
-def _attempt(learner: "EffectLearner", task: Task, names: Sequence[str]) -> _Study | CellError:
-    try:
-        return _prepare(learner, task.train.join(task.validation), task.seed, names)
-    except CellError as failure:
-        return failure
-
-
-def _prepare(learner: "EffectLearner", rows: Rows, seed: int, names: Sequence[str]) -> _Study:
+def _prepare(task: Task, settings: Settings, names: Sequence[str]) -> _Prepared:
+    rows = task.train.join(task.validation)
     if rows.query.shape[1] != 1:
         raise CellError("this learner needs a world whose query is one binary treatment.")
     treatment = rows.query[:, 0].astype(float)
     check_arms(treatment)
     evidence, outcome = Scaling.by_moments(rows.evidence), Scaling.by_moments(rows.y)
-    fold = deal_folds(treatment, learner.folds, seed)
-    sample = Sample(standardise(rows.evidence, evidence), treatment, outcome(rows.y), fold, seed)
-    names = names or [f"x{column}" for column in range(len(sample.columns))]
-    check_columns(sample, names)
-    known = rows.known.get("propensity") if learner.propensity == "auto" else None
-    if learner.propensity == "constant":
+    fold = deal_folds(treatment, settings.folds, task.seed)
+    study = Study(standardise(rows.evidence, evidence), treatment, outcome(rows.y), fold, task.seed)
+    names = names or [f"x{column}" for column in range(len(study.columns))]
+    check_columns(study, names)
+    known = rows.known.get("propensity") if settings.propensity == "auto" else None
+    if settings.propensity == "constant":
         known = np.full(len(rows), treatment.mean())
-    overlap = Overlap.assess(sample, known)
-    overlap.check(sample, names)
-    return _Study(rows.y, evidence, outcome, sample, overlap)
+    overlap = Overlap.assess(study, known)
+    overlap.check(study, names)
+    return _Prepared(rows.y, evidence, outcome, study, overlap)
 
 
-def _fit(learner: "EffectLearner", studies: list[_Study], device: str) -> list[EffectModel]:
-    stacks = _stacks(learner, studies, device)
-    for _ in range(_ROBUST_PASSES if learner.estimand == "auto" else 0):
-        found = {place: _bounded(studies[place], stack) for place, stack in enumerate(stacks)}
-        heavy = {place: study for place, study in found.items() if study is not None}
-        for place, stack in zip(heavy, _stacks(learner, [*heavy.values()], device), strict=True):
-            studies[place], stacks[place] = heavy[place], stack
-    return [*map(_model, studies, stacks)]
+def _fit(settings: Settings, device: str, tasks: list[_Prepared]) -> list[EffectModel]:
+    ensembles = _regress(tasks, settings, device)
+    for _ in range(_ROBUST_PASSES if settings.estimand == "auto" else 0):
+        found = enumerate(map(_bounded, tasks, ensembles))
+        heavy = {place: task for place, task in found if task is not None}
+        for place, refit in zip(heavy, _regress([*heavy.values()], settings, device), strict=True):
+            tasks[place], ensembles[place] = heavy[place], refit
+    return [*map(_finish, tasks, ensembles)]
 
 
-def _stacks(learner: "EffectLearner", studies: list[_Study], device: str) -> list[Stack]:
-    samples = [study.sample for study in studies]
-    wanted = "network" in learner.readers
-    networks = fit_networks(samples, learner.budget, device) if wanted else [[]] * len(samples)
-    stacks = []
-    for study, network in zip(studies, networks, strict=True):
-        kinds: list[str] = [kind for kind in learner.readers if kind in _CLOSED_FORM]
-        readers = {kind: _CLOSED_FORM[kind](study.sample) for kind in kinds}
-        readers |= {"network": network} if network else {}
-        stacks.append(Stack.fit(readers, study.sample, study.overlap.bounded))
-    return stacks
+def _regress(tasks: list[_Prepared], settings: Settings, device: str) -> list[OutcomeEnsemble]:
+    studies, wanted = [task.study for task in tasks], "network" in settings.kinds
+    networks = fit_networks(studies, settings.budget, device) if wanted else [[]] * len(tasks)
+    kinds, ensembles = [kind for kind in settings.kinds if kind in _CLOSED_FORM], []
+    for task, network in zip(tasks, networks, strict=True):
+        models = {kind: _CLOSED_FORM[kind](task.study) for kind in kinds}
+        models |= {"network": network} if network else {}
+        ensembles.append(OutcomeEnsemble.fit(models, task.study, task.overlap.bounded))
+    return ensembles
 
 
-def _bounded(study: _Study, stack: Stack) -> _Study | None:
-    """The study with its outcomes bounded about the best fit so far, if their tails call for it."""
-    observed, treatment = study.observed, study.sample.treatment
+def _bounded(task: _Prepared, ensemble: OutcomeEnsemble) -> _Prepared | None:
+    """The task with its outcomes bounded about the best fit so far, if their tails call for it."""
+    observed, treatment = task.observed, task.study.treatment
     # A few huge outcomes can leave a least-squares fit worse than the arms' medians.
     fits = (
-        study.restored(factual(stack.held_out, treatment)),
-        tails.arm_medians(observed, treatment),
+        task.outcome.restore(factual(ensemble.held_out, treatment)),
+        robust.arm_medians(observed, treatment),
     )
     fitted = min(fits, key=lambda fit: np.median(abs(observed - fit)))
-    if not (study.robust or tails.heavy_on_both_sides(observed, fitted, treatment)):
+    if not (task.heavy_tailed or robust.heavy_on_both_sides(observed, fitted, treatment)):
         return None
-    return replace(study.with_outcome(tails.bounded(observed, fitted, treatment)), robust=True)
+    bounded = robust.bounded(observed, fitted, treatment)
+    scaling = Scaling.by_moments(bounded)
+    study = replace(task.study, outcome=scaling(bounded))
+    return replace(task, outcome=scaling, study=study, heavy_tailed=True)
 
 
-def _model(study: _Study, stack: Stack) -> EffectModel:
-    sample, overlap, arms = study.sample, study.overlap, study.restored(stack.held_out)
-    fitted = factual(arms, sample.treatment)
-    gaps = [(study.observed - fitted)[sample.treatment == arm] for arm in (0, 1)]
-    if study.robust:
-        outcome = tails.bounded(study.observed, fitted, sample.treatment)
-        noise, freedoms = np.transpose([*map(tails.student, gaps)])
-        mechanism = Mechanism(overlap.share, noise, float(freedoms.min()))
+def _finish(task: _Prepared, ensemble: OutcomeEnsemble) -> EffectModel:
+    treatment, overlap = task.study.treatment, task.overlap
+    arms = task.outcome.restore(ensemble.held_out)
+    fitted = factual(arms, treatment)
+    gaps = [(task.observed - fitted)[treatment == arm] for arm in (0, 1)]
+    if task.heavy_tailed:
+        outcome = robust.bounded(task.observed, fitted, treatment)
+        noise, freedoms = np.transpose([*map(student_by_quantiles, gaps)])
+        mechanism = EffectMechanism(overlap.share, noise, float(freedoms.min()))
     else:
-        outcome, noise = study.observed, np.sqrt([np.mean(gap**2) for gap in gaps])
-        mechanism = Mechanism(overlap.share, noise, binary=bool(np.isin(outcome, (0, 1)).all()))
-    scores = Scores(sample.treatment, outcome, arms, overlap.bounded)
+        outcome, noise = task.observed, np.sqrt([np.mean(gap**2) for gap in gaps])
+        binary = bool(np.isin(outcome, (0, 1)).all())
+        mechanism = EffectMechanism(overlap.share, noise, binary=binary)
+    scores = Scores(treatment, outcome, arms, overlap.bounded)
     return EffectModel(
-        study.evidence, study.outcome, stack, overlap, scores, mechanism, sample.fold
+        task.evidence, task.outcome, ensemble, overlap, scores, mechanism, task.study.fold
     )

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from unitmech.laws import stack
+from unitmech.errors import InputError
+from unitmech.laws import Law, Mixture, Point, StudentT, gaussian, stack
 from unitmech.methods.base import Prediction, Predictor
-from unitmech.methods.binary.belief import EffectBelief, Mechanism
-from unitmech.methods.binary.overlap import Overlap
-from unitmech.methods.binary.sample import gather, standardise
-from unitmech.methods.binary.scores import Estimate, Scores
-from unitmech.methods.binary.stacking import Reading, Stack
-from unitmech.methods.binary.tails import lacks_variance
+from unitmech.methods.binary.aipw import Estimate, Scores
+from unitmech.methods.binary.ensemble import OutcomeEnsemble, Predictions
+from unitmech.methods.binary.propensity import Overlap
+from unitmech.methods.binary.robust import lacks_variance
+from unitmech.methods.binary.study import standardise
+from unitmech.methods.parallel import map_chunks
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
 
@@ -22,15 +23,78 @@ NOTABLE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
+class EffectMechanism:
+    """`y = level + (t - share) effect + noise[t] E`, where E is normal, or t with `freedom`.
+
+    If the outcome is `binary`, the first two terms are the probability of a 1.
+    """
+
+    share: float
+    noise: Array
+    freedom: float | None = None
+    binary: bool = False
+
+    def possible(self, effect: Array) -> Array:
+        """A difference of probabilities lies between -1 and 1."""
+        return effect.clip(-1, 1) if self.binary else effect
+
+
+@dataclass(frozen=True)
+class EffectBelief:
+    """Gaussian in (level, effect): `location` is (units, 2) and `covariance` (units, 2, 2).
+
+    It is read-only and holds no evidence, so it cannot abduct again.
+    """
+
+    mechanism: EffectMechanism
+    location: Array
+    covariance: Array
+    supported: Array
+    """Whether both arms occur among units like this one."""
+
+    def __post_init__(self) -> None:
+        for values in (self.location, self.covariance, self.supported):
+            values.setflags(write=False)
+
+    @property
+    def effect(self) -> Estimate:
+        return Estimate(self.location[:, 1].copy(), np.sqrt(self.covariance[:, 1, 1]))
+
+    def respond(self, treatment: Array | float) -> Law:
+        """The outcome's law under an arm, 0 or 1: one for all units, or one each."""
+        if not np.isin(treatment, (0, 1)).all():
+            raise InputError("a belief answers the arms 0 or 1: the control, or the treated.")
+        mechanism, (level, effect) = self.mechanism, self.location.T
+        arm = np.broadcast_to(treatment, level.shape).astype(int)
+        if mechanism.binary:
+            # Both arms move together into [0, 1], so their gap stays the effect.
+            untreated = level - mechanism.share * effect
+            chance = (
+                untreated.clip(np.maximum(0, -effect), np.minimum(1, 1 - effect)) + arm * effect
+            )
+            values = Point(np.tile([0.0, 1.0], (len(arm), 1)))
+            return Mixture(values, np.column_stack([1 - chance, chance]).clip(0, 1))
+        loading = np.column_stack([np.ones(len(arm)), arm - mechanism.share])
+        variance = np.einsum("ui,uij,uj->u", loading, self.covariance, loading)
+        location, spread = (
+            level + loading[:, 1] * effect,
+            np.sqrt(variance + mechanism.noise[arm] ** 2),
+        )
+        if mechanism.freedom is None:
+            return gaussian(location, spread)
+        return StudentT(location, spread, mechanism.freedom)
+
+
+@dataclass(frozen=True)
 class EffectModel(Predictor):
-    """AIPW gives the average effect, and the readers give each unit's departure from it."""
+    """AIPW gives the average effect, and the models give each unit's departure from it."""
 
     evidence: Scaling
     outcome: Scaling
-    stack: Stack
+    ensemble: OutcomeEnsemble
     overlap: Overlap
     scores: Scores
-    mechanism: Mechanism
+    mechanism: EffectMechanism
     fold: Array
 
     @cached_property
@@ -50,49 +114,49 @@ class EffectModel(Predictor):
     def effects(self, evidence: Array) -> tuple[Array, Array]:
         """As `estimate`, without the errors and the draws that they need."""
 
-        def read(columns: Array) -> Sequence[Array]:
-            effects = self.stack.departures(columns, draws=False)
+        def answer(columns: Array) -> Sequence[Array]:
+            effects = self.ensemble.departures(columns, draws=False)
             return self._effect(effects), self.overlap.supports(columns)
 
-        effect, supported = self._gather(read, evidence)
+        effect, supported = self._gather(answer, evidence)
         return effect, supported
 
     def estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         """Each unit's effect, and whether it has overlap."""
 
-        def read(columns: Array) -> Sequence[Array]:
-            effects, supported = self.stack.departures(columns), self.overlap.supports(columns)
+        def answer(columns: Array) -> Sequence[Array]:
+            effects, supported = self.ensemble.departures(columns), self.overlap.supports(columns)
             return self._effect(effects), self._variance(effects, supported), supported
 
-        effect, variance, supported = self._gather(read, evidence)
+        effect, variance, supported = self._gather(answer, evidence)
         return Estimate(effect, np.sqrt(variance)), supported
 
     def abduct(self, evidence: Array) -> EffectBelief:
         return EffectBelief(self.mechanism, *self._gather(self._abduct, evidence))
 
     def fold_beliefs(self, evidence: Array) -> list[Array]:
-        """The effect's location and standard deviation by each fold's readers, (rows, folds)."""
+        """The effect's location and standard deviation by each fold's models, (rows, folds)."""
 
-        def read(columns: Array) -> Sequence[Array]:
-            effects, spread = self.stack.departures(columns), self.outcome.spread
-            variance = spread**2 * (self.stack.fold_variances(effects) + 1e-30)
+        def answer(columns: Array) -> Sequence[Array]:
+            effects, spread = self.ensemble.departures(columns), self.outcome.spread
+            variance = spread**2 * (self.ensemble.fold_variances(effects) + 1e-30)
             deviation = np.sqrt(variance + self.centre.error**2)
             return self.centre.value + spread * effects.by_fold.T, deviation.T
 
-        return self._gather(read, evidence)
+        return self._gather(answer, evidence)
 
     def average(self, evidence: Array | None = None) -> Estimate:
         """The average effect in the population that these units, or the training rows, sample."""
         if evidence is None:
             return self.scores.average().widened(self._missing(np.ones(len(self.fold))))
 
-        def read(columns: Array) -> Sequence[Array]:
-            effects = self.stack.departures(columns)
+        def answer(columns: Array) -> Sequence[Array]:
+            effects = self.ensemble.departures(columns)
             return effects.values.sum(-1)[None], effects.location, self.overlap.supports(columns)
 
-        totals, each, supported = self._gather(read, evidence)
-        mean = Reading(totals.sum(0)[..., None] / len(each), self.stack.effect_weights)
-        variance = self.stack.covariance(mean, mean)[0] + each.var() / len(each)
+        totals, each, supported = self._gather(answer, evidence)
+        mean = Predictions(totals.sum(0)[..., None] / len(each), self.ensemble.effect_weights)
+        variance = self.ensemble.covariance(mean, mean)[0] + each.var() / len(each)
         estimate = replace(self.centre, value=self.centre.value + self.outcome.spread * each.mean())
         estimate = estimate.widened(self.outcome.spread * np.sqrt(variance))
         return estimate.widened((1 - supported.mean()) * self.allowance)
@@ -145,24 +209,24 @@ class EffectModel(Predictor):
         share = np.average(~self.overlap.supported & at_risk, weights=weights)
         return float(share * self.allowance)
 
-    def _gather(self, read: Callable[[Array], Sequence[Array]], evidence: Array) -> list[Array]:
-        return gather(lambda rows: read(standardise(rows, self.evidence)), evidence)
+    def _gather(self, answer: Callable[[Array], Sequence[Array]], evidence: Array) -> list[Array]:
+        return map_chunks(lambda rows: answer(standardise(rows, self.evidence)), evidence)
 
-    def _effect(self, departures: Reading) -> Array:
+    def _effect(self, departures: Predictions) -> Array:
         departure = self.outcome.spread * departures.location
         return self.mechanism.possible(self.centre.value + departure)
 
-    def _covariance(self, first: Reading, second: Reading) -> Array:
-        return self.outcome.spread**2 * self.stack.covariance(first, second)
+    def _covariance(self, first: Predictions, second: Predictions) -> Array:
+        return self.outcome.spread**2 * self.ensemble.covariance(first, second)
 
-    def _variance(self, departures: Reading, supported: Array) -> Array:
+    def _variance(self, departures: Predictions, supported: Array) -> Array:
         own = self._covariance(departures, departures)
         return own + self.centre.error**2 + ~supported * self.allowance**2
 
     def _abduct(self, columns: Array) -> tuple[Array, Array, Array]:
-        levels = self.stack.levels(columns, self.overlap.share)
-        effects, supported = self.stack.departures(columns), self.overlap.supports(columns)
-        level = self.outcome.centre + self.outcome.spread * levels.location
+        levels = self.ensemble.levels(columns, self.overlap.share)
+        effects, supported = self.ensemble.departures(columns), self.overlap.supports(columns)
+        level = self.outcome.restore(levels.location)
         own, cross = (self._covariance(levels, other) for other in (levels, effects))
         covariance = np.array([[own, cross], [cross, self._variance(effects, supported)]])
         return np.column_stack([level, self._effect(effects)]), covariance.T, supported

@@ -1,94 +1,96 @@
-"""Fits the dose unit model: train priors, condition them, and look at the residuals."""
+"""The fit of each unit's curve against a dose.
+
+1. Train three Gaussian-process priors over curves by their marginal likelihood.
+2. Condition each on the rows in closed form, and stack them by their leave-one-out errors.
+3. Fit the noise to those errors. If its scale varies, or some outcomes are wild, repeat steps 1
+   and 2 with noisy rows discounted and wild ones pulled in.
+4. Beside all that, estimate the dose's density, which says where each unit has support.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from unitmech.errors import CellError
 from unitmech.methods.base import Fit
-from unitmech.methods.dose.curves import DoseCurves
-from unitmech.methods.dose.posterior import Posterior, condition
-from unitmech.methods.dose.problem import FORMS, Problem
-from unitmech.methods.dose.solution import Solution
+from unitmech.methods.dose.ensemble import StackedPosterior
+from unitmech.methods.dose.model import DoseModel
+from unitmech.methods.dose.posterior import CurvePosterior, condition
+from unitmech.methods.dose.study import FORMS, DoseStudy
 from unitmech.methods.dose.support import Support, fit_supports
-from unitmech.training.cores import across_cores
+from unitmech.methods.folds import train_each
+from unitmech.methods.parallel import across_cores, chunks
 from unitmech.training.member import Trained
-from unitmech.training.stack import train
-
-if TYPE_CHECKING:
-    from unitmech.learners.dose_unit import DoseUnit
 
 # A step holds several (batch, batch) matrices a member, which the trainer cannot see coming.
-_STACK = 48
+_FITS_A_STACK = 48
+
+_Studies = dict[int, DoseStudy]
+"""By their place among the fits."""
+
+
+class Settings(NamedTuple):
+    steps: int
+    landmarks: int
+    support: bool
 
 
 def fit_curves(
-    learner: "DoseUnit", fits: Sequence[Fit], device: str
-) -> Iterator[DoseCurves | CellError]:
-    for start in range(0, len(fits), _STACK):
+    fits: Sequence[Fit], settings: Settings, device: str
+) -> Iterator[DoseModel | CellError]:
+    for span in chunks(len(fits), _FITS_A_STACK):
         # NumPy's and SciPy's thread pools would fight over the cores, and change the last bits.
         with threadpool_limits(1, "blas"):
-            fitted = _fit_stack(learner, fits[start : start + _STACK], device)
-        yield from fitted
+            models = _fit([DoseStudy.of(*fit) for fit in fits[span]], settings, device)
+        yield from models
 
 
-def _fit_stack(
-    learner: "DoseUnit", fits: Sequence[Fit], device: str
-) -> list[DoseCurves | CellError]:
-    problems = {k: Problem.pose(*fit) for k, fit in enumerate(fits)}
-
-    def members(problems: dict[int, Problem]) -> list[Callable[[], dict[int, Posterior]]]:
-        return [partial(_posteriors, learner, problems, form, device) for form in range(len(FORMS))]
+def _fit(studies: list[DoseStudy], settings: Settings, device: str) -> list[DoseModel | CellError]:
+    def members(studies: _Studies) -> list[Callable[[], Any]]:
+        return [partial(_condition, studies, form, settings, device) for form in range(len(FORMS))]
 
     def densities() -> Sequence[Support | CellError | None]:
-        return fit_supports([*problems.values()], device) if learner.support else [None] * len(fits)
+        return fit_supports(studies, device) if settings.support else [None] * len(studies)
 
-    jobs: list[Callable[[], Any]] = [*members(problems), densities]
-    *forms, supports = across_cores(jobs)
-    solutions = _solutions(problems, forms)
-    revised = {
-        k: again for k, s in solutions.items() if isinstance(s, Solution) and (again := s.revised())
+    first = dict(enumerate(studies))
+    *forms, supports = across_cores([*members(first), densities])
+    posteriors = _stack(first, forms)
+    revised = {k: study for k, each in posteriors.items() if each and (study := each.revised())}
+    posteriors |= _stack(revised, across_cores(members(revised)))
+    return [_finish(posteriors[k], support, settings) for k, support in enumerate(supports)]
+
+
+def _condition(
+    studies: _Studies, form: int, settings: Settings, device: str
+) -> dict[int, CurvePosterior]:
+    """Each study's posterior under a trained prior of one form, unless its training diverged."""
+    jobs = [(study.member(form), study.budget(settings.steps)) for study in studies.values()]
+    return {
+        k: condition(study.prior(form), trained.weights, study.columns, settings.landmarks)
+        for (k, study), trained in zip(studies.items(), train_each(jobs, device), strict=True)
+        if isinstance(trained, Trained)
     }
-    solutions |= _solutions(revised, across_cores(members(revised)))
-    return [_assemble(learner, solutions[k], support) for k, support in enumerate(supports)]
 
 
-def _solutions(
-    problems: dict[int, Problem], forms: list[dict[int, Posterior]]
-) -> dict[int, Solution | CellError]:
-    found = {k: [form[k] for form in forms if k in form] for k in problems}
-    failure = CellError("training diverged. Check the rows for extreme values.")
-    return {k: Solution(problems[k], own) if own else failure for k, own in found.items()}
+def _stack(
+    studies: _Studies, forms: list[dict[int, CurvePosterior]]
+) -> dict[int, StackedPosterior | None]:
+    """None stands for a study whose every prior diverged."""
+    found = {k: [form[k] for form in forms if k in form] for k in studies}
+    return {k: StackedPosterior(studies[k], own) if own else None for k, own in found.items()}
 
 
-def _posteriors(
-    learner: "DoseUnit", problems: dict[int, Problem], form: int, device: str
-) -> dict[int, Posterior]:
-    """Of each problem's member of one form, unless it diverged."""
-    budgets = {k: problem.budget(learner.steps) for k, problem in problems.items()}
-    posteriors = {}
-    for budget in dict.fromkeys(budgets.values()):
-        group = {k: problem for k, problem in problems.items() if budgets[k] == budget}
-        results = train([problem.member(form) for problem in group.values()], budget, device)
-        for (k, problem), result in zip(group.items(), results, strict=True):
-            if isinstance(result, Trained):
-                prior, columns = problem.prior(form), problem.columns
-                posteriors[k] = condition(prior, result.weights, columns, learner.landmarks)
-    return posteriors
-
-
-def _assemble(
-    learner: "DoseUnit", solution: Solution | CellError, support: Support | CellError | None
-) -> DoseCurves | CellError:
-    if isinstance(solution, CellError):
-        return solution
+def _finish(
+    posterior: StackedPosterior | None, support: Support | CellError | None, settings: Settings
+) -> DoseModel | CellError:
+    if posterior is None:
+        return CellError("training diverged. Check the rows for extreme values.")
     if isinstance(support, CellError):
         return support
-    problem = solution.problem
-    parts = problem.scale, solution.members, solution.mechanism(), solution.population(), support
-    return DoseCurves(
-        *parts, problem.budget(learner.steps).epochs, int(np.count_nonzero(problem.excess))
-    )
+    study = posterior.study
+    parts = study.scale, posterior.members, posterior.mechanism(), posterior.population(), support
+    epochs, trimmed = study.budget(settings.steps).epochs, int(np.count_nonzero(study.excess))
+    return DoseModel(*parts, epochs, trimmed)

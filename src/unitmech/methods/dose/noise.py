@@ -3,28 +3,28 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import stats
 
+from unitmech.methods.noise import student_by_likelihood
 from unitmech.rows import Array
 
-_FREEDOM = (2.1, 100.0)
-_MOST_DRIVERS = 6
+_MOST_FEATURES = 6
 # Residuals beyond this many robust deviations count as wild.
 _FENCE = 3.0
 # A normal law's deviation over its median absolute value.
 _PER_MEDIAN = 1.4826
 # The chance of taking, on either side, any of the features that the scale does not follow.
-_FALSE_DRIVER = 0.005
+_FALSE_ALARM = 0.005
 
 
-def drivers(place: Array, level: Array) -> list[Array]:
+def scale_features(place: Array, level: Array) -> list[Array]:
     """What the scale may follow beside the evidence: the dose's place, and the mean outcome."""
     return [place, place * place, level, np.abs(level)]
 
 
 @dataclass(frozen=True)
 class Noise:
-    """The log scale is linear in the evidence and the drivers, and stays within `limits`."""
+    """The log scale is linear in the evidence and `scale_features`, within `limits`."""
 
     intercept: float
     slopes: Array
@@ -37,15 +37,15 @@ class Noise:
         spread = np.where(np.ptp(features, axis=0) > 0, features.std(0), np.inf)
         centre, chosen = features.mean(0), list[int]()
         standard = (features - centre) / spread
-        bar = stats.norm.isf(_FALSE_DRIVER / features.shape[1])
+        bar = stats.norm.isf(_FALSE_ALARM / features.shape[1])
         while True:
             design = np.column_stack([np.ones(len(residual)), standard[:, chosen]])
-            coefficients, freedom = _fit_student(residual, design)
+            coefficients, freedom = student_by_likelihood(residual, design)
             log_scale = design @ coefficients
             ranks = stats.rankdata(np.abs(residual) / np.exp(log_scale)) / (len(residual) + 1)
             scores = np.abs((ranks - 0.5) @ standard) * np.sqrt(12 / len(residual))
             scores[chosen] = 0
-            if scores.max() < bar or len(chosen) == _MOST_DRIVERS:
+            if scores.max() < bar or len(chosen) == _MOST_FEATURES:
                 break
             chosen.append(int(scores.argmax()))
         slopes = np.zeros(len(centre))
@@ -62,7 +62,7 @@ class Noise:
         return self.intercept + evidence @ self.slopes[: evidence.shape[1]]
 
     def scale(self, of_units: Array, place: Array, level: Array) -> Array:
-        values = drivers(place, level)
+        values = scale_features(place, level)
         parts = zip(self.slopes[-len(values) :], values, strict=True)
         log_scale = of_units + sum(slope * value for slope, value in parts if slope)
         return np.exp(np.clip(log_scale, *self.limits))
@@ -81,23 +81,3 @@ def wild_excess(residual: Array, scale: Array) -> Array:
     even = abs(excess.sum()) < 1.5 * np.linalg.norm(excess)
     rare = np.mean(excess != 0) < 0.2
     return excess * scale * (heavy and even and rare)
-
-
-def _fit_student(residual: Array, design: Array) -> tuple[Array, float]:
-    """The maximum likelihood coefficients of the log scale, and the degrees of freedom."""
-    squares = residual**2 + 1e-12
-
-    def loss(point: Array) -> tuple[float, Array]:
-        freedom, log_scale = np.exp(point[0]), design @ point[1:]
-        ratio = squares * np.exp(-2 * log_scale) / freedom
-        tail, pull = np.log1p(ratio).mean(), (freedom + 1) * ratio / (1 + ratio)
-        constant = special.betaln(0.5, freedom / 2) + np.log(freedom) / 2
-        turn = special.digamma(freedom / 2) - special.digamma((freedom + 1) / 2)
-        by_freedom = (freedom * (turn + tail) + 1 - pull.mean()) / 2
-        value = constant + log_scale.mean() + (freedom + 1) / 2 * tail
-        return float(value), np.r_[by_freedom, (1 - pull) @ design / len(squares)]
-
-    start = np.r_[np.log(10), np.log(np.median(squares)) / 2, np.zeros(design.shape[1] - 1)]
-    bounds = [tuple(np.log(_FREEDOM)), (-20, 20), *[(-2, 2)] * (design.shape[1] - 1)]
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return best[1:], float(np.exp(best[0]))

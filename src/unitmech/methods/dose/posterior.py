@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import linalg
 from torch import Tensor
 
+from unitmech.methods.dose.prior import CurvePrior, Prior
+from unitmech.methods.gaussian import Cholesky
+from unitmech.methods.parallel import chunks
 from unitmech.models.base import Weights
-from unitmech.models.curve_prior import CurvePrior, Prior
 from unitmech.rows import Array
 from unitmech.training.runtime import isolated
 
@@ -53,12 +54,11 @@ class CurveAbduction:
         with isolated(), torch.inference_mode():
             prior, common, landmarks, pulls = self._expansion
             result = common.expand(len(evidence), -1).clone()
-            for start in range(0, len(evidence), _CHUNK):
-                embedded = prior.embed(_columns(evidence[start : start + _CHUNK]))
-                part = result[start : start + _CHUNK]
+            for rows in chunks(len(evidence), _CHUNK):
+                embedded = prior.embed(_columns(evidence[rows]))
                 for k, (term, own) in enumerate(zip(prior.terms, embedded, strict=True)):
                     features = term.similarity(own, landmarks[k]) if term.radial else own.mT
-                    part += features[0] @ pulls[k]
+                    result[rows] += features[0] @ pulls[k]
         return result.numpy()
 
     @cached_property
@@ -73,7 +73,7 @@ class CurveAbduction:
 
 
 @dataclass(frozen=True)
-class Posterior:
+class CurvePosterior:
     """`residual` is the leave-one-out error of each checked row, and `leverage` its hat value.
 
     `units` holds the coefficients of every row's curve, and `covariance` is that of their mean.
@@ -89,7 +89,7 @@ class Posterior:
 @isolated()
 def condition(
     model: CurvePrior, weights: dict[str, Array], columns: dict[str, Array], landmarks: int
-) -> Posterior:
+) -> CurvePosterior:
     """Rows come in random order: the first are landmarks, and the first `model.rows` checked."""
     evidence, basis, tensors = columns["evidence"], columns["basis"], _tensors(weights)
     deviation = np.sqrt(model.noise(tensors).item() * columns["noise_ratio"])
@@ -103,20 +103,21 @@ def condition(
         if rows.start < model.rows:
             checked.append(features[: model.rows - rows.start, :count])
 
-    root = _root(precision)
+    factor = Cholesky.of(precision.T)
     # The leading block leaves out the features that only widen the population's band.
-    leading = np.asfortranarray(root[:count, :count])
-    mean = linalg.cho_solve((leading, True), moment, check_finite=False)
+    leading = factor.leading(count)
+    mean = leading.solve(moment)
     fitted = np.concatenate([part @ mean for part in checked])
-    leverage = np.concatenate([np.square(_whiten(leading, part)).sum(1) for part in checked])
+    leverage = np.concatenate([np.square(leading.whiten(part)).sum(1) for part in checked])
     residual = (outcome[: model.rows] - fitted) * deviation[: model.rows] / (1 - leverage)
 
-    dual = linalg.solve_triangular(space.root, mean, trans="T", lower=True, check_finite=False)
-    loads = dual[:, None] * basis[:count]
+    loads = space.factor.dual(mean)[:, None] * basis[:count]
     abduction = CurveAbduction(model, weights, evidence[:count].copy(), loads)
     average, missed = space.of_average()
-    white = _whiten(root, average)
-    return Posterior(abduction, residual, leverage, abduction(evidence), white @ white.T + missed)
+    white = factor.whiten(average)
+    return CurvePosterior(
+        abduction, residual, leverage, abduction(evidence), white @ white.T + missed
+    )
 
 
 class _Features:
@@ -129,17 +130,17 @@ class _Features:
         self.prior, self.basis = model.prior(weights), _columns(basis)
         self.embedded = self.prior.embed(_columns(evidence))
         self.gram = self._covariance(evidence, basis)
-        self.root = _root(self.gram + np.diag(_JITTER * self.gram.diagonal()))
+        self.factor = Cholesky.of((self.gram + np.diag(_JITTER * self.gram.diagonal())).T)
         values, vectors = np.linalg.eigh(model.unlearned(weights)[0].numpy())
         self.unlearned = vectors * np.sqrt(values.clip(0))
 
     def of_rows(self, evidence: Array, basis: Array) -> Iterator[tuple[slice, Array]]:
         """In blocks of rows, of which the first is the landmarks."""
-        rows = slice(0, len(self.root))
-        yield rows, np.hstack([_whiten(self.root, self.gram), basis[rows] @ self.unlearned])
-        for start in range(len(self.root), len(evidence), _BLOCK):
+        rows = slice(0, len(self.gram))
+        yield rows, np.hstack([self.factor.whiten(self.gram), basis[rows] @ self.unlearned])
+        for start in range(len(self.gram), len(evidence), _BLOCK):
             rows = slice(start, start + _BLOCK)
-            own = _whiten(self.root, self._covariance(evidence[rows], basis[rows]))
+            own = self.factor.whiten(self._covariance(evidence[rows], basis[rows]))
             yield rows, np.hstack([own, basis[rows] @ self.unlearned])
 
     def of_average(self) -> tuple[Array, Array]:
@@ -151,29 +152,18 @@ class _Features:
             covariance = term.covariance[0].expand_as(total)
             cross = cross + covariance @ basis * nearness
             total = total + covariance * nearness.mean()
-        own = _whiten(self.root, cross.numpy())
+        own = self.factor.whiten(cross.numpy())
         return np.hstack([own, self.unlearned]), total.numpy() - own @ own.T
 
     def _covariance(self, evidence: Array, basis: Array) -> Array:
         """Of some rows' mean outcomes with the landmarks', (rows, landmarks)."""
         result = np.empty((len(evidence), self.basis.shape[2]))
-        for rows in (slice(start, start + _CHUNK) for start in range(0, len(evidence), _CHUNK)):
+        for rows in chunks(len(evidence), _CHUNK):
             embedded = self.prior.embed(_columns(evidence[rows]))
             result[rows] = self.prior.gram(
                 embedded, _columns(basis[rows]), self.embedded, self.basis
             )
         return result
-
-
-def _root(matrix: Array) -> Array:
-    """The lower Cholesky factor. It overwrites the matrix."""
-    return np.asarray(linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False))
-
-
-def _whiten(root: Array, rows: Array) -> Array:
-    """Each row, times the root's inverse. SciPy's solver would hold up the other threads."""
-    lower, columns = torch.from_numpy(root), torch.from_numpy(rows.T)
-    return np.asarray(torch.linalg.solve_triangular(lower, columns, upper=False).T)
 
 
 def _columns(rows: Array) -> Tensor:

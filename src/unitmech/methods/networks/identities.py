@@ -9,8 +9,7 @@ import torch
 from unitmech.laws import Stable
 from unitmech.models.densities import stable_log_density
 from unitmech.models.layers import MIN_SCALE
-from unitmech.models.sampled import Nonlinear
-from unitmech.models.unit import Bilinear, Coordinates
+from unitmech.models.unit import Bilinear, Coordinates, Nonlinear
 from unitmech.rows import Array, Rows
 from unitmech.training.runtime import isolated
 

@@ -12,8 +12,7 @@ from unitmech.laws.beliefs.nonlinear import condense
 from unitmech.methods.base import Prediction
 from unitmech.methods.networks.network import Network, NetworkPredictor
 from unitmech.methods.networks.unit import NetworkMechanism, abduct_state
-from unitmech.models.sampled import SampledUnitModel
-from unitmech.models.unit import UnitModel
+from unitmech.models.unit import SampledUnitModel, UnitModel
 from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
 

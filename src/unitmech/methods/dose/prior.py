@@ -10,13 +10,12 @@ Training magnifies rounding: reordering a sum here moves a fit's errors by a per
 import math
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, bmm
 
 from unitmech.models.base import Batch, Model, Parameter, Weights
-from unitmech.models.joint_normal import JointNormalLoss
 
 _HARMONICS = 32
 _BENDS = 4
@@ -26,8 +25,12 @@ _PADDING_NOISE = 1e12
 # Adam moves every weight at one pace, and these weights act on a finer scale than the others.
 _FINE = 0.3
 
+# Added to the diagonal, as a share of it, so that single precision can factorise a batch.
+_JITTER = 1e-4
+_COLUMNS = 64
 
-class Term(NamedTuple):
+
+class KernelTerm(NamedTuple):
     """`scales` is (models, features, 1). A radial term has a `direction`, an additive one none.
 
     `covariance` is (models, splines, splines), or (models, 1, 1) where the dose plays no part.
@@ -65,7 +68,7 @@ class Prior(NamedTuple):
 
     skew: Tensor
     shared: Tensor
-    terms: list[Term]
+    terms: list[KernelTerm]
 
     def embed(self, evidence: Tensor) -> list[Tensor]:
         """One embedding a term. The skew stretches one tail of a feature, and shrinks the other."""
@@ -128,9 +131,11 @@ class CurvePrior(Model):
         relevance, direction, additive = (
             (_FINE * weights[name]).unbind(1) for name in ("relevance", "direction", "additive")
         )
-        terms = [*map(Term, relevance, direction, [level, *(free[:, 2:] + learned).unbind(1)])]
+        terms = [
+            *map(KernelTerm, relevance, direction, [level, *(free[:, 2:] + learned).unbind(1)])
+        ]
         doses = [free[:, 1] + tied * learned[:, -1], torch.ones_like(level)][: self.additive]
-        terms += [Term(additive[k], None, covariance) for k, covariance in enumerate(doses)]
+        terms += [KernelTerm(additive[k], None, covariance) for k, covariance in enumerate(doses)]
         return Prior(1.5 * _FINE * weights["skew"], free[:, 0] + (share * learned).sum(1), terms)
 
     def unlearned(self, weights: Weights) -> Tensor:
@@ -201,3 +206,37 @@ def _penalty(weights: Weights) -> Tensor:
 
 def _joined(parts: list[Tensor]) -> Tensor:
     return torch.cat([part.flatten(1) for part in parts], 1)
+
+
+class JointNormalLoss(torch.autograd.Function):
+    """A centred normal's negative log density. Its gradient needs only the inverse covariance.
+
+    `noise` holds variances, which are added to the diagonal of `covariance` in place.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, covariance: Tensor, noise: Tensor, values: Tensor) -> Tensor:
+        diagonal = covariance.diagonal(0, 1, 2)
+        diagonal += noise + _JITTER * diagonal
+        root, _ = torch.linalg.cholesky_ex(covariance)
+        inverse_root = _inverse(root)
+        precision = bmm(inverse_root.mT, inverse_root)
+        solved = (precision * values.mT).sum(2, True)
+        ctx.save_for_backward(precision, solved)
+        return (solved * values).sum((1, 2)) / 2 + root.diagonal(0, 1, 2).log().sum(1)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        precision, solved = ctx.saved_tensors
+        slope = precision.addcmul_(solved, solved.mT, value=-1)
+        slope *= gradient[:, None, None] / 2
+        return slope, slope.diagonal(0, 1, 2), None
+
+
+def _inverse(lower: Tensor) -> Tensor:
+    """Of triangular matrices, by blocks of columns, so that the zeros above each cost nothing."""
+    inverse = torch.diag_embed(torch.ones_like(lower[:, 0])).mT
+    for start in range(0, lower.shape[1], _COLUMNS):
+        block = inverse[:, start:, start : start + _COLUMNS]
+        block.copy_(torch.linalg.solve_triangular(lower[:, start:, start:], block, upper=False))
+    return inverse

@@ -1,4 +1,4 @@
-"""A reader for one direction that matters: a sparse index, bent differently in each arm.
+"""Single-index regression: one sparse direction matters, with a link of its own in each arm.
 
 Arm t has location `a_t + b_t (exp(c_t s) - 1) / c_t + (t - 1/2) d.x`, where `s = w.x`. The link is
 a line at `c_t = 0`, so this holds additive, multiplicative and saturating responses alike.
@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import exprel
 
-from unitmech.methods.binary.posterior import (
+from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, Design, OutcomeModel
+from unitmech.methods.binary.study import Study, dense_columns, pick
+from unitmech.methods.gaussian import (
     FIRST_NOISE,
     FREE,
     Moments,
-    Posterior,
+    WeightPosterior,
     descend,
     first_precision,
     revise,
     solve,
 )
-from unitmech.methods.binary.reader import BOTH_ARMS, Design, Reader
-from unitmech.methods.binary.sample import Sample, dense_columns, pick
 from unitmech.rows import Array
 
 _STEPS = 14
@@ -35,7 +35,7 @@ _MAX_BEND = 8.0
 
 
 @dataclass(frozen=True)
-class IndexReader(Reader):
+class SingleIndexRegression(OutcomeModel):
     """`weights` is (a, a's gap, b's gap, c_0, c_1, w, d). `design` is the Jacobian there."""
 
     dense: Array
@@ -57,7 +57,7 @@ class IndexReader(Reader):
         own[1], own[_LINK] = arm, (arm * link.value, bend * (1 - treatments), bend * treatments)
         return Design(own, [(dense, slope * link.by_index), (dense, arm)])
 
-    def read(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+    def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         location = mix @ self.location(columns, BOTH_ARMS)
         if not draws:
             return location[None]
@@ -93,11 +93,11 @@ class _Link(NamedTuple):
         return self.inside**2 * np.where(flat, 0.5, change)
 
 
-def fit_index(sample: Sample) -> list[Reader]:
-    return [_fit(rows, rng) for rows, rng in sample.training_sets()]
+def fit_single_index(study: Study) -> list[OutcomeModel]:
+    return [_fit(rows, rng) for rows, rng in study.training_sets()]
 
 
-def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
+def _fit(whole: Study, rng: np.random.Generator) -> SingleIndexRegression:
     """Gauss-Newton steps to the posterior's mode, with the prior revised along the way."""
     # A rare category may be absent here. As a small constant it would serve the index for an
     # intercept, under a huge weight that explodes in the held-out rows which have it.
@@ -105,25 +105,25 @@ def _fit(whole: Sample, rng: np.random.Generator) -> IndexReader:
     whole = replace(whole, columns=whole.columns * varies)
     dense = dense_columns(whole.columns, whole.outcome)
     groups = np.repeat([FREE, 0, 1, 2], [2, 3, len(dense), len(dense)])
-    reader = IndexReader(dense, np.zeros(len(groups)), np.empty(0))
+    model = SingleIndexRegression(dense, np.zeros(len(groups)), np.empty(0))
     precision, noise = first_precision(groups), FIRST_NOISE
     for step in range(_STEPS):
         rows = whole if step >= _STEPS - _WHOLE_STEPS else whole.take(slice(_EARLY_ROWS))
-        residual = _residual(reader, rows)
-        moments = _shifted(reader.moments(replace(rows, outcome=residual)), reader.weights)
+        residual = _residual(model, rows)
+        moments = _shifted(model.moments(replace(rows, outcome=residual)), model.weights)
         precision[_LINK] = 1
         fit = solve(moments, precision, noise)
-        reader = _step(reader, fit, rows, residual)
+        model = _step(model, fit, rows, residual)
         if step >= _FIXED_PRIOR_STEPS:
             precision, noise = revise(moments, fit, groups, sparse=groups == 1)
-    index = reader.directions(whole.columns)[0]
+    index = model.directions(whole.columns)[0]
     margin = np.ptp(index) / 4
     reach = float(index.min() - margin), float(index.max() + margin)
-    return replace(reader, draws=fit.columns(rng)[:, 1:], reach=reach)
+    return replace(model, draws=fit.errors(DRAWS, rng), reach=reach)
 
 
-def _residual(reader: IndexReader, rows: Sample) -> Array:
-    return rows.outcome - reader.location(rows.columns, rows.treatment)
+def _residual(model: SingleIndexRegression, rows: Study) -> Array:
+    return rows.outcome - model.location(rows.columns, rows.treatment)
 
 
 def _shifted(moments: Moments, weights: Array) -> Moments:
@@ -133,10 +133,12 @@ def _shifted(moments: Moments, weights: Array) -> Moments:
     return Moments(moments.gram, moments.cross + moved, total, moments.rows)
 
 
-def _step(reader: IndexReader, fit: Posterior, rows: Sample, residual: Array) -> IndexReader:
+def _step(
+    model: SingleIndexRegression, fit: WeightPosterior, rows: Study, residual: Array
+) -> SingleIndexRegression:
     def deviance(weights: Array) -> float:
-        moved = _residual(replace(reader, weights=weights), rows)
+        moved = _residual(replace(model, weights=weights), rows)
         return moved @ moved / fit.noise
 
-    weights = descend(reader.weights, residual @ residual / fit.noise, fit, deviance)[0]
-    return replace(reader, weights=weights)
+    weights = descend(model.weights, residual @ residual / fit.noise, fit, deviance)[0]
+    return replace(model, weights=weights)

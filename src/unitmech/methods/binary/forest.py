@@ -1,63 +1,68 @@
 """Donor weights from the leaves of an honest forest."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from econml.grf import CausalForest, RegressionForest
 from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
 from unitmech.methods.base import Prediction, Predictor
-from unitmech.methods.binary.donors import donor_answer, donor_estimate
 from unitmech.methods.binary.model import EffectModel
+from unitmech.methods.binary.weighting import donor_answer, donor_estimate
 from unitmech.rows import Array, Rows
 
-if TYPE_CHECKING:
-    from unitmech.learners.binary import ForestWeights
 
+class ForestModel(Predictor):
+    """A tree shares its weight equally among the leaf's rows that did not choose its splits.
 
-class LeafModel(Predictor):
-    """A tree shares its weight equally among the leaf's rows that did not choose its splits."""
+    With `per_query` the arm is a feature of a regression forest, so each arm has its own weights.
+    """
 
     def __init__(
-        self, learner: "ForestWeights", effects: EffectModel, rows: Rows, seed: int
+        self,
+        effects: EffectModel,
+        rows: Rows,
+        trees: int,
+        per_query: bool,
+        inspected: int,
+        seed: int,
     ) -> None:
-        self.learner, self.effects, scores = learner, effects, effects.scores
-        settings = {"n_estimators": learner.trees, "random_state": seed, "n_jobs": 1}
+        self.effects, scores = effects, effects.scores
+        self.trees, self.per_query, self.inspected = trees, per_query, inspected
+        settings = {"n_estimators": trees, "random_state": seed, "n_jobs": 1}
         features = self._features(rows.evidence, scores.treatment)
-        if learner.per_query:
+        if per_query:
             self.forest = RegressionForest(**settings).fit(features, scores.outcome)
         else:
             level = scores.arms[:, 0] + scores.propensity * scores.effects
             centred = scores.treatment - scores.propensity, scores.outcome - level
             self.forest = CausalForest(**settings).fit(features, *centred)
         self.nodes = max(tree.tree_.node_count for tree in self.forest)
-        honest = np.zeros((len(features), learner.trees))
+        honest = np.zeros((len(features), trees))
         for place, drawn in enumerate(self.forest.get_subsample_inds()):
             honest[drawn[self.forest[place].get_train_test_split_inds()[1]], place] = 1
         self.shares = normalize(self._leaves(features, honest).T, "l1")
 
     def weights(self, evidence: Array, arm: float) -> Array:
         features = self._features(evidence, np.full(len(evidence), arm))
-        reached = self._leaves(features, np.ones((len(features), self.learner.trees)))
+        reached = self._leaves(features, np.ones((len(features), self.trees)))
         return normalize((reached @ self.shares).toarray(), "l1")
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         scores, untreated = self.effects.scores, self.weights(rows.evidence, 0)
-        treated = self.weights(rows.evidence, 1) if self.learner.per_query else untreated
+        treated = self.weights(rows.evidence, 1) if self.per_query else untreated
         value = treated @ scores.by_arm[:, 1] - untreated @ scores.by_arm[:, 0]
         squares = (untreated**2 + treated**2) / 2
         scatter = np.sum(squares * (scores.values - value[:, None]) ** 2, axis=1)
         estimate = donor_estimate(self.effects, rows.evidence, value, squares.sum(1), scatter)
-        shown = np.stack([arm[: self.learner.inspected] for arm in (untreated, treated)], axis=1)
+        shown = np.stack([arm[: self.inspected] for arm in (untreated, treated)], axis=1)
         return donor_answer(self.effects, rows, grid, estimate, shown)
 
     def _leaves(self, features: Array, counted: Array) -> csr_array:
         """(rows, every tree's nodes): 1 at a row's leaf in each tree where it is `counted`."""
         rows, trees = np.nonzero(counted)
         leaves = self.forest.apply(features)[rows, trees] + trees * self.nodes
-        shape = len(features), self.learner.trees * self.nodes
+        shape = len(features), self.trees * self.nodes
         return csr_array((np.ones(len(rows)), (rows, leaves)), shape)
 
     def _features(self, evidence: Array, arms: Array) -> Array:
-        return np.column_stack([evidence, arms]) if self.learner.per_query else evidence
+        return np.column_stack([evidence, arms]) if self.per_query else evidence

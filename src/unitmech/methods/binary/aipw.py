@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from unitmech.errors import InputError
-from unitmech.methods.binary.stacking import factual
+from unitmech.methods.binary.study import factual
 from unitmech.rows import Array
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,13 @@ from scipy import special
 
 from unitmech.laws import Law, Mixture, Point, StudentT
 from unitmech.methods.base import Effort, Prediction, Predictor
+from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.noise import Noise
 from unitmech.methods.dose.posterior import CurveAbduction
-from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
 from unitmech.methods.dose.support import Support
+from unitmech.methods.parallel import map_chunks
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
-from unitmech.training.cores import across_cores
-
-_BLOCK = 4096
 
 
 class Band(NamedTuple):
@@ -98,7 +95,7 @@ class CurveBelief:
 
 
 @dataclass(frozen=True)
-class Members:
+class CurveEnsemble:
     """Abductions of differing form, and the share of each in a belief."""
 
     abductions: tuple[CurveAbduction, ...]
@@ -110,14 +107,14 @@ class Members:
 
 
 @dataclass(frozen=True)
-class DoseCurves(Predictor):
+class DoseModel(Predictor):
     """`population` is of the population that the training rows were drawn from.
 
     `trimmed` counts the wild outcomes that were pulled in.
     """
 
-    evidence: EvidenceScale
-    members: Members
+    evidence: Scaling
+    members: CurveEnsemble
     mechanism: DoseMechanism
     population: Population
     support: Support | None
@@ -130,21 +127,20 @@ class DoseCurves(Predictor):
         return Effort(self.epochs, self.epochs, size)
 
     def abduct(self, evidence: Array) -> CurveBelief:
-        def coordinates(block: Array) -> Array:
-            scaled, outcome = self.evidence(block), self.mechanism.outcome
-            curves = outcome.centre + outcome.spread * self.members(scaled)
-            return np.column_stack([curves, self.mechanism.noise.of_units(scaled)])
+        def coordinates(block: Array) -> tuple[Array, Array]:
+            scaled, mechanism = self.evidence(block), self.mechanism
+            return mechanism.outcome.restore(self.members(scaled)), mechanism.noise.of_units(scaled)
 
-        found = _in_blocks(coordinates, evidence)
-        return CurveBelief(self.mechanism, found[:, :-1], found[:, -1])
+        return CurveBelief(self.mechanism, *map_chunks(coordinates, evidence))
 
     def density(self, support: Support, evidence: Array) -> Array:
         """In each cell of doses. It is zero for a unit that is far from every training row."""
 
-        def density(block: Array) -> Array:
-            return support.density(self.evidence(block)) * self.evidence.familiar(block)[:, None]
+        def density(block: Array) -> tuple[Array]:
+            familiar = self.evidence.within_limits(block)
+            return (support.density(self.evidence(block)) * familiar[:, None],)
 
-        return _in_blocks(density, evidence)
+        return map_chunks(density, evidence)[0]
 
     def population_curve(self, doses: Array, alpha: float) -> Band:
         basis, hold = self.mechanism.basis(doses), self.mechanism.hold
@@ -168,9 +164,3 @@ class DoseCurves(Predictor):
             density = self.density(self.support, rows.evidence)
             extras["supported"] = self.support.flags(density, grid.T)
         return Prediction(factual, belief.respond(grid.T), extras)
-
-
-def _in_blocks(answer: Callable[[Array], Array], evidence: Array) -> Array:
-    """Bounds the working memory, and shares a long table between the cores."""
-    blocks = np.split(evidence, range(_BLOCK, len(evidence), _BLOCK))
-    return np.concatenate(across_cores([partial(answer, block) for block in blocks]))

@@ -2,45 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.linear_model import BayesianRidge
 from treatments.samples import study
 
-from unitmech.methods.binary import tails
-from unitmech.methods.binary.index import IndexReader, fit_index
-from unitmech.methods.binary.posterior import Moments, regress, solve
+from unitmech.methods.binary import robust
+from unitmech.methods.binary.aipw import Scores
+from unitmech.methods.binary.outcome import BOTH_ARMS, fit_stepwise
 from unitmech.methods.binary.propensity import fit_propensities
-from unitmech.methods.binary.reader import BOTH_ARMS
-from unitmech.methods.binary.sample import Sample
-from unitmech.methods.binary.scores import Scores
-from unitmech.methods.binary.search import Dictionary
-from unitmech.methods.binary.stacking import _simplex
-from unitmech.methods.binary.stepwise import Stepwise
-from unitmech.methods.binary.terms import fit_terms
+from unitmech.methods.binary.single_index import SingleIndexRegression, fit_single_index
+from unitmech.methods.binary.stepwise import Dictionary, Stepwise
+from unitmech.methods.binary.study import Study
 
 
 def sample(X, t, y):
-    return Sample(X.T, t.astype(float), y, np.arange(len(X)) % 4, 0)
-
-
-def test_the_posterior_is_the_textbook_one():
-    rng = np.random.default_rng(0)
-    X, y, precision = rng.normal(size=(30, 4)), rng.normal(size=30), rng.uniform(1, 5, 4)
-    fit = solve(Moments.of(X[:9], y[:9]) + Moments.of(X[9:], y[9:]), precision, 0.7)
-    covariance = np.linalg.inv(X.T @ X / 0.7 + np.diag(precision))
-    np.testing.assert_allclose(fit.root @ fit.root.T, covariance, atol=1e-9)
-    np.testing.assert_allclose(fit.mean, covariance @ X.T @ y / 0.7, atol=1e-9)
-
-
-def test_one_group_agrees_with_scikit_learns_bayesian_ridge():
-    rng = np.random.default_rng(1)
-    X = rng.normal(size=(80, 20))
-    y = X @ rng.normal(0, 0.2, 20) + rng.normal(size=80)
-    peer = BayesianRidge(fit_intercept=False, tol=1e-9).fit(X, y)
-    fit = regress(Moments.of(X, y), np.zeros(20, int))
-    np.testing.assert_allclose(fit.mean, peer.coef_, atol=2e-3)
-    assert fit.noise == pytest.approx(1 / peer.alpha_, rel=0.01)
+    return Study(X.T, t.astype(float), y, np.arange(len(X)) % 4, 0)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -72,32 +47,32 @@ def test_the_index_design_is_the_jacobian_of_its_location(bends):
     rng = np.random.default_rng(3)
     X, t, weights = rng.normal(size=(20, 3)), np.arange(20.0) % 2, rng.normal(size=11)
     weights[3:5] = bends
-    reader = IndexReader(np.arange(3), weights, np.empty(0))
+    model = SingleIndexRegression(np.arange(3), weights, np.empty(0))
 
     def at(step):
-        return replace(reader, weights=weights + step).location(X.T, t)
+        return replace(model, weights=weights + step).location(X.T, t)
 
     numeric = np.array([(at(step) - at(-step)) / 2e-6 for step in 1e-6 * np.eye(11)])
-    np.testing.assert_allclose(reader.design(X.T, t[None]).matrix(), numeric, atol=1e-5)
+    np.testing.assert_allclose(model.design(X.T, t[None]).matrix(), numeric, atol=1e-5)
 
 
-@pytest.mark.parametrize("fit", [fit_terms, fit_index])
+@pytest.mark.parametrize("fit", [fit_stepwise, fit_single_index])
 def test_a_mix_of_the_arms_is_that_of_their_own_designs(fit):
     X, t, y, _ = study(200)
-    reader, mix = fit(sample(X, t, y))[0], np.array([0.3, -2.0])
-    arms = np.array([reader.design(X.T, np.full((1, 200), arm)).matrix() for arm in (0.0, 1.0)])
+    model, mix = fit(sample(X, t, y))[0], np.array([0.3, -2.0])
+    arms = np.array([model.design(X.T, np.full((1, 200), arm)).matrix() for arm in (0.0, 1.0)])
     weights = np.random.default_rng(0).normal(size=(arms.shape[1], 3))
-    mixed = reader.design(X.T, BOTH_ARMS).project(weights, mix)
+    mixed = model.design(X.T, BOTH_ARMS).project(weights, mix)
     np.testing.assert_allclose(mixed, weights.T @ np.tensordot(mix, arms, 1), atol=1e-9)
 
 
-def test_the_index_reader_learns_a_different_link_in_each_arm():
+def test_the_single_index_learns_a_different_link_in_each_arm():
     rng = np.random.default_rng(4)
     X, t = rng.normal(size=(600, 12)), rng.integers(2, size=600)
     index = 0.5 * X[:, 0] - 0.4 * X[:, 5]
     arms = np.column_stack([np.exp(index), 1 - np.exp(-index)])
-    reader = fit_index(sample(X, t, arms[np.arange(600), t] + 0.2 * rng.normal(size=600)))[0]
-    found = np.column_stack([reader.read(X.T, mix)[0] for mix in np.eye(2)])
+    model = fit_single_index(sample(X, t, arms[np.arange(600), t] + 0.2 * rng.normal(size=600)))[0]
+    found = np.column_stack([model.predict(X.T, mix)[0] for mix in np.eye(2)])
     assert np.sqrt(np.mean((found - arms) ** 2)) < 0.06
 
 
@@ -108,20 +83,6 @@ def test_propensities_hold_up_where_the_arms_nearly_separate():
     t = rng.random(3000) < chance
     _, estimated = fit_propensities(sample((X - X.mean(0)) / X.std(0), t, np.zeros(3000)))
     assert np.mean(abs(estimated - chance)) < 0.02
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_stacking_weights_solve_the_constrained_problem(seed):
-    rng = np.random.default_rng(seed)
-    errors, anchor = rng.normal(size=(4, 6)), rng.dirichlet(np.ones(4))
-    peer = minimize(
-        lambda w: np.sum((w @ errors) ** 2) + 0.5 * np.sum((w - anchor) ** 2),
-        anchor,
-        bounds=[(0, 1)] * 4,
-        constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
-        tol=1e-12,
-    )
-    np.testing.assert_allclose(_simplex(errors, anchor, 0.5), peer.x, atol=1e-4)
 
 
 @pytest.mark.parametrize("right", ["outcome", "propensity"])
@@ -142,10 +103,9 @@ def test_only_two_sided_tails_count_as_heavy():
     t = np.arange(2000) % 2
 
     def heavy(y):
-        return tails.heavy_on_both_sides(y, np.zeros(2000), t)
+        return robust.heavy_on_both_sides(y, np.zeros(2000), t)
 
     assert heavy(rng.standard_cauchy(2000))
     assert not heavy(rng.normal(size=2000))
     assert not heavy(rng.lognormal(0, 2, 2000))
     assert not heavy((rng.random(2000) < 0.1) * rng.exponential(size=2000))
-    assert tails.student(2 * rng.standard_t(3, 50_000)) == pytest.approx((2, 3), rel=0.1)

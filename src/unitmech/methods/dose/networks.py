@@ -1,14 +1,25 @@
-"""Two published networks for a dose in [0, 1], written from their papers."""
+"""VCNet and DRNet, two published networks for a dose in [0, 1], written from their papers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from unitmech.errors import CellError
+from unitmech.laws import Point
+from unitmech.methods.base import Effort, Fit, Prediction, Predictor
+from unitmech.methods.scaling import Scaling
 from unitmech.models.base import Batch, Model, Parameter, Weights, batch_mean
 from unitmech.models.layers import MLP, linear
+from unitmech.rows import Array, Rows
+from unitmech.training.budget import Budget
+from unitmech.training.inference import infer, stack_weights
+from unitmech.training.member import Member, Trained
+from unitmech.training.stack import train
 
 _DENSITY_CELLS = 10
 _DENSITY_FLOOR = 1e-2
@@ -139,3 +150,57 @@ def _vary(weights: Weights, name: str, values: Tensor, basis: Tensor) -> Tensor:
     """A linear layer whose weights are a sum of one matrix a term of `basis`."""
     terms = linear(weights[f"{name}.weight"], weights[f"{name}.bias"], values)
     return (terms.unflatten(1, (basis.shape[1], -1)) * basis[:, :, None]).sum(1)
+
+
+@dataclass(frozen=True)
+class _Setup:
+    """A network and its units. The training doses span [0, 1]."""
+
+    model: DoseNetwork
+    evidence: Scaling
+    dose: Scaling
+    outcome: Scaling
+
+    @classmethod
+    def fit(cls, model: DoseNetwork, rows: Rows) -> "_Setup":
+        dose = Scaling(rows.query.min(), np.ptp(rows.query))
+        return cls(model, Scaling.by_moments(rows.evidence), dose, Scaling.by_moments(rows.y))
+
+    def member(self, rows: Rows, seed: int) -> Member:
+        columns = {
+            "evidence": self.evidence(rows.evidence),
+            "dose": self.dose(rows.query),
+            "outcome": self.outcome(rows.y),
+        }
+        return Member(self.model, columns, np.arange(len(rows)), np.arange(0), seed)
+
+
+@dataclass(frozen=True)
+class _Fitted(Predictor):
+    setup: _Setup
+    trained: Trained
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(self.trained.epochs, self.trained.best_epoch, self.setup.model.size)
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        setup, weights = self.setup, stack_weights([self.trained.weights])
+        asked = np.empty(0) if grid is None else grid[:, 0]
+        doses = np.column_stack([rows.query, np.tile(asked, (len(rows), 1))])
+        evidence = {"evidence": setup.evidence(rows.evidence)}
+        (features,) = infer(setup.model.features, weights, evidence)
+        pairs = {"features": features.repeat(doses.shape[1], 0), "dose": setup.dose(doses.ravel())}
+        (means,) = infer(setup.model.respond, weights, pairs)
+        law = Point(means.reshape(doses.shape)).affine(setup.outcome.centre, setup.outcome.spread)
+        return Prediction(law[:, 0], None if grid is None else law[:, 1:])
+
+
+def fit_dose_networks(
+    fits: Sequence[Fit], network: Callable[[int], DoseNetwork], budget: Budget, device: str
+) -> Iterator[Predictor | CellError]:
+    """`network` gives the network for a number of evidence columns."""
+    setups = [_Setup.fit(network(rows.evidence.shape[1]), rows) for rows, _ in fits]
+    members = [setup.member(*fit) for setup, fit in zip(setups, fits, strict=True)]
+    for setup, trained in zip(setups, train(members, budget, device), strict=True):
+        yield trained if isinstance(trained, CellError) else _Fitted(setup, trained)

@@ -1,23 +1,21 @@
-"""The rows of one fit."""
+"""The rows of one fit, in the form that the regressions take."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 
+from unitmech.methods.folds import training_rows
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array
-from unitmech.training.cores import across_cores
 
-_CHUNK = 4096
 _MAX_DENSE = 128
 _MAX_DEVIATIONS = 12
 
 
 @dataclass(frozen=True)
-class Sample:
+class Study:
     """`columns` is the evidence as `standardise` gives it. `outcome` is standardised too."""
 
     columns: Array
@@ -33,25 +31,12 @@ class Sample:
 
     def training_sets(self) -> Iterator[tuple[Self, np.random.Generator]]:
         """For each fold, the rows outside it in random order, and a random stream."""
-        for held_out in range(self.fold.max() + 1):
-            rng = np.random.default_rng([self.seed, 4, held_out])
-            yield self.take(rng.permutation(np.flatnonzero(self.fold != held_out))), rng
+        return ((self.take(rows), rng) for rows, rng in training_rows(self.fold, self.seed))
 
 
 def standardise(evidence: Array, scaling: Scaling) -> Array:
-    """(columns, rows), clipped so that one wild cell cannot overflow a reader."""
-    return np.clip(scaling(evidence).T, -_MAX_DEVIATIONS, _MAX_DEVIATIONS, order="C")
-
-
-def chunks(rows: int, size: int = _CHUNK) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, rows, size)]
-
-
-def gather(read: Callable[..., Sequence[Array]], *tables: Array, size: int = _CHUNK) -> list[Array]:
-    """Each of `read`'s results, joined over chunks of the tables' rows."""
-    spans = chunks(len(tables[0]), size)
-    parts = across_cores([partial(read, *(table[rows] for table in tables)) for rows in spans])
-    return [*map(np.concatenate, zip(*parts, strict=True))]
+    """(columns, rows), clipped so that one wild cell cannot overflow a model."""
+    return np.ascontiguousarray(scaling.clipped(_MAX_DEVIATIONS)(evidence).T)
 
 
 def dense_columns(columns: Array, target: Array) -> Array:
@@ -63,3 +48,8 @@ def dense_columns(columns: Array, target: Array) -> Array:
 def pick(columns: Array, dense: Array) -> Array:
     """The dense columns, without a copy if they are all of them."""
     return columns if len(dense) == len(columns) else columns[dense]
+
+
+def factual(arms: Array, treatment: Array) -> Array:
+    """From (..., rows, 2), the arm that each row got."""
+    return np.where(treatment, arms[..., 1], arms[..., 0])

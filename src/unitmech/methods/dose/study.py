@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from unitmech.files import derive_seed
-from unitmech.methods.dose.scales import DoseBasis, EvidenceScale
+from unitmech.methods.dose.basis import DoseBasis
+from unitmech.methods.dose.prior import CurvePrior
 from unitmech.methods.scaling import Scaling
-from unitmech.models.curve_prior import CurvePrior
 from unitmech.rows import Array, Rows
 from unitmech.training.batches import batch_bounds
 from unitmech.training.budget import Budget
@@ -23,10 +23,10 @@ _FEW_ROWS = 768
 
 
 @dataclass(frozen=True)
-class Problem:
+class DoseStudy:
     """Its rows are in random order. The members see `outcome - excess`."""
 
-    scale: EvidenceScale
+    scale: Scaling
     basis: DoseBasis
     evidence: Array
     doses: Array
@@ -36,10 +36,10 @@ class Problem:
     seed: int
 
     @classmethod
-    def pose(cls, given: Rows, seed: int) -> "Problem":
+    def of(cls, given: Rows, seed: int) -> "DoseStudy":
         rows = given.take(np.random.default_rng([seed, 4]).permutation(len(given)))
         doses, outcome = rows.query[:, 0].astype(float), rows.y.astype(float)
-        scale = EvidenceScale.fit(rows.evidence)
+        scale = Scaling.for_distances(rows.evidence)
         basis = DoseBasis.fit(doses, 24 if len(rows) <= _FEW_ROWS else 32)
         # One absurd outcome would flatten the first pass. The residuals then judge it afresh.
         low, high = np.quantile(outcome, [0.02, 0.98])
@@ -79,9 +79,18 @@ class Problem:
         return Member(self.prior(form), columns, train, np.arange(0), seed)
 
     def budget(self, steps: int) -> Budget:
-        rows = int(np.count_nonzero(self.folds))
         batch, steps = (128, steps) if len(self.doses) <= _FEW_ROWS else (256, 2 * steps)
-        epochs = -(-steps // len(batch_bounds(rows, batch)))
-        return Budget(
-            epochs=epochs, batch_size=batch, learning_rate=0.15, weight_decay=0, schedule="cosine"
-        )
+        return budget_of(steps, int(np.count_nonzero(self.folds)), batch, 0.15)
+
+
+def budget_of(steps: int, rows: int, batch: int, rate: float) -> Budget:
+    """Whole epochs that hold at least `steps`, with no early stop."""
+    epochs = -(-steps // len(batch_bounds(rows, batch)))
+    return Budget(
+        epochs=epochs,
+        patience=epochs,
+        batch_size=batch,
+        learning_rate=rate,
+        weight_decay=0,
+        schedule="cosine",
+    )

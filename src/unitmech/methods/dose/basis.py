@@ -1,4 +1,4 @@
-"""Doses and evidence, in the units that the dose models work in."""
+"""The spline basis in which a unit's curve has its coordinates."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from scipy.interpolate import BSpline
 
-from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array
 
 # Beyond the doses seen, a curve levels off over about this many of the nearest knot intervals.
@@ -64,26 +63,3 @@ class DoseBasis:
         inner, steps = (self.edges - self.edges[0]) / np.ptp(self.edges), np.arange(1, 4)
         knots = np.r_[-inner[1] * steps[::-1], inner, 1 + (1 - inner[-2]) * steps]
         return BSpline(knots, np.eye(self.size), 3)
-
-
-@dataclass(frozen=True)
-class EvidenceScale:
-    """Standardises features, and holds them within half a range of the values seen."""
-
-    scaling: Scaling
-    low: Array
-    high: Array
-
-    @classmethod
-    def fit(cls, evidence: Array) -> "EvidenceScale":
-        low, high, moments = evidence.min(0), evidence.max(0), Scaling.by_moments(evidence)
-        # Divided by its deviation, a rare flag would put its rows far from all others.
-        flag = ((evidence == low) | (evidence == high)).all(0) & (high > low)
-        scaling = Scaling(moments.centre, np.where(flag, high - low, moments.spread))
-        return cls(scaling, low - (high - low) / 2, high + (high - low) / 2)
-
-    def __call__(self, evidence: Array) -> Array:
-        return self.scaling(evidence.clip(self.low, self.high))
-
-    def familiar(self, evidence: Array) -> Array:
-        return np.asarray(((evidence >= self.low) & (evidence <= self.high)).all(1))

@@ -1,15 +1,13 @@
 """Outcomes whose noise is too heavy-tailed for least squares."""
 
 import numpy as np
-from scipy.special import stdtrit
 
+from unitmech.methods.noise import NORMAL_MAD
 from unitmech.rows import Array
 
-NORMAL_MAD = 0.6745
 _FAR = 4
 """In robust standard deviations, as is `_HUBER`."""
 _HUBER = 1.345
-_FREEDOMS = np.geomspace(0.7, 30, 40)
 
 
 def heavy_on_both_sides(outcome: Array, fitted: Array, treatment: Array) -> bool:
@@ -36,14 +34,6 @@ def bounded(outcome: Array, fitted: Array, treatment: Array) -> Array:
     residual, spread = _standardised(outcome - fitted, treatment)
     centre = fitted + arm_medians(outcome - fitted, treatment)
     return centre + spread * residual.clip(-_HUBER, _HUBER) / np.mean(abs(residual) < _HUBER)
-
-
-def student(residual: Array) -> tuple[float, float]:
-    """The scale and degrees of freedom of the t law with these quartiles and 5% tails."""
-    inner, outer = np.quantile(abs(residual), [0.5, 0.9])
-    ratios = stdtrit(_FREEDOMS, 0.95) / stdtrit(_FREEDOMS, 0.75)
-    freedom = _FREEDOMS[abs(ratios * inner - outer).argmin()]
-    return float(inner / stdtrit(freedom, 0.75)), float(freedom)
 
 
 def lacks_variance(residual: Array) -> bool:
