@@ -6,6 +6,7 @@ import torch
 from scipy import stats
 
 from unitmech.errors import InputError
+from unitmech.laws.beliefs import Sampling
 from unitmech.learners.counterfactual import CarriedResidual, SampledUnit, UpdatedUnit
 from unitmech.learners.networks import Direct, Unit
 from unitmech.methods.base import Task
@@ -109,3 +110,15 @@ def test_a_sampled_model_trains_to_the_same_bits_alone_and_in_a_stack(draw):
     assert fingerprint(stacked.network.trained.weights) == fingerprint(
         alone.network.trained.weights
     )
+
+
+@pytest.mark.parametrize("abduction", ["gaussian", "cauchy", "point"])
+def test_a_fitted_belief_updates_as_the_linear_belief_of_the_same_network(draw, abduction):
+    settings, rows = {"abduction": abduction, "budget": {"epochs": 1}}, draw.public.test
+    few, laws = Sampling(particles=32, tolerated=1), []
+    for learner in (Unit(**settings), UpdatedUnit(**settings)):
+        belief = learner.fit(task(draw)).abduct(rows.evidence[:8])
+        laws.append(
+            belief.update(rows.query[:8], rows.y[:8], sampling=few).respond(rows.query[8:16])
+        )
+    np.testing.assert_allclose(*(law.cdf(rows.y[:8]) for law in laws), atol=1e-4)

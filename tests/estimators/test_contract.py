@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from estimators.released.cases import arm, curves, dosed, effect, regressor, table, treated
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import unitmech
-from estimators.released.cases import arm, curves, dosed, effect, regressor, table, treated
 from unitmech import DiscoCATE
 from unitmech.errors import InputError
 from unitmech.laws.beliefs import Belief, Sampling
