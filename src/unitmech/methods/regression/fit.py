@@ -91,10 +91,8 @@ def _plan(settings: RegressorSettings, rows: Rows, pilot: Pilot, seed: int) -> F
         # Where the rare values are the signal, a heavy tail would explain them away.
         FREEDOM if any(labels.sources) else LIGHT_TAILS,
     )
-    fold, budget = (
-        deal_folds(labels.outcome, settings.members, seed),
-        settings.budget_for(len(rows)),
-    )
+    fold = deal_folds(labels.outcome, settings.members, seed)
+    budget = settings.budget_for(len(rows))
     start = {GATE: _gates(pilot.process.relevance()[:width])}
     return FoldPlan(RobustUnit(network, sources=2), columns, fold, seed, budget, start)
 
