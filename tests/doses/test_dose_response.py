@@ -155,7 +155,7 @@ def test_a_fit_and_a_long_tables_answers_are_the_same_on_one_thread_and_on_two()
     try:
         for threads in (1, 2):
             torch.set_num_threads(threads)
-            found.append(DoseUnit(steps=4, support=False).fit(task).abduct(X).coordinates)
+            found.append(DoseUnit(steps=4, support=False).fit(task).abduct(X).coordinates[0])
             assert torch.get_num_threads() == threads
     finally:
         torch.set_num_threads(before)

@@ -66,8 +66,6 @@ SUBJECTS = {
     "yes-or-no dose": dose(lambda t: 1.0 * (dosed(t) > 1)),
 }
 ABDUCTING = [n for n, each in SUBJECTS.items() if hasattr(each.estimator, "abduct")]
-# The effect and dose beliefs join once they derive from Belief.
-ABDUCTING = [name for name in ABDUCTING if "regressor" in name]
 every_estimator = pytest.mark.parametrize("name", SUBJECTS)
 every_belief = pytest.mark.parametrize("name", ABDUCTING)
 

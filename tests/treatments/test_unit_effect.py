@@ -49,7 +49,7 @@ def test_one_read_only_belief_answers_both_arms_with_calibrated_laws(fitted):
     low, high = estimator.predict_dist(X, t).interval(0.9)
     assert 0.87 < np.mean((low < y) & (y < high)) < 0.95
     with pytest.raises(ValueError, match="read-only"):
-        belief.location[0] = 0
+        belief.coordinates.location[0] = 0
     with pytest.raises(InputError, match="0 or 1"):
         belief.respond(0.5)
 
@@ -58,7 +58,7 @@ def test_a_long_table_gets_the_answers_of_its_parts(fitted):
     estimator, X, *_ = fitted
     long = np.tile(X, (6, 1))
     np.testing.assert_allclose(estimator.effect(long), np.tile(estimator.effect(X), 6), atol=1e-5)
-    errors = np.tile(estimator.abduct(X).effect.error, 6)
+    errors = np.tile(estimator.abduct(X).coordinates.effect.error, 6)
     np.testing.assert_allclose(estimator.effect_stderr(long), errors, atol=1e-5)
 
 
@@ -100,7 +100,9 @@ def test_a_binary_outcome_gets_probabilities():
     assert estimator.ate() == pytest.approx(np.mean(chances[1] - chances[0]), abs=0.05)
     untreated, treated = (estimator.predict_dist(3 * X, arm).mean() for arm in (0, 1))
     assert min(untreated.min(), treated.min()) >= 0 and max(untreated.max(), treated.max()) <= 1
-    np.testing.assert_allclose(treated - untreated, estimator.abduct(3 * X).effect.value, atol=1e-9)
+    np.testing.assert_allclose(
+        treated - untreated, estimator.abduct(3 * X).coordinates.effect.value, atol=1e-9
+    )
 
 
 def test_cauchy_noise_gives_location_effects_and_says_so():

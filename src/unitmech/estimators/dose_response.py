@@ -1,7 +1,9 @@
 """`DoseResponse`: each unit's curve of the outcome against a continuous treatment."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -12,9 +14,10 @@ from unitmech.estimators.base import Estimator
 from unitmech.estimators.treatment import EffectWarning
 from unitmech.estimators.validation import RandomState, as_outcome, as_seed, as_vector
 from unitmech.laws import Law
+from unitmech.laws.beliefs.fitted import FittedBelief
 from unitmech.learners.dose_unit import DoseUnit
 from unitmech.methods.base import Task
-from unitmech.methods.dose.model import CurveBelief, DoseModel
+from unitmech.methods.dose.model import Curves, DoseMechanism, DoseModel
 from unitmech.methods.dose.support import Support
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -30,57 +33,57 @@ class SupportWarning(EffectWarning):
     """Some answers lie outside their unit's supported doses."""
 
 
-@dataclass(frozen=True, repr=False)
-class DoseBelief:
-    """It holds no evidence, so it never abducts again.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DoseBelief(FittedBelief[Curves]):
+    """A belief about units' curves, which also answers a list of doses at once.
 
     `doses` is a list that every unit is asked, or (units, doses). `T` is one dose, or one a unit.
     A method that answers outside a unit's support gives a SupportWarning.
     """
 
-    _curves: CurveBelief
-    _support: Support
-    _density: Array
-
-    def __len__(self) -> int:
-        return len(self._density)
+    mechanism: DoseMechanism
+    flags: Callable[[Array], Array]
+    """Whether each unit supports some doses."""
 
     def curves(self, doses: Any) -> Array:
         """Mean outcomes, shaped (units, doses)."""
-        return self._curves.mean(self._checked(as_grid(doses, len(self))))
+        return self.mechanism.mean(self.coordinates, self._checked(as_grid(doses, len(self))))
 
     def respond(self, doses: Any) -> Law:
         """The law of the outcome at each dose, shaped (units, doses)."""
-        return self._curves.respond(self._checked(as_grid(doses, len(self))))
+        return self.mechanism.respond(self.coordinates, self._checked(as_grid(doses, len(self))))
 
     def predict(self, T: Any) -> Array:
         """Each unit's mean outcome at its dose."""
-        return self._curves.mean(self._checked(self._each(T, "T")))[:, 0]
+        return self.mechanism.mean(self.coordinates, self._checked(self._each(T, "T")))[:, 0]
 
     def effect(self, *, T0: Any, T1: Any) -> Array:
         """Each unit's mean outcome at `T1`, less that at `T0`."""
         both = np.hstack(np.broadcast_arrays(self._each(T0, "T0"), self._each(T1, "T1")))
-        return np.diff(self._curves.mean(self._checked(both)))[:, 0]
+        return np.diff(self.mechanism.mean(self.coordinates, self._checked(both)))[:, 0]
 
     def marginal_effect(self, T: Any) -> Array:
         """Each unit's exact slope at its dose, in outcome per unit of dose."""
-        return self._curves.slope(self._checked(self._each(T, "T")))[:, 0]
+        return self.mechanism.slope(self.coordinates, self._checked(self._each(T, "T")))[:, 0]
 
     def support(self, doses: Any) -> Array:
         """Whether training rows like each unit were given such doses, shaped (units, doses)."""
-        return self._support.flags(self._density, as_grid(doses, len(self)))
+        return self.flags(as_grid(doses, len(self)))
+
+    def _encode(self, query: Any) -> Array:
+        return np.broadcast_to(self._checked(self._each(query, "T"), depth=4)[:, 0], len(self))
 
     def _each(self, T: Any, name: str) -> Array:
         return as_doses(T, name, None if np.size(T) == 1 else len(self))[:, None]
 
-    def _checked(self, doses: Array) -> Array:
-        flags = self._support.flags(self._density, doses)
+    def _checked(self, doses: Array, depth: int = 3) -> Array:
+        flags = self.flags(doses)
         if outside := flags.size - np.count_nonzero(flags):
             message = (
                 f"{outside:,} of {flags.size:,} doses asked lie outside their unit's support, so "
                 "those answers are extrapolated. `support` marks them."
             )
-            warnings.warn(message, SupportWarning, stacklevel=3)
+            warnings.warn(message, SupportWarning, stacklevel=depth)
         return doses
 
     def __repr__(self) -> str:
@@ -221,8 +224,9 @@ class DoseResponse(Estimator):
     def _belief(self, X: Any, *doses: Any) -> DoseBelief:
         """With no `X` all units are alike, and there is one for each of the `doses` given."""
         evidence = self._evidence(X, max([1, *map(np.size, doses)]))
-        density = self.model_.density(self._support, evidence)
-        return DoseBelief(self.model_.abduct(evidence), self._support, density)
+        flags = partial(self._support.flags, self.model_.density(self._support, evidence))
+        curves = self.model_.abduct(evidence).coordinates
+        return DoseBelief(curves, mechanism=self.model_.mechanism, flags=flags)
 
     def _evidence(self, X: Any, alike: int = 1) -> Array:
         check_is_fitted(self)

@@ -21,11 +21,12 @@ from unitmech.estimators.validation import (
     find_arms,
 )
 from unitmech.laws import Law
+from unitmech.laws.beliefs.fitted import FittedBelief
 from unitmech.learners import binary
 from unitmech.learners.binary import DiscoCate, EffectLearner
 from unitmech.methods.base import Task
 from unitmech.methods.binary.aipw import Estimate
-from unitmech.methods.binary.model import NOTABLE_SHARE, EffectBelief, EffectModel
+from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel, LevelAndEffect
 from unitmech.methods.binary.weighting import DonorModel
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -176,7 +177,7 @@ class UnitEffect(TreatmentEstimator):
         self.folds = folds
         self.random_state = random_state
 
-    def abduct(self, X: Any) -> EffectBelief:
+    def abduct(self, X: Any) -> FittedBelief[LevelAndEffect]:
         """A read-only belief. Its `respond` takes 0 for the control and 1 for the treated."""
         evidence = self._encode(X)
         return self.model_.abduct(evidence)
@@ -184,7 +185,7 @@ class UnitEffect(TreatmentEstimator):
     def predict_dist(self, X: Any, T: Any) -> Law:
         """The outcome's law under the treatment label `T`: one, or one a row."""
         belief = self.abduct(X)
-        return belief.respond(as_arms(T, self.categories_, "T", len(belief.location)))
+        return belief.respond(as_arms(T, self.categories_, "T", len(belief)))
 
     def _learner(self) -> EffectLearner:
         return validate(binary.UnitEffect, {"estimand": self.estimand, "folds": self.folds})

@@ -76,13 +76,12 @@ class OutcomeEnsemble:
 
     @property
     def variance_weights(self) -> Array:
-        """For variances. A model that the data could not rule out counts even with no weight."""
+        """A model that the data could not rule out counts even with no weight."""
         return (1 - _EVEN_SHARE) * self.level_weights + _EVEN_SHARE / len(self.kinds)
 
     def levels(self, columns: Array, share: float) -> Predictions:
-        return Predictions(
-            self._predict(columns, np.array([1 - share, share]), True), self.level_weights
-        )
+        mix = np.array([1 - share, share])
+        return Predictions(self._predict(columns, mix, True), self.level_weights)
 
     def departures(self, columns: Array, draws: bool = True) -> Predictions:
         """Of effects from the training rows' average."""

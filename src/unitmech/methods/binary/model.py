@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unitmech.errors import InputError
 from unitmech.laws import Law, Mixture, Point, StudentT, gaussian, stack
+from unitmech.laws.beliefs.fitted import Family, FittedBelief, Mechanism
 from unitmech.methods.base import Prediction, Predictor
 from unitmech.methods.binary.aipw import Estimate, Scores
 from unitmech.methods.binary.ensemble import OutcomeEnsemble, Predictions
@@ -22,11 +24,25 @@ NOTABLE_SHARE = 0.01
 """A warning comes when this share of rows lack overlap."""
 
 
+class LevelAndEffect(NamedTuple):
+    """Gaussian coordinates: `location` is (units, 2) and `covariance` (units, 2, 2)."""
+
+    location: Array
+    covariance: Array
+    supported: Array
+    """Whether both arms occur among units like this one."""
+
+    @property
+    def effect(self) -> Estimate:
+        return Estimate(self.location[:, 1].copy(), np.sqrt(self.covariance[:, 1, 1]))
+
+
 @dataclass(frozen=True)
-class EffectMechanism:
+class EffectMechanism(Mechanism[LevelAndEffect]):
     """`y = level + (t - share) effect + noise[t] E`, where E is normal, or t with `freedom`.
 
-    If the outcome is `binary`, the first two terms are the probability of a 1.
+    If the outcome is `binary`, the first two terms are the probability of a 1. A query is each
+    unit's arm t.
     """
 
     share: float
@@ -38,56 +54,47 @@ class EffectMechanism:
         """A difference of probabilities lies between -1 and 1."""
         return effect.clip(-1, 1) if self.binary else effect
 
-
-@dataclass(frozen=True)
-class EffectBelief:
-    """Gaussian in (level, effect): `location` is (units, 2) and `covariance` (units, 2, 2).
-
-    It is read-only and holds no evidence, so it cannot abduct again.
-    """
-
-    mechanism: EffectMechanism
-    location: Array
-    covariance: Array
-    supported: Array
-    """Whether both arms occur among units like this one."""
-
-    def __post_init__(self) -> None:
-        for values in (self.location, self.covariance, self.supported):
-            values.setflags(write=False)
-
-    @property
-    def effect(self) -> Estimate:
-        return Estimate(self.location[:, 1].copy(), np.sqrt(self.covariance[:, 1, 1]))
-
-    def respond(self, treatment: Array | float) -> Law:
-        """The outcome's law under an arm, 0 or 1: one for all units, or one each."""
-        if not np.isin(treatment, (0, 1)).all():
-            raise InputError("a belief answers the arms 0 or 1: the control, or the treated.")
-        mechanism, (level, effect) = self.mechanism, self.location.T
-        arm = np.broadcast_to(treatment, level.shape).astype(int)
-        if mechanism.binary:
+    def respond(self, coordinates: LevelAndEffect, query: Array) -> Law:
+        level, effect = coordinates.location.T
+        if self.binary:
             # Both arms move together into [0, 1], so their gap stays the effect.
-            untreated = level - mechanism.share * effect
-            chance = (
-                untreated.clip(np.maximum(0, -effect), np.minimum(1, 1 - effect)) + arm * effect
-            )
-            values = Point(np.tile([0.0, 1.0], (len(arm), 1)))
-            return Mixture(values, np.column_stack([1 - chance, chance]).clip(0, 1))
-        loading = np.column_stack([np.ones(len(arm)), arm - mechanism.share])
-        variance = np.einsum("ui,uij,uj->u", loading, self.covariance, loading)
-        location, spread = (
-            level + loading[:, 1] * effect,
-            np.sqrt(variance + mechanism.noise[arm] ** 2),
-        )
-        if mechanism.freedom is None:
+            untreated = level - self.share * effect
+            untreated = untreated.clip(np.maximum(0, -effect), np.minimum(1, 1 - effect))
+            chance, values = untreated + query * effect, np.tile([0.0, 1.0], (len(query), 1))
+            return Mixture(Point(values), np.column_stack([1 - chance, chance]).clip(0, 1))
+        loading = np.column_stack([np.ones(len(query)), query - self.share])
+        variance = np.einsum("ui,uij,uj->u", loading, coordinates.covariance, loading)
+        location = level + loading[:, 1] * effect
+        spread = np.sqrt(variance + self.noise[query] ** 2)
+        if self.freedom is None:
             return gaussian(location, spread)
-        return StudentT(location, spread, mechanism.freedom)
+        return StudentT(location, spread, self.freedom)
+
+    def loadings(self, coordinates: LevelAndEffect, query: Array) -> tuple[Array, Array]:
+        # Not Cholesky's root, since a covariance may be singular.
+        values, vectors = np.linalg.eigh(coordinates.covariance)
+        root = vectors * np.sqrt(values.clip(0))[:, None]
+        return root[:, 0] + (query - self.share)[:, None] * root[:, 1], self.noise[query] ** 2
+
+    def belief(self, coordinates: LevelAndEffect) -> FittedBelief[LevelAndEffect]:
+        family = None if self.binary else Family(2, 2, self.freedom)
+        return FittedBelief(coordinates, self, family, basis=_as_arms)
+
+
+def _as_arms(query: Any, units: int) -> Array:
+    if not np.isin(query, (0, 1)).all():
+        raise InputError("a belief answers the arms 0 or 1: the control, or the treated.")
+    if np.shape(query) not in ((), (1,), (units,)):
+        raise InputError(
+            f"the arms are shaped {np.shape(query)} for {units:,} units. Give one a unit, or one "
+            "for all."
+        )
+    return np.broadcast_to(query, units).astype(int)
 
 
 @dataclass(frozen=True)
 class EffectModel(Predictor):
-    """AIPW gives the average effect, and the models give each unit's departure from it."""
+    """AIPW gives the average effect, and the regressions give each unit's departure from it."""
 
     evidence: Scaling
     outcome: Scaling
@@ -131,8 +138,8 @@ class EffectModel(Predictor):
         effect, variance, supported = self._gather(answer, evidence)
         return Estimate(effect, np.sqrt(variance)), supported
 
-    def abduct(self, evidence: Array) -> EffectBelief:
-        return EffectBelief(self.mechanism, *self._gather(self._abduct, evidence))
+    def abduct(self, evidence: Array) -> FittedBelief[LevelAndEffect]:
+        return self.mechanism.belief(LevelAndEffect(*self._gather(self._abduct, evidence)))
 
     def fold_beliefs(self, evidence: Array) -> list[Array]:
         """The effect's location and standard deviation by each fold's models, (rows, folds)."""
@@ -192,11 +199,12 @@ class EffectModel(Predictor):
         return found
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        return self.answer(self.abduct(rows.evidence), rows, grid)
+        return self.answer(self.abduct(rows.evidence).coordinates, rows, grid)
 
-    def answer(self, belief: EffectBelief, rows: Rows, grid: Array | None) -> Prediction:
+    def answer(self, units: LevelAndEffect, rows: Rows, grid: Array | None) -> Prediction:
+        belief = self.mechanism.belief(units)
         extras = {
-            "effect": belief.effect.bounds(),
+            "effect": units.effect.bounds(),
             "average": self.average().bounds(),
             "among_treated": self.among_treated().bounds(),
             "propensity_counts": self.overlap.counts(self.scores.treatment),

@@ -20,7 +20,7 @@ from unitmech.methods.noise import NORMAL_MAD
 from unitmech.methods.parallel import chunks, map_chunks
 from unitmech.rows import Array, Rows
 
-Family = Literal["gaussian", "cauchy"]
+FamilyName = Literal["gaussian", "cauchy"]
 
 _CHUNK = 256
 _POOLED_ROWS = 5
@@ -30,9 +30,9 @@ _LOCATIONS, _DEVIATIONS = 64, 3
 _BANDWIDTHS = np.geomspace(0.01, 1e4, 16)
 _LEAST_POWER = -80
 
-LocationScale = tuple[Array, Array] | Array
+_LocationAndScale = tuple[Array, Array] | Array
 
-_STEPS = 16
+_BASIS_STEPS = 16
 
 
 class DonorEstimate(NamedTuple):
@@ -99,9 +99,9 @@ def donor_answer(
     effects: EffectModel, rows: Rows, grid: Array | None, estimate: DonorEstimate, weights: Array
 ) -> Prediction:
     """Each arm is answered from the belief's level and the donors' effect."""
-    belief = effects.abduct(rows.evidence)
-    location = np.column_stack([belief.location[:, 0], estimate.effect.value])
-    answer = effects.answer(replace(belief, location=location), rows, grid)
+    units = effects.abduct(rows.evidence).coordinates
+    location = np.column_stack([units.location[:, 0], estimate.effect.value])
+    answer = effects.answer(units._replace(location=location), rows, grid)
     extras = {
         "effect": estimate.effect.bounds(),
         "donor_weights": weights.astype(np.float32),
@@ -112,7 +112,7 @@ def donor_answer(
 
 
 def fit_route(
-    effects: EffectModel, evidence: Array, route: str, family: Family, bandwidth: float | None
+    effects: EffectModel, evidence: Array, route: str, family: FamilyName, bandwidth: float | None
 ) -> Route:
     """`evidence` is the training rows'. Each gets its belief from the models that held it out."""
     location, deviation = (out_of_fold(p, effects.fold) for p in effects.fold_beliefs(evidence))
@@ -122,12 +122,12 @@ def fit_route(
     return Neighbours(cells, family, bandwidth or choose_bandwidth(cells, family))
 
 
-def family_scale(deviation: Array, family: Family) -> Array:
+def family_scale(deviation: Array, family: FamilyName) -> Array:
     """A Gaussian's standard deviation, or the scale of the Cauchy law with its quartiles."""
     return deviation if family == "gaussian" else NORMAL_MAD * deviation
 
 
-def divergence(first: LocationScale, second: LocationScale, family: Family) -> Array:
+def divergence(first: _LocationAndScale, second: _LocationAndScale, family: FamilyName) -> Array:
     """Bhattacharyya's, or for Cauchy laws the KL."""
     gap, product = (first[0] - second[0]) ** 2, first[1] * (2 * second[1])
     power = first[1] ** 2 + second[1] ** 2
@@ -173,7 +173,7 @@ class Neighbours(Route):
     """
 
     cells: DonorCells
-    family: Family
+    family: FamilyName
     bandwidth: float
 
     def weights(self, location: Array, deviation: Array) -> Array:
@@ -210,7 +210,7 @@ class Neighbours(Route):
         return _kernel(gaps - gaps.min(0), self.bandwidth).astype(float)
 
 
-def choose_bandwidth(cells: DonorCells, family: Family) -> float:
+def choose_bandwidth(cells: DonorCells, family: FamilyName) -> float:
     """The one under which the other cells of its fold best predict each cell's scores."""
     losses, folds = np.zeros(len(_BANDWIDTHS)), cells.fold.max() + 1
     for own in (cells.fold == fold for fold in range(folds)):
@@ -255,7 +255,7 @@ class StepBasis:
 
     centres: Array
     width: float
-    family: Family
+    family: FamilyName
 
     def means(self, location: Array, deviation: Array) -> Array:
         """Each function's mean under each belief, along a new last axis."""
@@ -287,15 +287,15 @@ class Inversion(Route):
     unridged_condition: float
 
     @classmethod
-    def fit(cls, location: Array, deviation: Array, scores: Array, family: Family) -> Self:
+    def fit(cls, location: Array, deviation: Array, scores: Array, family: FamilyName) -> Self:
         low, high = location.min(), location.max()
-        width = float(max((high - low) / _STEPS, 1e-3 * deviation.mean()))
-        basis = StepBasis(np.linspace(low, high, _STEPS), width, family)
+        width = float(max((high - low) / _BASIS_STEPS, 1e-3 * deviation.mean()))
+        basis = StepBasis(np.linspace(low, high, _BASIS_STEPS), width, family)
         design = basis.means(location, deviation)
         moments = Moments.of(design, (scores - scores.mean()) / (scores.std() or 1))
-        fit = regress(moments, np.repeat([FREE, 0], [1, _STEPS]))
+        fit = regress(moments, np.repeat([FREE, 0], [1, _BASIS_STEPS]))
         ridge = float(fit.precision[-1] * fit.noise + 1e-9 * len(scores))
-        ridged = moments.gram + np.diag(np.repeat([0, ridge], [1, _STEPS]))
+        ridged = moments.gram + np.diag(np.repeat([0, ridge], [1, _BASIS_STEPS]))
         raw, tamed = (float(min(np.linalg.cond(m), 1e18)) for m in (moments.gram, ridged))
         smoother = Cholesky.of(ridged).solve(design.T)
         coefficients = smoother @ scores

@@ -49,14 +49,15 @@ def fit_curves(
 
 
 def _fit(studies: list[DoseStudy], settings: Settings, device: str) -> list[DoseModel | CellError]:
-    def members(studies: _Studies) -> list[Callable[[], Any]]:
+    def members(studies: _Studies) -> list[Callable[[], dict[int, CurvePosterior]]]:
         return [partial(_condition, studies, form, settings, device) for form in range(len(FORMS))]
 
     def densities() -> Sequence[Support | CellError | None]:
         return fit_supports(studies, device) if settings.support else [None] * len(studies)
 
     first = dict(enumerate(studies))
-    *forms, supports = across_cores([*members(first), densities])
+    jobs: list[Callable[[], Any]] = [*members(first), densities]
+    *forms, supports = across_cores(jobs)
     posteriors = _stack(first, forms)
     revised = {k: study for k, each in posteriors.items() if each and (study := each.revised())}
     posteriors |= _stack(revised, across_cores(members(revised)))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from unitmech.laws import Law, Mixture, Point, StudentT
+from unitmech.laws.beliefs.fitted import FittedBelief, Mechanism
 from unitmech.methods.base import Effort, Prediction, Predictor
 from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.noise import Noise
@@ -37,11 +38,20 @@ class Population:
         return np.asarray(special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0)))
 
 
-@dataclass(frozen=True)
-class DoseMechanism:
-    """Takes coordinates and doses to outcomes. It never sees evidence.
+class Curves(NamedTuple):
+    """A unit's coordinates, which are points."""
 
-    If the outcome is `binary`, a mean is the probability of a 1.
+    coefficients: Array
+    """(units, splines), in the outcome's units."""
+    log_scale: Array
+    """The unit's own part of the noise's."""
+
+
+@dataclass(frozen=True)
+class DoseMechanism(Mechanism[Curves]):
+    """If the outcome is `binary`, a mean is the probability of a 1.
+
+    Doses are (1, doses) for a grid that all units share, or (units, doses), as answers are.
     """
 
     basis: DoseBasis
@@ -53,45 +63,32 @@ class DoseMechanism:
         """The nearest possible means, which are never further from the true ones."""
         return means.clip(0, 1) if self.binary else means
 
+    def mean(self, curves: Curves, doses: Array) -> Array:
+        return self.hold(_combine(curves, self.basis, doses))
 
-@dataclass(frozen=True)
-class CurveBelief:
-    """Read-only beliefs about some units. It holds no evidence, so it cannot abduct again.
-
-    `coordinates` is (units, splines), in the outcome's units. Doses are (1, doses) for a grid that
-    all units share, or (units, doses), and answers are (units, doses).
-    """
-
-    mechanism: DoseMechanism
-    coordinates: Array
-    log_scale: Array
-
-    def __post_init__(self) -> None:
-        self.coordinates.setflags(write=False)
-        self.log_scale.setflags(write=False)
-
-    def mean(self, doses: Array) -> Array:
-        return self.mechanism.hold(self._combine(self.mechanism.basis, doses))
-
-    def slope(self, doses: Array) -> Array:
-        slope = self._combine(self.mechanism.basis.slope, doses)
-        if self.mechanism.binary:
-            slope[np.isin(self.mean(doses), (0, 1))] = 0
+    def slope(self, curves: Curves, doses: Array) -> Array:
+        slope = _combine(curves, self.basis.slope, doses)
+        if self.binary:
+            slope[np.isin(self.mean(curves, doses), (0, 1))] = 0
         return slope
 
-    def respond(self, doses: Array) -> Law:
-        mechanism, mean = self.mechanism, self.mean(doses)
-        if mechanism.binary:
+    def respond(self, coordinates: Curves, query: Array) -> Law:
+        """One dose a unit, as a vector, gives a law shaped (units,)."""
+        if query.ndim == 1:
+            return self.respond(coordinates, query[:, None])[:, 0]
+        mean = self.mean(coordinates, query)
+        if self.binary:
             chances = np.stack([1 - mean, mean], -1)
             return Mixture(Point(np.broadcast_to([0.0, 1.0], chances.shape)), chances)
-        place, level = mechanism.basis.place(doses), mechanism.outcome(mean)
-        scale = mechanism.noise.scale(self.log_scale[:, None], place, level)
-        return StudentT(mean, scale * mechanism.outcome.spread, mechanism.noise.freedom)
+        place, level = self.basis.place(query), self.outcome(mean)
+        scale = self.noise.scale(coordinates.log_scale[:, None], place, level)
+        return StudentT(mean, scale * self.outcome.spread, self.noise.freedom)
 
-    def _combine(self, basis: Callable[[Array], Array], doses: Array) -> Array:
-        if len(doses) == 1:
-            return np.asarray(self.coordinates @ basis(doses[0]).T)
-        return np.column_stack([np.einsum("us,us->u", self.coordinates, basis(d)) for d in doses.T])
+
+def _combine(curves: Curves, basis: Callable[[Array], Array], doses: Array) -> Array:
+    if len(doses) == 1:
+        return curves.coefficients @ basis(doses[0]).T
+    return np.column_stack([np.einsum("us,us->u", curves.coefficients, basis(d)) for d in doses.T])
 
 
 @dataclass(frozen=True)
@@ -126,12 +123,12 @@ class DoseModel(Predictor):
         size = sum(abduction.model.size for abduction in self.members.abductions)
         return Effort(self.epochs, self.epochs, size)
 
-    def abduct(self, evidence: Array) -> CurveBelief:
+    def abduct(self, evidence: Array) -> FittedBelief[Curves]:
         def coordinates(block: Array) -> tuple[Array, Array]:
             scaled, mechanism = self.evidence(block), self.mechanism
             return mechanism.outcome.restore(self.members(scaled)), mechanism.noise.of_units(scaled)
 
-        return CurveBelief(self.mechanism, *map_chunks(coordinates, evidence))
+        return FittedBelief(Curves(*map_chunks(coordinates, evidence)), self.mechanism)
 
     def density(self, support: Support, evidence: Array) -> Array:
         """In each cell of doses. It is zero for a unit that is far from every training row."""
@@ -156,7 +153,7 @@ class DoseModel(Predictor):
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         belief = self.abduct(rows.evidence)
-        factual = belief.respond(rows.query)[:, 0]
+        factual = belief.respond(rows.query[:, 0])
         if grid is None:
             return Prediction(factual)
         extras = {"population_band": np.stack(self.population_curve(grid[:, 0], alpha=0.05))}
