@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = (
-    "training", "workflow", "planning", "scaling", "ledgers", "table_commands", "estimators",
-    "table_study", "programme",
+    "training", "workflow", "planning", "scaling", "ledgers", "reading", "table_commands",
+    "estimators", "table_study", "programme",
 )  # fmt: skip
 
 if __name__ == "__main__":

@@ -69,12 +69,17 @@ def test_the_true_model_wins_at_the_noise_level(compare, tmp_path, capsys):
         ("", ["--target", "price"], "is empty"),
         (table().to_csv(), ["--target", "prize"], "Did you mean 'price'"),
         (table().to_csv(), ["--target", "town"], "must hold numbers"),
+        (table().assign(price=None).to_csv(), ["--target", "price"], "'price' is missing"),
         (table(20).to_csv(), ["--target", "price"], "at least 50"),
         (table().assign(price=1).to_csv(), ["--target", "price"], "is constant"),
         (table()[["price"]].to_csv(), ["--target", "price"], "no feature is left"),
         (("1," * 2001 + "1\n") * 60, ["--target", "1"], "over the limit"),
         (table().to_csv(), ["--target", "price", "--group", "twon"], "Did you mean 'town'"),
-        (table().to_csv(), ["--target", "price", "--group", "town"], "2 groups"),
+        (
+            table().to_csv(),
+            ["--target", "price", "--group", "town"],
+            "Give --group a column with more",
+        ),
         (table().to_csv(), ["--target", "price", "--method", "bosting"], "Did you mean 'boosting'"),
         (table().to_csv(), ["--target", "price", "--dates", "ymd"], "'dmy' or 'mdy'"),
     ],
@@ -85,6 +90,21 @@ def test_bad_input_gets_one_line(content, arguments, message, compare):
     assert code == 2
     assert message in err
     assert err.count("\n") == 1
+
+
+def test_the_file_is_read_once(plan, monkeypatch):
+    comparison = plan(table())
+    monkeypatch.setattr("unitmech.tables.reading.read_table", None)
+    drawn = []
+
+    def stop(jobs, *_):
+        drawn.extend(job.outputs["draws"].exists() for job in jobs if job.stage == "generate")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(comparisons, "run_jobs", stop)
+    with pytest.raises(KeyboardInterrupt):
+        comparisons.run_comparison(comparison)
+    assert set(drawn) == {True}
 
 
 def test_leaks_are_pointed_out_and_honest_features_are_not(plan):

@@ -55,7 +55,10 @@ SPELLINGS = {
     "exponent": PLAIN.replace("2400", "2.4E+03"),
     "question mark": PLAIN.replace(",,", ",?,"),
     "spreadsheet error": PLAIN.replace(",,", ",#DIV/0!,"),
-    "minus 999": PLAIN.replace(",,", ",-999,"),
+    "windows line ends inside quotes": PLAIN.replace("São Paulo", '"São\r\nPaulo"'),
+    "space before a quote": PLAIN.replace(",950", ', "950"'),
+    "plus sign": PLAIN.replace(",950", ",+950"),
+    "apostrophe before a number": PLAIN.replace(",950", ",'950"),
     "title": "Sales, by town\n\n" + PLAIN,
     "padded title": "Sales,,\n,,\n" + PLAIN,
     "export details": "Exported,2024-01-31\nRows,6\n" + PLAIN,
@@ -219,16 +222,15 @@ def test_an_option_settles_each_ambiguity(read):
         read(marks)
     assert read(dates, dates="mdy").frame["d"].iloc[0] == datetime.datetime(2024, 1, 2)
     assert read(marks, decimal=",").frame["x"].iloc[0] == 1250
-    assert read(SPELLINGS["minus 999"], missing=("NA",)).frame["area"].min() == -999
     assert_expected(read(PLAIN.replace(",,", ",refused,"), missing=("refused",)))
     assert list(read(dates, drop=("D",)).frame) == ["y"]
 
 
 def test_the_notes_say_what_was_left_out(read):
-    notes = " ".join(read("Sales\n" + PLAIN.replace(",,", ",-999,") + "Source: a survey\n").notes)
+    notes = " ".join(read("Sales\n" + PLAIN.replace(",,", ",n/a,") + "Source: a survey\n").notes)
     assert "Read 6 rows and 3 columns from comma-separated text" in notes
     assert "line 1, 9" in notes
-    assert "Took -999 in 'area' as missing" in notes
+    assert "Took 'n/a' in 'area' as missing" in notes
 
 
 @pytest.mark.parametrize(
@@ -249,6 +251,10 @@ def test_the_notes_say_what_was_left_out(read):
         (PLAIN.replace("Lima,4", '"Lima,4'), "line 5 has an unpaired quote"),
         (EUROPEAN.replace(";4;", ";4.5;"), "'area'.*line 5 has '4.5'"),
         ("d,y\n25/01/2024,1\n26/01/2024,1\n01/27/2024,2\n", "line 4 has '01/27/2024'"),
+        ("d,y\n2024-03-01,1\n2024-12-01,1\n13/01/2024,2\n", "day and month may be swapped"),
+        ("t,y\n08:30,1\n1:02:10,2\n", "two forms, '08:30' and '1:02:10'"),
+        ("t,y\n" + "8:30,1\n9:30,2\n" * 5 + "8:70,3\n", "line 12 has '8:70'"),
+        ("y,note\n1,a\n" + "2,b\n" * 200 + '3,"c\n4,d\n5,e\n', "line 203 has an unpaired quote"),
         ("5,about 2,1,3\n" + "".join(f"7,{n},2,1\n" for n in range(20)), "line 1 has 'about 2'"),
     ],
 )
@@ -320,3 +326,136 @@ def test_dropping_every_column_is_refused(tmp_path):
     (tmp_path / "t.csv").write_text("a,b\n1,2\n4,5\n")
     with pytest.raises(InputError, match="every column is dropped"):
         read_table(tmp_path / "t.csv", Reading(drop=("a", "b")))
+
+
+def column(values, **others):
+    return pd.DataFrame({"v": values, "n": range(len(values)), **others}).to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        ("utf-8", ["蓖挫矾烽蓖挫矾", "Rome"]),
+        ("cp1252", ["Zürich", "Genève", "Tromsø"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1251", ["Москва", "Казань", "Пермь"]),
+        ("gbk", ["北京", "上海", "广州"]),
+    ],
+)
+def test_the_encoding_is_detected_and_named(encoding, towns, read):
+    table = read(column(towns * 10).encode(encoding))
+    assert list(table.frame["v"]) == towns * 10
+    assert ("--encoding" in table.notes[0]) == (encoding != "utf-8")
+
+
+def test_an_encoding_can_be_named(read):
+    content = column(["Rīga", "Liepāja"] * 5).encode("cp1257")
+    assert read(content, encoding="cp1257").frame["v"].iloc[0] == "Rīga"
+    for wrong in ("utf-8", "baltic", "hex"):
+        with pytest.raises(InputError, match="--encoding"):
+            read(content, encoding=wrong)
+
+
+def test_the_first_accent_may_come_late(read):
+    assert read(column(["plain words"] * 20_000 + ["Genève"])).frame["v"].iloc[-1] == "Genève"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [120, 154, 180, 999, 999],
+        [18, 45, 99, 99],
+        [-40.5, 3, 25, -99, -99],
+        [0, 0, 999, 999],
+        [-1, -1, 0, 1],
+        [0, 1, 2, 9, 9],
+        [18, 45, 30, -999],
+        ["NA", "EU", "AS", "NA"],
+        ["+", "-", "+", "-"],
+        ["None", "mild", "?", "null"],
+        ["123456789012345678", "123456789012345679"],
+    ],
+    ids=str,
+)
+def test_a_plausible_value_stays(values, read):
+    assert list(read(column(values)).frame["v"]) == values
+
+
+@pytest.mark.parametrize(
+    ("values", "code", "reason"),
+    [
+        ([18, 45, 70], -999, "never negative"),
+        ([18, 45, 70], -9, "never negative"),
+        (list(range(18, 40)), -1, "never negative"),
+        ([18, 45, 70], 999, "over ten times"),
+        ([-5.5, 3, 20], -999.9, "over ten times"),
+        ([0, 1] * 24, 9, "0 and 1"),
+    ],
+)
+def test_a_repeated_code_stops_the_reading_until_it_is_declared(values, code, reason, read):
+    content = column([*values, code, code], other=code)
+    for unrelated in (None, ("NA",)):
+        with pytest.raises(InputError, match=f"{reason}.*--missing v={code}.*--keep v"):
+            read(content, missing=unrelated)
+    assert list(read(content, keep=("V",)).frame["v"]) == [*values, code, code]
+    declared = read(content, missing=(f"v={code}",)).frame
+    assert list(declared["v"].dropna()) == values
+    assert set(declared["other"]) == {code}
+    assert read(content, missing=(str(code),)).empty == ("other",)
+
+
+def test_text_is_missing_only_where_it_is_declared(read):
+    content = column(["NA", "EU", ""], other=["a", "NA", "b"])
+    assert "--missing v=NA" in " ".join(read(content).notes)
+    assert read(content, missing=("v=NA",)).frame.isna().sum().tolist() == [2, 0, 0]
+    assert read(content, missing=("NA",)).frame.isna().sum().tolist() == [2, 0, 1]
+
+
+def test_a_column_with_no_values_is_named_as_such(read):
+    for gap in ("", "NA"):
+        with pytest.raises(InputError, match="every value of column 'v' is missing"):
+            read(column([gap] * 9)).find("V")
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        (["59:30", "1:02:10", "05:00"], [59.5 / 60, 1 + 13 / 360, 5 / 60]),
+        (["18.00.00", "00.30.00", "10.11.12"], [18, 0.5, 10 + 11 / 60 + 12 / 3600]),
+        (["12:15 AM", "6:30 pm", "12:00:36 PM"], [0.25, 18.5, 12.01]),
+        (["102:30:00", "-0:45:00"], [102.5, -0.75]),
+    ],
+)
+def test_times_share_one_unit(cells, hours, read):
+    assert list(read(column(cells)).frame["v"]) == pytest.approx(hours)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%d.%m.%Y %H.%M.%S", "%m/%d/%Y %I:%M:%S %p", "%d/%m/%y, %H:%M", "%d %b %Y %H:%M", "%FT%TZ"],
+)
+def test_dates_with_times(form, read):
+    moments = [datetime.datetime(2024, 2, 1, 18, 30), datetime.datetime(1999, 12, 25, 0, 5)]
+    assert list(read(column([when.strftime(form) for when in moments])).frame["v"]) == moments
+
+
+def test_a_time_with_no_zone_does_not_take_its_neighbours(read):
+    cells = ["2024-03-01T10:00:00+05:00", "2024-03-02 10:00", "2024-03-03"]
+    expected = ["2024-03-01 05:00", "2024-03-02 10:00", "2024-03-03 00:00"]
+    assert list(read(column(cells)).frame["v"]) == list(pd.to_datetime(expected))
+
+
+def test_a_workbooks_text_takes_the_decimal_mark_and_its_numbers_do_not(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["area", "price", "stored", "mixed", "took"])
+    book.active.append(["151,31", "34.715", 34.715, 1.125, datetime.timedelta(hours=30.5)])
+    book.active.append(["17,5", "61.981", 61.981, "2.500", datetime.time(8, 15)])
+    book.save(tmp_path / "book.xlsx")
+    expected = [[151.31, 34715, 34.715, 1.125, 30.5], [17.5, 61981, 61.981, 2500, 8.25]]
+    for given in (Reading(), Reading(decimal=",")):
+        assert read_table(tmp_path / "book.xlsx", given).frame.values.tolist() == expected
+
+
+def test_the_index_is_the_line_on_which_a_row_starts(read):
+    content = 'Title\n\na,y\n"two\nlines",1\n\n# a comment\nb,2\nc,3\nb,4\n'
+    assert list(read(content).frame.index) == [4, 8, 9, 10]

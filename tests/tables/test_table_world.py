@@ -71,6 +71,16 @@ def test_a_group_stays_together_and_is_no_feature(world, folders):
     assert draw.public.train.evidence.shape[1] == 1
 
 
+def test_a_declared_group_decides_the_split_although_rows_repeat_across_groups(world, folders):
+    subject, days = np.divmod(np.arange(180), 10)
+    columns = {"subject": subject, "days": days, "y": subject + 0.5}
+    draw = world(columns, group="subject").draw(0, folders)
+    sides = draw.public.train.y, draw.public.validation.y, draw.truth.outcome
+    assert sum(len(set(side)) for side in sides) == 18
+    with pytest.raises(InputError, match="Give `group:` a column with more values"):
+        world(columns | {"subject": subject % 2}, group="subject").draw(0, folders)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_uneven_groups_are_partitioned_near_the_shares(seed):
     rng = np.random.default_rng(seed)
@@ -114,7 +124,7 @@ def test_sources_name_the_copy_without_the_data(world, folders):
 
 
 def test_a_few_kinds_of_row_cannot_be_split(world, folders):
-    with pytest.raises(InputError, match="2 groups"):
+    with pytest.raises(InputError, match=r"2 group.*`group_identical: false`"):
         world({"x": noise() > 0, "y": noise()}).draw(0, folders)
 
 

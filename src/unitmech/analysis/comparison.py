@@ -8,11 +8,17 @@ from typing import Any
 
 from unitmech.analysis.leakage import find_leakage
 from unitmech.errors import InputError, suggest
+from unitmech.evidence.gates import Judged
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import resolve
-from unitmech.pipeline.execution import Progress, run_design
+from unitmech.pipeline.execution import Progress, run_jobs
+from unitmech.pipeline.jobs import plan_jobs
+from unitmech.pipeline.preflight import preflight
+from unitmech.pipeline.stages import generate
+from unitmech.pipeline.stages.tickets import GenerateTicket, vouch
 from unitmech.project import Project
+from unitmech.schema import read_result
 from unitmech.tables.encoding import Encoder
 from unitmech.worlds.base import Folders
 from unitmech.worlds.table import TableWorld
@@ -44,14 +50,15 @@ class Comparison:
 
 
 def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Comparison:
-    """Reads the table, so that any fault in it shows before a job starts."""
+    """Reads and splits the table, so that any fault in it shows before a job starts."""
     labelled = world.read(Folders(Path(), Project(Path()).data))
     total = len(labelled.target)
     sample = labelled.features.sample(frac=world.split[0], random_state=0)
     width = max(1, len(Encoder.fit(sample).names))
     rows = min(total, world.max_rows or total, MAX_VALUES // width)
-    settings = world.model_dump(mode="json") | {"max_rows": rows}
-    raw = protocol(settings, rows, methods)
+    world = world.model_copy(update={"max_rows": rows})
+    world.partition(labelled, seed=1)
+    raw = protocol(world.model_dump(mode="json"), rows, methods)
     design = resolve(raw, Path(), "compare", "screen", "development", "compare")
     drawn = f"{rows:,} rows" + (f" drawn from {total:,}" if rows < total else "")
     notes = [
@@ -71,11 +78,17 @@ def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Compariso
 
 def run_comparison(comparison: Comparison, progress: Progress = lambda cells: None) -> Measurements:
     """Nothing is recorded, and no file is left behind."""
+    project = Project(Path.cwd())
+    preflight(comparison.design, project)
     with TemporaryDirectory(prefix="unitmech-") as folder:
-        project = Project(Path.cwd())
-        return run_design(
-            comparison.design, project, Path(folder), comparison.cores, progress
-        ).measurements
+        jobs = plan_jobs(comparison.design, project, Path(folder))
+        for job in jobs:
+            # This process has read the table already, so it draws the splits itself.
+            if isinstance(job, GenerateTicket):
+                generate.run(job)
+                vouch(job.outputs["draws"])
+        run_jobs(jobs, comparison.cores, progress)
+        return read_result(Judged, jobs[-1].outputs["judged"]).measurements
 
 
 def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[str, Any]:

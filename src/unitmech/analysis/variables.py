@@ -8,7 +8,7 @@ import pandas as pd
 from unitmech.errors import InputError
 from unitmech.tables.columns import (
     Table,
-    find_column,
+    find_columns,
     informative,
     named_like_identifier,
     numeric_column,
@@ -51,16 +51,17 @@ class Roles:
 
 def select_variables(table: Table, roles: Roles) -> Variables:
     frame = table.frame
-    treatment, outcome = (find_column(frame.columns, n) for n in (roles.treatment, roles.outcome))
+    treatment, outcome = table.find(roles.treatment), table.find(roles.outcome)
     if frame[outcome].nunique() > 2:
         numeric_column(frame, outcome, "outcome")
-    known = [numeric_column(frame, roles.propensity, "propensity")] if roles.propensity else []
-    needed, chosen = [treatment, outcome, *known], _listed(frame, roles.covariates)
+    given = [table.find(roles.propensity)] if roles.propensity else []
+    known = [numeric_column(frame, name, "propensity") for name in given]
+    needed, chosen = [treatment, outcome, *known], _listed(table, roles.covariates)
     if twice := [name for name in needed if [*needed, *chosen].count(name) > 1]:
         raise InputError(f"{twice[0]!r} is given two roles. Name a different column for each.")
     frame, row_notes = _complete(frame, needed)
     others = frame.drop(columns=needed)
-    usable, column_notes = _usable(others, [*chosen, *_listed(frame, roles.keep)])
+    usable, column_notes = _usable(others, [*chosen, *_listed(table, roles.keep)])
     identifiers = [n for n in others if n not in usable and others[n].nunique(dropna=False) > 1]
     covariates = others[chosen] if chosen else usable
     notes = *table.notes, *row_notes, *([] if chosen else column_notes), _adjustment(covariates)
@@ -89,12 +90,8 @@ def _usable(columns: pd.DataFrame, kept: list[str]) -> tuple[pd.DataFrame, list[
     return usable.frame.drop(columns=named), [*usable.notes, *notes]
 
 
-def _listed(frame: pd.DataFrame, entries: Sequence[str]) -> list[str]:
-    """An entry that is no column's name is a list of names, split at commas."""
-    names = (
-        name for entry in entries for name in ([entry] if entry in frame else entry.split(","))
-    )
-    return list(dict.fromkeys(find_column(frame.columns, name) for name in names))
+def _listed(table: Table, entries: Sequence[str]) -> list[str]:
+    return [*map(table.find, find_columns([*table.frame, *table.empty], entries))]
 
 
 def _adjustment(covariates: pd.DataFrame) -> str:

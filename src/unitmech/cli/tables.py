@@ -25,7 +25,9 @@ Drop = Annotated[
 ]
 Keep = Annotated[
     list[str] | None,
-    typer.Option(metavar="COLUMN", help="Use a column that looks like an identifier. Repeatable."),
+    typer.Option(
+        metavar="COLUMN", help="Use a column as it is, despite its looks or codes. Repeatable."
+    ),
 ]
 Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="A workbook's sheet. Default: the largest.")
@@ -38,10 +40,10 @@ Dates = Annotated[
 ]
 Missing = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="CODE",
-        help="A code for a missing cell. Repeatable. Turns off the search for codes such as -999.",
-    ),
+    typer.Option(metavar="CODE", help="A code for a missing cell, or COLUMN=CODE. Repeatable."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of a text file, as cp1250. Default: detected.")
 ]
 
 
@@ -84,6 +86,7 @@ def compare(
     split_identical: Annotated[
         bool, typer.Option("--split-identical", help="Let identical feature rows part.")
     ] = False,
+    encoding: Encoding = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
     dates: Dates = None,
@@ -98,9 +101,9 @@ def compare(
     from unitmech.schema import validate
     from unitmech.worlds.table import TableWorld
 
-    settings = dict(_reading(drop, sheet, decimal, dates, missing))
-    settings |= {"path": str(table), "target": target, "group": group, "keep": keep or ()}
-    settings |= {"max_rows": max_rows, "group_identical": not split_identical}
+    settings = dict(_reading(drop, keep, encoding, sheet, decimal, dates, missing))
+    settings |= {"path": str(table), "target": target, "group": group}
+    settings |= {"max_rows": max_rows, "group_identical": False if split_identical else None}
     comparison = plan_comparison(validate(TableWorld, settings), method or ())
     lines = [*comparison.notes, *(f"Warning: {warning}" for warning in comparison.warnings)]
     print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
@@ -155,6 +158,7 @@ def effect(
         typer.Option(metavar="FILE.svg", help="Image of a dose's curve. Default: beside the CSV."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Deals the folds.")] = 0,
+    encoding: Encoding = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
     dates: Dates = None,
@@ -169,9 +173,8 @@ def effect(
 
     path = choose_path(table, output)
     roles = Roles(treatment, outcome, covariates or (), keep or (), propensity)
-    variables = select_variables(
-        read_table(table, _reading(drop, sheet, decimal, dates, missing)), roles
-    )
+    reading = _reading(drop, keep, encoding, sheet, decimal, dates, missing)
+    variables = select_variables(read_table(table, reading), roles)
     print(*variables.notes, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 
     if variables.looks_continuous if continuous is None else continuous:
@@ -230,13 +233,21 @@ def data(
 
 
 def _reading(
-    drop: Drop, sheet: Sheet, decimal: Decimal, dates: Dates, missing: Missing
+    drop: Drop,
+    keep: Keep,
+    encoding: Encoding,
+    sheet: Sheet,
+    decimal: Decimal,
+    dates: Dates,
+    missing: Missing,
 ) -> "Reading":
     from unitmech.schema import validate
     from unitmech.tables.options import Reading
 
     given = {"sheet": sheet, "decimal": decimal, "dates": dates, "missing": missing or None}
-    return validate(Reading, {"drop": drop or (), **given})
+    return validate(
+        Reading, {"drop": drop or (), "keep": keep or (), "encoding": encoding, **given}
+    )
 
 
 def _binary(

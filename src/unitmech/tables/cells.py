@@ -1,5 +1,6 @@
 """From columns of text to numbers, dates or text. A column that is nearly one is refused."""
 
+import shlex
 from typing import NoReturn
 from unicodedata import normalize
 
@@ -7,14 +8,9 @@ import numpy as np
 import pandas as pd
 
 from unitmech.errors import InputError
-from unitmech.tables.dates import look_like_dates, parse_dates, parse_hours
-from unitmech.tables.numbers import (
-    MISSING_NUMBER,
-    MISSING_TEXT,
-    Numbers,
-    find_sentinels,
-    parse_numbers,
-)
+from unitmech.tables import dates, numbers
+from unitmech.tables.columns import find_column, find_columns, quoted
+from unitmech.tables.formats import Grid
 from unitmech.tables.options import Reading
 
 _MOSTLY = 0.8
@@ -22,115 +18,133 @@ _FEW_VALUES = 8
 """So few numbers and a recurring word, as in 1, 2, 3 and "4+", are a scale, and read as text."""
 
 
-def interpret(
-    frame: pd.DataFrame, options: Reading, separator: str, notes: list[str]
-) -> pd.DataFrame:
-    """`separator` is empty where the file stores numbers as numbers."""
-    codes = {code.casefold() for code in options.missing or ()}
-    columns: dict[str, pd.Series] = {}
-    unsettled: dict[str, tuple[pd.Series, Numbers]] = {}
-    marks = set()
-    for name in frame:
-        if not isinstance(frame[name].dtype, pd.StringDtype):
-            columns[name] = frame[name]
-            continue
-        cells = _without(frame[name].fillna("").str.strip(), MISSING_TEXT | codes)
-        values = _without(cells, MISSING_NUMBER)
-        numbers = parse_numbers(values) if _worth_parsing(values) else None
-        if numbers is None or not _holds_numbers(values, numbers, notes):
-            columns[name] = _not_numbers(cells, values, options, name, notes)
-        elif numbers.mark is None and (numbers.point != numbers.comma)[numbers.readable].any():
-            unsettled[name] = values, numbers
-        else:
-            marks.add(numbers.mark)
-            columns[name] = _read(values, numbers, options.decimal or numbers.mark or ".", notes)
-    for name, (values, numbers) in unsettled.items():
-        mark = options.decimal or _settle(values, numbers, marks - {None}, separator)
-        columns[name] = _read(values, numbers, mark, notes)
-    if "," in ({options.decimal} if options.decimal else marks):
+def interpret(grid: Grid, options: Reading, notes: list[str]) -> pd.DataFrame:
+    """A cell that a workbook stores as a number shows no decimal mark, and is read under either."""
+    frame, stored, separator = grid.cells, grid.numeric, grid.separator
+    codes, kept = _declared(options, list(frame)), find_columns(frame, options.keep)
+    columns, marks, unclear = dict(frame.items()), set(), {}
+    for name in [name for name in frame if frame[name].dtype == "string"]:
+        cells = frame[name].dropna()
+        written = cells[~stored[name][cells.index]] if name in stored else cells
+        mark = options.decimal or numbers.decimal_mark(written)
+        if mark == "," and len(written) < len(cells):
+            cells = cells.mask(stored[name], cells.str.replace(".", ","))
+        columns[name], numeric = _column(cells, mark or ".", codes[name], options, notes)
+        if numeric and mark:
+            marks.add(mark)
+        elif numeric and len(dotted := written[written.str.contains("[.,][0-9]")]):
+            unclear[name] = dotted[dotted.index.isin(columns[name].index)].str.strip()
+    for name, cells in unclear.items():
+        if len(cells) and _settle(cells, len(columns[name]), marks, separator, notes) == ",":
+            columns[name].loc[cells.index] = numbers.parse_numbers(cells, ",")[0]
+    if "," in marks:
         notes.append("Read commas in numbers as decimal marks.")
-    full = {name: columns.pop(name).reindex(frame.index) for name in frame}
-    return pd.DataFrame({n: _blank_codes(v, n, options, notes) for n, v in full.items()})
+    for name in [name for name, column in columns.items() if column.dtype.kind == "f"]:
+        declared = pd.to_numeric([code.replace(",", ".") for code in codes[name]], errors="coerce")
+        columns[name] = columns[name].mask(np.isinf(columns[name]) | columns[name].isin(declared))
+        if name not in kept and options.missing != () and len(columns[name]):
+            _check_sentinel(columns[name], name, notes)
+    return pd.DataFrame(columns, frame.index, copy=False)
 
 
-def _without(cells: pd.Series, codes: frozenset[str]) -> pd.Series:
-    return cells[~cells.str.lower().isin(codes)]
+def _declared(options: Reading, names: list[str]) -> dict[str, list[str]]:
+    """Each column's codes for a missing cell."""
+    codes: dict[str, list[str]] = {name: [] for name in names}
+    for entry in options.missing or ():
+        column, _, code = entry.partition("=")
+        for name in [find_column(names, column)] if column and code else names:
+            codes[name].append(code if column and code else entry)
+    return codes
 
 
-def _worth_parsing(values: pd.Series) -> bool:
-    """A look at every 100th cell spares long columns of text the full parse."""
-    if len(values) < 5000:
-        return len(values) > 0
-    return bool(parse_numbers(values[::100]).readable.any())
+def _column(
+    cells: pd.Series, mark: str, codes: list[str], options: Reading, notes: list[str]
+) -> tuple[pd.Series, bool]:
+    """Its values, without the gaps, and whether they were written as numbers."""
+    # A float would lose the last digits of a long identifier.
+    if len(cells) and numbers.sample_of(cells).str.fullmatch("[0-9]{17,}").all():
+        return _text(cells, notes), False
+    if (bare := numbers.bare_numbers(cells, mark)) is not None:
+        return pd.Series(bare, cells.index), True
+    cells = cells.str.strip()
+    cells = cells[~cells.isin(numbers.in_any_case(["", *codes]))]
+    gaps = cells.isin(numbers.MISSING)
+    if gaps.all():
+        return _text(cells, notes) if cells.nunique() > 1 else cells[:0].astype(float), False
+    numeric = (values := _numbers(cells[~gaps], mark, notes)) is not None
+    if values is None and (values := _times_or_truths(cells[~gaps], options, notes)) is None:
+        return _text(cells, notes), False
+    if gaps.any():
+        notes.append(f"Took {quoted(sorted(cells[gaps].unique()))} in {cells.name!r} as missing.")
+    return values, numeric
 
 
-def _holds_numbers(values: pd.Series, numbers: Numbers, notes: list[str]) -> bool:
-    """Whether it is meant to: mostly numbers, or many different ones beside a few codes."""
-    share, words = numbers.readable.mean(), values[~numbers.readable]
-    if words.empty:
-        return True
-    few = values[numbers.readable].nunique() <= _FEW_VALUES
-    scale = few and words.value_counts().min() > 1
-    if not scale and (share >= _MOSTLY or (not few and words.nunique() <= _FEW_VALUES)):
-        return True
-    if share > 0.25:
-        notes.append(
-            f"Read {values.name!r} as text, as {1 - share:.0%} of its cells are not numbers in "
-            f"one unit, such as {words.iloc[0][:40]!r}."
-        )
-    return False
+def _numbers(cells: pd.Series, mark: str, notes: list[str]) -> pd.Series | None:
+    """If it is meant to hold numbers: mostly those, or many different ones beside a few words."""
+    if np.isnan(numbers.parse_numbers(numbers.sample_of(cells), mark)[0]).all():
+        return None
+    values, unit = numbers.parse_numbers(cells, mark)
+    if len(words := cells[np.isnan(values)]):
+        share, few = len(words) / len(cells), pd.Series(values).nunique() <= _FEW_VALUES
+        scale = few and words.value_counts().min() > 1
+        if not scale and (1 - share >= _MOSTLY or (not few and words.nunique() <= _FEW_VALUES)):
+            _refuse(words, f"numbers with {mark!r} as the decimal mark")
+        if share < 0.75:
+            notes.append(
+                f"Read {cells.name!r} as text, as {share:.0%} of its cells are not numbers in "
+                f"one unit, such as {words.iloc[0][:40]!r}."
+            )
+        return None
+    if unit:
+        how = "as fractions" if unit == "%" else f"without {unit!r}"
+        notes.append(f"Read the numbers of {cells.name!r} {how}.")
+    return pd.Series(values, cells.index)
 
 
-def _read(values: pd.Series, numbers: Numbers, mark: str, notes: list[str]) -> pd.Series:
-    read = numbers.read(mark)
-    if np.isnan(read).any():
-        _refuse(values[np.isnan(read)], f"numbers with {mark!r} as the decimal mark")
-    if numbers.unit:
-        how = "as fractions" if numbers.unit == "%" else f"without {numbers.unit!r}"
-        notes.append(f"Read the numbers of {values.name!r} {how}.")
-    return pd.Series(read, values.index)
-
-
-def _settle(values: pd.Series, numbers: Numbers, marks: set[str | None], separator: str) -> str:
-    """The decimal mark of a column such as 1,250 and 3,500, which reads both ways."""
-    cell = values[(numbers.point != numbers.comma) & numbers.readable].iloc[0]
-    if "." in cell and not separator:
-        return "."
+def _settle(cells: pd.Series, total: int, marks: set[str], separator: str, notes: list[str]) -> str:
+    """The decimal mark of a column that does not show it. `cells` are those such as 1,250."""
     if len(marks) == 1:
         return str(*marks)
-    dotted = values.str.contains(".", regex=False).all()
-    if not marks and (separator == "," or (dotted and separator != ";")):
-        return "."
-    raise InputError(
-        f"column {values.name!r}: the mark in {cell!r} could be decimal or group thousands. "
-        "Name the decimal mark with --decimal . or --decimal ,"
-    )
+    cell, dotted = cells.iloc[0], cells.str.contains(".", regex=False).sum() == total
+    if marks or not (separator == "," or (dotted and separator != ";")):
+        raise InputError(
+            f"column {cells.name!r}: the mark in {cell!r} could be decimal or group thousands. "
+            "Name the decimal mark with --decimal . or --decimal ,"
+        )
+    if separator != "," or "," in cell:
+        notes.append(f"Read {cell!r} with '.' as the decimal mark. --decimal , overrides this.")
+    return "."
 
 
-def _not_numbers(
-    cells: pd.Series, values: pd.Series, options: Reading, name: str, notes: list[str]
-) -> pd.Series:
-    if len(values) == 0:
-        return _text(cells)
-    lower = values.str.lower()
-    if lower.isin(["true", "false"]).all():
-        return (lower == "true").astype(float)
-    if (hours := parse_hours(values)) is not None:
-        notes.append(f"Read the times of {name!r} as hours.")
-        return hours
-    if (dated := look_like_dates(values)).mean() >= _MOSTLY:
-        dates = parse_dates(values[dated], options.dates, name).reindex(values.index)
-        if dates.isna().any():
-            _refuse(values[dates.isna()], "dates in one order")
-        return dates
-    return _text(cells)
+def _times_or_truths(cells: pd.Series, options: Reading, notes: list[str]) -> pd.Series | None:
+    """Each spelling is read once, and keeps its first line for messages."""
+    index, distinct = pd.factorize(cells)[0], cells.drop_duplicates()
+    if distinct.str.fullmatch("(?i)(true|false)").all():
+        read = (distinct.str.lower() == "true").astype(float)
+    elif (dated := dates.look_like_dates(distinct)).to_numpy(bool)[index].mean() >= _MOSTLY:
+        read = dates.parse_dates(distinct[dated], options.dates).reindex(distinct.index)
+        if read.isna().any():
+            _refuse(distinct[read.isna()], "dates in one order")
+    elif (timed := dates.look_like_times(distinct)).to_numpy(bool)[index].mean() >= _MOSTLY:
+        read = dates.parse_times(distinct) if timed.all() else _refuse(distinct[~timed], "times")
+        notes.append(f"Read {cells.name!r} as times: {cells.iloc[0]} is {read.iloc[0]:.4g}.")
+    else:
+        return None
+    return read.take(index).set_axis(cells.index)
 
 
-def _text(cells: pd.Series) -> pd.Series:
+def _text(cells: pd.Series, notes: list[str]) -> pd.Series:
     """Spellings that look alike, such as composed and decomposed accents, become one level."""
     index, distinct = pd.factorize(cells)
-    plain = [" ".join(normalize("NFKC", cell).replace("\0", "").split()) for cell in distinct]
-    return pd.Series(np.array(plain, dtype=object)[index], cells.index)
+    levels, odd = np.array(distinct, object), np.asarray(distinct.str.contains("[^ -~]|  "), bool)
+    levels[odd] = [" ".join(normalize("NFKC", x).replace("\0", "").split()) for x in levels[odd]]
+    for kept in distinct[distinct.isin(["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "?"])]:
+        option = shlex.quote(f"{cells.name}={kept}")
+        notes.append(f"Kept {kept!r} in {cells.name!r} as a value. --missing {option} blanks it.")
+    few = pd.Index(levels[:100]).unique()
+    if len(alike := few[few.str.casefold().str.rstrip(".").duplicated(keep=False)]):
+        notes.append(f"Kept {quoted(list(alike), 4)} in {cells.name!r} as different values.")
+    return pd.Series(levels[index], cells.index, object)
 
 
 def _refuse(faults: pd.Series, expected: str) -> NoReturn:
@@ -140,16 +154,14 @@ def _refuse(faults: pd.Series, expected: str) -> NoReturn:
     )
 
 
-def _blank_codes(column: pd.Series, name: str, options: Reading, notes: list[str]) -> pd.Series:
-    if column.dtype.kind != "f":
-        return column
-    column = column.where(np.isfinite(column))
-    if options.missing is not None:
-        return column.mask(column.isin(pd.to_numeric(list(options.missing), errors="coerce")))
-    for code in find_sentinels(column.to_numpy()):
-        notes.append(
-            f"Took {code:.0f} in {name!r} as missing ({(column == code).sum():,} cells): it lies "
-            "far from the other values. --missing NA keeps it."
-        )
-        column = column.mask(column == code)
-    return column
+def _check_sentinel(column: pd.Series, name: str, notes: list[str]) -> None:
+    """A code that is repeated stops the reading. A single one may be an outlier, and stays."""
+    if found := numbers.find_sentinel(column.to_numpy()):
+        code, count = f"{found[0]:.15g}", (column == found[0]).sum()
+        advice = f"If it marks a gap, use --missing {shlex.quote(f'{name}={code}')}."
+        if count > 1:
+            raise InputError(
+                f"column {name!r} has {code} in {count:,} cells, but {found[1]}. {advice} If it "
+                f"is a real value, use --keep {shlex.quote(name)}."
+            )
+        notes.append(f"Kept one {code} in {name!r}, although {found[1]}. {advice}")

@@ -23,6 +23,15 @@ class Table:
 
     frame: pd.DataFrame
     notes: tuple[str, ...] = ()
+    empty: tuple[str, ...] = ()
+    """The columns that were dropped for having no values."""
+
+    def find(self, wanted: str) -> str:
+        """As `find_column`, for a column that is needed."""
+        name = find_column([*self.frame.columns, *self.empty], wanted)
+        if name in self.empty:
+            raise InputError(f"every value of column {name!r} is missing. Choose another column.")
+        return name
 
 
 def quoted(names: Sequence[str], most: int = 12) -> str:
@@ -44,13 +53,21 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     raise InputError(f"there is no column {wanted!r}. {hint or suggest(wanted, known)}")
 
 
+def find_columns(names: Iterable[str], entries: Iterable[str]) -> list[str]:
+    """An entry that is no column's name is a list of names, split at commas."""
+    known = list(names)
+    folded = {*map(_folded, known)}
+    lists = ([entry] if _folded(entry) in folded else entry.split(",") for entry in entries)
+    return list(dict.fromkeys(find_column(known, name) for listed in lists for name in listed))
+
+
 def numeric_column(frame: pd.DataFrame, wanted: str, role: str) -> str:
     """As `find_column`, for a column that must hold numbers to serve as `role`."""
     name = find_column(frame.columns, wanted)
     if frame[name].dtype.kind == "f":
         return name
     cells = frame[name].dropna().astype(str).astype("string[pyarrow]")
-    words = cells[~parse_numbers(cells).readable]
+    words = cells[np.isnan(parse_numbers(cells)[0])]
     example = f" (line {words.index[0]} has {words.iloc[0][:40]!r})" if len(words) else ""
     numeric = list(frame.select_dtypes("float").columns)
     hint = suggest(name, numeric) if numeric else "No column does."

@@ -1,7 +1,7 @@
 """Numbers as people write them: decimal commas, grouped digits, units and codes for a gap."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,104 +10,103 @@ import pyarrow.compute as pc
 
 from unitmech.rows import Array
 
-MISSING_TEXT = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?", "-", "--", "---"}
-    | {"\u2013", "\u2014", ".", "..", "..."}
-    | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"}
+
+def in_any_case(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(w for word in words for w in (word, word.lower(), word.upper(), word.title()))
+
+
+MISSING = in_any_case(
+    {"", "NA", "N/A", "n.a.", "#N/A", "<NA>", "NaN", "NaT", "null", "\\N", "?", "*", "-", "--"}
+    | {"---", "\u2013", "\u2014", ".", "..", "...", "inf", "+inf", "-inf", "infinity", "-infinity"}
+    | {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV"}
+    | {"none", "missing", "unknown", "n.d.", "nd", "k.A.", "tbd", "Not available"}
 )
-MISSING_NUMBER = MISSING_TEXT | frozenset(
-    {"none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "tbd", "not available", "*"}
-    | {"inf", "+inf", "-inf", "infinity", "-infinity"}
-)
-"""Among text, "None" or "unknown" is an answer. Among numbers it is a gap."""
+"""Gaps among numbers or dates. Among text, each of these may be an answer."""
 
 _SPACE = " \u00a0\u202f\u2009"
 _CURRENCY = "[$€£¥₹₩₽]|R\\$|US\\$|USD|EUR|GBP|CHF"
 _UNIT = f"{_CURRENCY}|%|°?[A-Za-zµ][A-Za-z/²³]{{0,5}}|°"
-_DRESSED = (
-    f"^(?P<open>[-+(]?)(?P<before>(?:{_CURRENCY})?)[{_SPACE}]?(?P<sign>[-+(]?)"
+_WITH_UNIT = (
+    f"^'?(?P<open>[-\u2212+(]?)(?P<before>(?:{_CURRENCY})?)[{_SPACE}]?(?P<sign>[-\u2212+(]?)"
     f"(?P<digits>[.,]?[0-9](?:[0-9.,'\u2019{_SPACE}]*[0-9.])?(?:[eE][-+]?[0-9]+)?)"
     f"[{_SPACE}]?(?P<after>(?:{_UNIT})?)(?P<close>[-)]?)$"
 )
-_PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
-_NUMBER_OR_DATE = re.compile(f"{_DRESSED}|\\d{{1,4}}[-/.:]\\d\\d?[-/.:]\\d.*")
-_SENTINELS = (-9.0, -99.0, *(sign * (10.0**n - 1) for n in range(3, 9) for sign in (-1, 1)))
-
-
-@dataclass(frozen=True)
-class Numbers:
-    """A column's cells read with each decimal mark: NaN where a cell is no such number."""
-
-    point: Array
-    comma: Array
-    unit: str = ""
-
-    @property
-    def readable(self) -> Array:
-        return ~(np.isnan(self.point) & np.isnan(self.comma))
-
-    @property
-    def mark(self) -> str | None:
-        """The decimal mark that reads more cells than the other does."""
-        lead = int(np.isnan(self.comma).sum() - np.isnan(self.point).sum())
-        return "." if lead > 0 else "," if lead < 0 else None
-
-    def read(self, mark: str) -> Array:
-        return self.point if mark == "." else self.comma
+_NUMBER_OR_DATE = re.compile(f"{_WITH_UNIT}|\\d{{1,4}}[-/.:]\\d\\d?[-/.:]\\d.*|\\d+:\\d\\d")
 
 
 def looks_numeric(cell: str) -> bool:
-    """Whether it is a number or a date, and so not a column's name."""
-    return _NUMBER_OR_DATE.fullmatch(cell.replace("\u2212", "-").lstrip("'")) is not None
+    """Whether it is a number, a date or a time, and so not a column's name."""
+    return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def parse_numbers(cells: pd.Series) -> Numbers:
-    """`cells` holds no gaps."""
-    if cells.str.fullmatch(_PLAIN).all():
-        point = _floats(cells)
-        # One cell such as 0.25 settles the mark, which spares most columns a second reading.
-        if (cells.str.contains(".", regex=False) & ~cells.str.fullmatch(_pattern(","))).any():
-            return Numbers(point, np.full(len(cells), np.nan))
-        return Numbers(point, _with_mark(cells, ","))
-    parts = _undress(cells)
-    units = (parts["before"] + parts["after"]).fillna("")
+def sample_of(cells: pd.Series) -> pd.Series:
+    return cells[:: 1 + len(cells) // 1000]
+
+
+def decimal_mark(cells: pd.Series) -> str | None:
+    """The mark that reads more of the cells than the other does."""
+    for part in (sample_of(cells), cells):
+        digits = part[part.str.contains("[.,]")].str.replace("^[^0-9.,]+|[^0-9]+$", "", regex=True)
+        point, comma = (digits.str.fullmatch(_pattern(mark)).sum() for mark in ".,")
+        if point != comma:
+            return "." if point > comma else ","
+    return None
+
+
+def bare_numbers(cells: pd.Series, mark: str) -> Array | None:
+    """The quick reading, for cells that hold nothing but digits, a sign and the mark."""
+    if mark == "," and cells.str.contains(".", regex=False).any():
+        return None
+    pointed = cells if mark == "." else cells.str.replace(mark, ".", regex=False)
+    try:
+        pa.array(sample_of(pointed)).cast(pa.float64())  # A long cast is slow to fail.
+        return np.array(pa.array(pointed).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def parse_numbers(cells: pd.Series, mark: str = ".") -> tuple[Array, str]:
+    """The numbers, with NaN where a cell is none, and their unit. `cells` holds no gaps."""
+    if (numbers := bare_numbers(cells, mark)) is not None:
+        return numbers, ""
+    index, distinct = pd.factorize(cells)
+    found = pc.extract_regex(pa.array(distinct), _WITH_UNIT)
+    names = re.compile(_WITH_UNIT).groupindex
+    parts = {n: pd.Series(pc.struct_field(found, n), dtype=cells.dtype).fillna("") for n in names}
+    units = (parts["before"] + parts["after"]).take(index)
     unit = str(units[units != ""].mode().iloc[0]) if (units != "").any() else ""
-    signs = (parts["open"] + parts["sign"] + parts["close"]).fillna("")
-    factor = np.where(signs.isin(["-", "()"]), -1.0, np.where(signs.isin(["", "+"]), 1.0, np.nan))
     # A bare number beside "5k" or "5%" is on another scale; beside "$5" it is not.
     bare = [""] if re.fullmatch(_CURRENCY, unit) else []
     if (units == unit).mean() < 0.5 and not bare:
         unit = ""
-    factor[~units.isin([unit, *bare]).to_numpy()] = np.nan
-    digits, scale = parts["digits"].fillna(""), 100 if unit == "%" else 1
-    point, comma = (factor * _with_mark(digits, mark) / scale for mark in ".,")
-    return Numbers(point, comma, unit)
+    scale = np.where(units.isin([unit, *bare]), 100 if unit == "%" else 1, np.nan)
+    signs = parts["open"] + parts["sign"] + parts["close"]
+    sign = np.select([signs.isin(["-", "\u2212", "()"]), signs.isin(["", "+"])], [-1, 1], np.nan)
+    digits = parts["digits"].where(parts["digits"].str.fullmatch(_pattern(mark)))
+    values = bare_numbers(digits.str.replace(f"[^-+0-9eE{mark}]", "", regex=True), mark)
+    return (sign * values)[index] / scale, unit
 
 
-def find_sentinels(values: Array) -> list[float]:
-    """Codes such as -999 that lie far from every other value of the column."""
-    coded = np.isin(values, _SENTINELS)
-    rest = values[~coded & ~np.isnan(values)]
-    if not 0 < coded.sum() < len(rest):
-        return []
-    low, high = rest.min(), rest.max()
-    reach = 3 * (high - low) if high > low else abs(high)
-    codes = np.unique(values[coded]).tolist()
-    return [
-        code
-        for code in codes
-        if (code < -9 and (low >= 0 or code < low - reach))
-        or (code == -9 and low >= 0 and np.sum(values == code) > 1)
-        or 0 < high + reach < code
-    ]
+def find_sentinel(values: Array) -> tuple[float, str] | None:
+    """The commonest value such as -999 that cannot be a measurement, and the reason."""
+    if not any(map(_is_code_like, (np.fmin.reduce(values), np.fmax.reduce(values)))):
+        return None
+    distinct = pd.Series(values).value_counts().index
+    coded = np.array([*map(_is_code_like, distinct)])
+    rest = np.sort(distinct[~coded])
+    for code in distinct[coded] if len(rest) else ():
+        # -1 is a real value of many short scales, and of any column that reaches 0.
+        if code < 0 <= rest[0] and (code != -1 or (rest[0] > 0 and len(rest) > 10)):
+            return code, "its other values are never negative"
+        if code != -1 and len(rest) > 1 and abs(code) / 10 > abs(rest).max():
+            return code, "that is over ten times its other values"
+        if code != -1 and rest.tolist() == [0, 1]:
+            return code, "its other values are 0 and 1"
+    return None
 
 
-def _undress(cells: pd.Series) -> pd.DataFrame:
-    text = cells.str.replace("\u2212", "-", regex=False).str.lstrip("'")
-    parts = pa.chunked_array(pc.extract_regex(pa.chunked_array(pa.array(text)), _DRESSED)).flatten()
-    names = re.compile(_DRESSED).groupindex
-    texts = map(pd.arrays.ArrowStringArray, parts)
-    return pd.DataFrame(dict(zip(names, texts, strict=True)))
+def _is_code_like(value: float) -> bool:
+    return re.fullmatch(r"-1|-?(9+([78]|\.9+)?|77+|88+)", f"{value:.15g}") is not None
 
 
 def _pattern(mark: str) -> str:
@@ -116,15 +115,3 @@ def _pattern(mark: str) -> str:
     indian = "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
     fraction = re.escape(mark) + "[0-9]"
     return f"[-+]?(([0-9]+|{grouped}{indian})({fraction}*)?|{fraction}+)([eE][-+]?[0-9]+)?"
-
-
-def _with_mark(digits: pd.Series, mark: str) -> Array:
-    fits = digits.str.fullmatch(_pattern(mark)).to_numpy(bool)
-    bare = digits[fits].str.replace(f"[^-+0-9eE{mark}]", "", regex=True)
-    values = np.full(len(digits), np.nan)
-    values[fits] = _floats(bare.str.replace(mark, ".", regex=False))
-    return values
-
-
-def _floats(cells: pd.Series) -> Array:
-    return cells.str.lstrip("+").astype("float64[pyarrow]").to_numpy(float)

@@ -15,12 +15,15 @@ MAX_CELLS = 25_000_000
 class Reading(Schema):
     drop: tuple[str, ...] = ()
     """Columns to leave out. Their cells are never interpreted."""
+    keep: tuple[str, ...] = ()
+    """Columns to use as they are, although they look like identifiers or hold a code like -999."""
+    encoding: str | None = None
     sheet: str | None = None
     """A workbook's sheet. The default is the largest."""
     decimal: Literal[".", ","] | None = None
     dates: Literal["dmy", "mdy"] | None = None
     missing: tuple[str, ...] | None = None
-    """More codes for a missing cell. Naming any turns off the search for codes such as -999."""
+    """Codes for a missing cell, each as CODE or COLUMN=CODE. An empty list says there are none."""
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -25,7 +25,9 @@ def merge_groups(first: Array, second: Array) -> Array:
     return connected_components(links, directed=False)[1][first]
 
 
-def split_rows(groups: Array, shares: tuple[float, ...], rng: np.random.Generator) -> list[Array]:
+def split_rows(
+    groups: Array, shares: tuple[float, ...], rng: np.random.Generator, advice: str = ""
+) -> list[Array]:
     """The rows of each part, shuffled. The first part takes any group too large for another."""
     _, member, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     targets = np.array(shares) * len(groups)
@@ -39,8 +41,7 @@ def split_rows(groups: Array, shares: tuple[float, ...], rng: np.random.Generato
     parts = [rows[part[member[rows]] == index] for index in range(len(shares))]
     if any(len(rows) < max(2, target / 5) for rows, target in zip(parts, targets, strict=True)):
         raise InputError(
-            f"{len(groups):,} rows in {len(sizes):,} groups (the largest has {sizes.max():,}) "
-            "cannot be split three ways. Use a finer --group, or --split-identical to let "
-            "identical feature rows part."
+            f"{len(groups):,} rows in {len(sizes):,} group(s), of which the largest has "
+            f"{sizes.max():,}, cannot be split three ways. {advice}"
         )
     return parts

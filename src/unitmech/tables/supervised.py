@@ -9,7 +9,7 @@ import pandas as pd
 from unitmech.errors import InputError
 from unitmech.rows import Array
 from unitmech.tables.catalogue import find_dataset
-from unitmech.tables.columns import Table, find_column, informative, numeric_column, quoted
+from unitmech.tables.columns import Table, find_columns, informative, numeric_column, quoted
 from unitmech.tables.fetching import fetch
 from unitmech.tables.options import MIN_ROWS, Reading
 from unitmech.tables.reading import read_table
@@ -37,7 +37,7 @@ def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
         frame = pd.concat(parts, ignore_index=True)
     else:
         frame = pd.concat(frames, axis=1).set_axis(dataset.columns, axis=1)
-    return Table(frame.drop(columns=[find_column(frame, each) for each in (*dataset.drop, *drop)]))
+    return Table(frame.drop(columns=find_columns(frame, (*dataset.drop, *drop))))
 
 
 def with_target(
@@ -45,7 +45,7 @@ def with_target(
 ) -> LabelledTable:
     """Rows without a target go, and so do constant and identifier columns."""
     frame, notes = table.frame, list(table.notes)
-    target = numeric_column(frame, target, "target")
+    target = numeric_column(frame, table.find(target), "target")
     if unlabelled := int(frame[target].isna().sum()):
         frame = frame.dropna(subset=target)
         notes.append(f"Dropped {unlabelled:,} rows that have no {target!r}.")
@@ -55,10 +55,10 @@ def with_target(
         raise InputError(f"the target {target!r} is constant. Choose a column that varies.")
     roles, groups = [target], None
     if group is not None:
-        roles.append(find_column(frame.columns, group))
+        roles.append(table.find(group))
         groups = pd.factorize(frame[roles[-1]])[0]
         groups[groups < 0] = groups.max() + 1 + np.arange(np.sum(groups < 0))
-    kept = [find_column(frame.columns, name) for name in keep]
+    kept = find_columns([*frame, *table.empty], keep)
     features = informative(frame.drop(columns=roles), kept)
     if features.frame.shape[1] == 0:
         reason = " ".join(features.notes) or "Add the columns to predict from."

@@ -1,5 +1,6 @@
 """A real table: a catalogued data set, or a file of the user's."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -38,9 +39,7 @@ class TableWorld(World, Reading):
     group: str | None = None
     """A column whose equal values stay on one side of the split. It is not a feature."""
     group_identical: bool | None = None
-    """Whether identical feature rows stay on one side. The default is yes for a `path`."""
-    keep: tuple[str, ...] = ()
-    """Columns to use although they look like identifiers."""
+    """Whether identical feature rows stay on one side. Default: for a `path` with no `group`."""
     anchor: bool = False
     """Hand learners the clean training outcomes' centre and scale: an exception to the firewall."""
 
@@ -73,31 +72,37 @@ class TableWorld(World, Reading):
             self._file(folders)
 
     def read(self, folders: Folders) -> "LabelledTable":
-        """All of the table's usable rows."""
-        from unitmech.tables.reading import read_table
-        from unitmech.tables.supervised import read_dataset, with_target
+        """All of the table's usable rows. The last table read is kept until its file changes."""
+        whole = self.model_copy(update={"max_rows": None})
+        if self.dataset is not None:
+            return _read(whole, folders.data, None)
+        stat = (path := self._file(folders).absolute()).stat()
+        return _read(whole, path, (stat.st_mtime_ns, stat.st_size))
 
-        if self.dataset is None:
-            table, target = read_table(self._file(folders), self), str(self.target)
-        else:
-            target = self.target or find_dataset(self.dataset).target
-            table = read_dataset(self.dataset, folders.data, self.drop)
-        return with_target(table, target, self.group, self.keep)
+    def partition(self, labelled: "LabelledTable", seed: int) -> tuple[Array, Array, list[Array]]:
+        """The rows drawn, a number that identical ones share, and each part's places among them."""
+        from unitmech.tables.splitting import identical_rows, merge_groups, split_rows
 
-    def draw(self, seed: int, folders: Folders) -> Draw:
-        from unitmech.tables.splitting import identical_rows, split_rows
-
-        stat = self._file(folders).stat() if self.dataset is None else None
-        labelled = _cached(self, folders, stat and (stat.st_mtime_ns, stat.st_size))
         rng = np.random.default_rng(seed)
         chosen = rng.permutation(len(labelled.target))[: self.max_rows]
+        identical = identical_rows(labelled.features.iloc[chosen])
+        groups, advice = np.arange(len(chosen)), "Use more rows."
+        if labelled.groups is not None:
+            groups, advice = labelled.groups[chosen], "Give --group a column with more values."
+        default = self.path is not None and labelled.groups is None
+        if default if self.group_identical is None else self.group_identical:
+            groups = identical if labelled.groups is None else merge_groups(identical, groups)
+            advice = "Rows with identical features stay together: --split-identical lets them part."
+        return chosen, identical, split_rows(groups, self.split, rng, advice)
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        try:
+            labelled = self.read(folders)
+            chosen, identical, (train, validation, test) = self.partition(labelled, seed)
+        except InputError as error:
+            raise type(error)(_naming_settings(str(error))) from None
         features, outcome = labelled.features.iloc[chosen], labelled.target.to_numpy()[chosen]
-        identical = identical_rows(features)
-        groups = self._groups(
-            identical, None if labelled.groups is None else labelled.groups[chosen]
-        )
-        train, validation, test = split_rows(groups, self.split, rng)
-        if outcome[train].std() == 0:
+        if np.ptp(outcome[train]) == 0:
             raise InputError(f"the target is constant in the training rows of seed {seed}.")
         public = self._public(features, outcome, train, validation, test)
         repeats = {
@@ -127,13 +132,6 @@ class TableWorld(World, Reading):
             disclosed=anchor if self.anchor else {},
         )
 
-    def _groups(self, identical: Array, declared: Array | None) -> Array:
-        from unitmech.tables.splitting import merge_groups
-
-        together = self.path is not None if self.group_identical is None else self.group_identical
-        groups = identical if together else np.arange(len(identical))
-        return groups if declared is None else merge_groups(groups, declared)
-
     def _file(self, folders: Folders) -> Path:
         path = folders.root / str(self.path)
         if not path.is_file():
@@ -142,5 +140,20 @@ class TableWorld(World, Reading):
 
 
 @lru_cache(maxsize=1)
-def _cached(world: TableWorld, folders: Folders, file_version: object) -> "LabelledTable":
-    return world.read(folders)
+def _read(world: TableWorld, place: Path, file_version: object) -> "LabelledTable":
+    """`place` is the file, or the folder of the data sets."""
+    from unitmech.tables.reading import read_table
+    from unitmech.tables.supervised import read_dataset, with_target
+
+    if world.dataset is None:
+        table, target = read_table(place, world), str(world.target)
+    else:
+        target = world.target or find_dataset(world.dataset).target
+        table = read_dataset(world.dataset, place, world.drop)
+    return with_target(table, target, world.group, world.keep)
+
+
+def _naming_settings(message: str) -> str:
+    """A protocol has settings where the commands have options."""
+    message = message.replace("--split-identical", "`group_identical: false`")
+    return re.sub(f"(?<= )--({'|'.join(TableWorld.model_fields)})\\b", r"`\1:`", message)
