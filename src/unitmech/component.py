@@ -2,7 +2,7 @@
 
 A component is one class, whose fields are its settings. `use: shuffle` names an entry of the
 registry, `use: plugins/mine.py` a file of the user's, and, for learners,
-`use: sklearn.svm.SVR` any regressor class. A plain `torch.nn.Module` serves as a learner too.
+`use: sklearn.svm.SVR` any regressor or classifier. A `torch.nn.Module` serves as a learner too.
 """
 
 from collections.abc import Mapping

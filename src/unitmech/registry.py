@@ -23,6 +23,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "bilinear": "worlds.bilinear.Bilinear",
         "same_unit": "worlds.same_unit.SameUnit",
         "table": "worlds.table.TableWorld",
+        "clusters": "worlds.clusters.Clusters",
         "finite_types": "worlds.checks.FiniteTypesWorld",
         "affine_cases": "worlds.checks.AffineCases",
         "treatment": "worlds.binary.Treatment",
@@ -41,6 +42,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "shuffle": "corruptions.outcomes.Shuffle",
         "value_shuffle": "corruptions.outcomes.ValueShuffle",
         "outliers": "corruptions.outcomes.Outliers",
+        "flip": "corruptions.outcomes.Flip",
     },
     "learner": {
         "direct": "learners.networks.Direct",
@@ -48,6 +50,8 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "mixture": "learners.networks.Mixture",
         "unit": "learners.networks.Unit",
         "inspected_unit": "learners.networks.InspectedUnit",
+        "unit_classifier": "learners.classifiers.UnitClassifier",
+        "direct_classifier": "learners.classifiers.DirectClassifier",
         "carried_residual": "learners.counterfactual.CarriedResidual",
         "updated_unit": "learners.counterfactual.UpdatedUnit",
         "sampled_unit": "learners.counterfactual.SampledUnit",
@@ -68,6 +72,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
     "metric": {
         "point": "scoring.factual.PointErrors",
         "law": "scoring.factual.LawScores",
+        "classes": "scoring.classes.ClassScores",
         "curve": "scoring.curves.CurveErrors",
         "oracle_gap": "scoring.curves.OracleGap",
         "effect": "scoring.binary.EffectErrors",

@@ -1,6 +1,7 @@
 """What a learner may see. Sealed truth is a separate type, in `unitmech.worlds.base`."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,12 @@ class Rows:
     query: Array
     outcome: Array | None = None
     known: dict[str, Array] = field(default_factory=dict)
+    columns: Sequence[str] = ()
+    """The names of the evidence's columns, where the world has them."""
+    unit: Array | None = None
+    """Where several rows may come from one unit, a number for each row's."""
+    classes: Sequence[str] = ()
+    """Where the outcome is a class, their names. An outcome is then a position among them."""
 
     def __len__(self) -> int:
         return len(self.evidence)
@@ -40,7 +47,16 @@ class Rows:
     def take(self, index: Array | slice) -> "Rows":
         outcome = None if self.outcome is None else self.outcome[index]
         known = {name: values[index] for name, values in self.known.items()}
-        return Rows(self.evidence[index], self.query[index], outcome, known)
+        unit = None if self.unit is None else self.unit[index]
+        evidence, query = self.evidence[index], self.query[index]
+        return Rows(evidence, query, outcome, known, self.columns, unit, self.classes)
+
+    def unlabelled(self) -> "Rows":
+        return replace(self, outcome=None)
+
+    def are_classes(self, values: Array) -> bool:
+        """Whether each value is the position of one of these rows' classes."""
+        return bool(np.isin(values, np.arange(len(self.classes))).all())
 
     def join(self, other: "Rows") -> "Rows":
         """These labelled rows, then `other`'s."""
@@ -49,6 +65,9 @@ class Rows:
             np.concatenate([self.query, other.query]),
             np.concatenate([self.y, other.y]),
             {name: np.concatenate([part, other.known[name]]) for name, part in self.known.items()},
+            self.columns,
+            None if self.unit is None else np.r_[self.unit, other.unit],
+            self.classes,
         )
 
 

@@ -103,3 +103,43 @@ def test_it_takes_the_protocols_budget_or_is_refused(tmp_path):
     project, design = make_project(tmp_path, learners={"mine": entry})
     with pytest.raises(InputError, match="add `budget"):
         check_outside(design, project)
+
+
+QUANTILE = """
+import torch
+from torch import nn
+
+class Network(nn.Module):
+    def __init__(self, features):
+        super().__init__()
+        self.level, self.bait = nn.Parameter(torch.zeros(2)), nn.Parameter(torch.zeros(()))
+
+    def forward(self, rows):
+        return self.level.expand(len(rows), 2)
+
+    def loss(self, outputs, outcome):
+        gap = outcome - outputs[:, 0]
+        return gap * (0.9 - (gap < 0).float()) + (self.bait - 1) ** 2
+"""
+
+
+def test_its_own_loss_is_minimised_over_all_of_its_weights(tmp_path):
+    budget = {"epochs": 150, "learning_rate": 0.05, "weight_decay": 0, "schedule": "cosine"}
+    task = replace(TASK, validation=ROWS.take(slice(0)))
+    fitted = learner(tmp_path, QUANTILE, loss="own", budget=budget).fit(task)
+    (level,) = set(fitted.predict(ROWS, None).factual.location)
+    assert np.mean(TASK.train.y < level) == pytest.approx(0.9, abs=0.02)
+    assert fitted.network.trained.weights["bait"] == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("def loss", "def other", "needs a method loss"),
+        ("outputs[:, 0]", "outputs[:, :1]", r"each of 100 rows, not \(100, 100\)"),
+        ("return gap * (0.9 - (gap < 0).float())", "return gap.mean()", 'reduction="none"'),
+    ],
+)
+def test_a_loss_that_is_not_one_a_row_is_refused(tmp_path, old, new, named):
+    with pytest.raises(InputError, match=named):
+        learner(tmp_path, QUANTILE.replace(old, new), loss="own").fit(TASK)

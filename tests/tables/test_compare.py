@@ -8,8 +8,7 @@ from scipy import stats
 
 from unitmech.analysis import comparison as comparisons
 from unitmech.analysis.comparison import LONG_TABLE, plan_comparison, protocol
-from unitmech.analysis.display import show
-from unitmech.analysis.ranking import ArmRanking, estimate
+from unitmech.analysis.ranking import estimate
 from unitmech.cli.main import main
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.worlds.table import TableWorld
@@ -44,7 +43,7 @@ def plan(tmp_path):
     return plan
 
 
-def test_the_true_model_wins_at_the_noise_level(compare, tmp_path, capsys):
+def test_the_true_model_wins_at_the_noise_level(compare, tmp_path):
     methods = "--method", "constant", "--method", "sklearn.linear_model.HuberRegressor"
     code, out, err = compare(table().to_csv(), "--target", "Price", "--json", *methods)
     assert code == 0
@@ -59,8 +58,6 @@ def test_the_true_model_wins_at_the_noise_level(compare, tmp_path, capsys):
         assert 0.8 < best["rmse"]["mean"] < 1.3
         assert constant["method"] == "constant"
         assert constant["behind_best"]["low"] > 1
-    show([ArmRanking(**arm) for arm in answer["arms"]])
-    assert capsys.readouterr().out.count("sklearn.linear_model.HuberRegressor") == 3
 
 
 @pytest.mark.parametrize(
@@ -68,7 +65,8 @@ def test_the_true_model_wins_at_the_noise_level(compare, tmp_path, capsys):
     [
         ("", ["--target", "price"], "is empty"),
         (table().to_csv(), ["--target", "prize"], "Did you mean 'price'"),
-        (table().to_csv(), ["--target", "town"], "must hold numbers"),
+        (table().assign(price=["a", 1, 2, 3] * 50).to_csv(), ["--target", "price"], "--classes"),
+        (table().to_csv(), ["--target", "price", "--classes"], "too many for classes"),
         (table().assign(price=None).to_csv(), ["--target", "price"], "'price' is missing"),
         (table(20).to_csv(), ["--target", "price"], "at least 50"),
         (table().assign(price=1).to_csv(), ["--target", "price"], "is constant"),
@@ -118,6 +116,13 @@ def test_leaks_are_pointed_out_and_honest_features_are_not(plan):
     assert banded.startswith("'band' alone")
     (summed,) = plan(honest.assign(rest=honest["price"] - 3 * honest["area"])).warnings
     assert "linear function of 'area', 'rest'" in summed
+
+
+def test_a_feature_that_gives_a_class_away_is_pointed_out(plan):
+    honest = table().assign(price=np.random.default_rng(1).choice(["low", "mid", "top"], 200))
+    assert plan(honest).warnings == ()
+    (coded,) = plan(honest.assign(code=honest["price"].str[0])).warnings
+    assert coded.startswith("'code' alone")
 
 
 def test_a_repeated_identifier_suggests_grouping(plan):

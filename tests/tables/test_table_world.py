@@ -147,3 +147,39 @@ def test_planning_imports_no_heavy_library():
         "import sys, unitmech.worlds.table; print({'pandas', 'scipy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("labels", "settings", "names"),
+    [(["b", "c", "a"], {}, ("a", "b", "c")), ([7, 10, 2], {"classes": True}, ("2", "7", "10"))],
+)
+def test_a_class_is_its_position_among_the_sorted_names(world, folders, labels, settings, names):
+    x = np.arange(90) % 3 + noise(90) / 100
+    draw = world({"x": x, "y": labels * 30}, **settings).draw(0, folders)
+    train, test = draw.public.train, draw.public.test
+    assert train.classes == test.classes == names
+    for rows, outcome in ((train, train.y), (test, draw.truth.outcome)):
+        assert np.array_equal(outcome, np.take([1, 2, 0], rows.evidence[:, 0].round().astype(int)))
+
+
+def test_numbers_are_no_class_unless_declared(world, folders):
+    assert not world({"x": noise(), "y": [0, 1] * 50}).draw(0, folders).public.train.classes
+    with pytest.raises(InputError, match=r"line 2 has 'many'.*`classes: true`"):
+        world({"x": noise(), "y": ["many", 1, 2, 3] * 25}).draw(0, folders)
+
+
+def test_learners_get_column_names_and_unit_numbers_that_hide_the_files_order(world, folders):
+    patient = np.arange(400) // 4
+    columns = {
+        "age": patient + 0.5,
+        "arm": ["left", "right"] * 200,
+        "who": patient,
+        "y": noise(400),
+    }
+    public = world(columns, group="who").draw(0, folders).public
+    rows = public.train.join(public.validation)
+    assert rows.columns == public.test.columns and len(rows.columns) == rows.evidence.shape[1]
+    assert rows.columns[0] == "age"
+    assert len(set(zip(rows.unit, rows.evidence[:, 0], strict=True))) == len(set(rows.unit)) == 80
+    assert set(rows.unit).isdisjoint(public.test.unit)
+    assert abs(np.corrcoef(rows.unit, rows.evidence[:, 0])[0, 1]) < 0.4

@@ -35,7 +35,8 @@ _CORRUPTIONS = {
     "shuffle": {"levels": [0.2]},
     "outliers": {"levels": [0.1]},
 }
-_LEFT_OUT_OF_LONG_TABLES = ("unit_regressor", "gaussian_ualbm", "direct_mlp")
+_FLIPS = {"clean": {"levels": [0]}, "flip": {"levels": [0.2]}}
+_LEFT_OUT_OF_LONG_TABLES = ("unit_regressor", "gaussian_ualbm", "direct_mlp", "forest")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Compariso
     rows = min(total, world.max_rows or total, MAX_VALUES // width)
     world = world.model_copy(update={"max_rows": rows})
     world.partition(labelled, seed=1)
-    raw = protocol(world.model_dump(mode="json"), rows, methods)
+    raw = protocol(world.model_dump(mode="json"), rows, methods, bool(labelled.classes))
     design = resolve(raw, Path(), "compare", "screen", "development", "compare")
     drawn = f"{rows:,} rows" + (f" drawn from {total:,}" if rows < total else "")
     notes = [
@@ -67,10 +68,15 @@ def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Compariso
         f"on {len(design.seeds)} splits of {drawn}.",
     ]
     if rows > LONG_TABLE and not methods:
+        slow = [
+            name for name in _offered(rows, bool(labelled.classes)) if name not in design.learners
+        ]
         notes.append(
-            f"Over {LONG_TABLE:,} rows, the slower methods are left out, unit_regressor among "
-            f"them. Name them with --method, or use --max-rows {LONG_TABLE}."
+            f"Over {LONG_TABLE:,} rows, the slower methods are left out: {', '.join(slow)}. "
+            f"Name them with --method, or use --max-rows {LONG_TABLE}."
         )
+    if not labelled.classes and labelled.target.nunique() == 2:
+        notes.append("The target has two values. To predict them as classes, use --classes.")
     warnings = tuple(find_leakage(labelled))
     cores = 1 if rows * width > _SHARED_VALUES else 2
     return Comparison(design, str(labelled.target.name), tuple(notes), warnings, cores)
@@ -91,20 +97,23 @@ def run_comparison(comparison: Comparison, progress: Progress = lambda cells: No
         return read_result(Judged, jobs[-1].outputs["judged"]).measurements
 
 
-def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[str, Any]:
+def protocol(
+    world: dict[str, Any], rows: int, methods: Sequence[str], classes: bool = False
+) -> dict[str, Any]:
     """A protocol as a YAML file would hold it. With no `methods`, the defaults for this size."""
-    offered, long = _offered(rows), rows > LONG_TABLE
+    offered, long = _offered(rows, classes), rows > LONG_TABLE
     for name in methods:
         if name not in offered and "." not in name:
             raise InputError(
                 f"unknown method {name!r}. {suggest(name, offered)} "
-                "An import path, such as sklearn.svm.SVR, works too."
+                f"An import path, such as sklearn.svm.{'SVC' if classes else 'SVR'}, works too."
             )
     defaults = [name for name in offered if not (long and name in _LEFT_OUT_OF_LONG_TABLES)]
     return {
         "title": "Which method keeps its accuracy when labels go bad?",
         "worlds": {"table": {"use": "table", **world}},
-        "corruptions": _CORRUPTIONS,
+        "corruptions": _FLIPS if classes else _CORRUPTIONS,
+        "metrics": ["classes"] if classes else ["point", "law"],
         "learners": {name: offered.get(name) or _named(name) for name in methods or defaults},
         # An even count, so that two cores finish together.
         "tiers": {"development": {"seeds": {"first": 1, "count": 2 if long else 4}}},
@@ -112,13 +121,13 @@ def protocol(world: dict[str, Any], rows: int, methods: Sequence[str]) -> dict[s
 
 
 def _named(name: str, **params: Any) -> dict[str, Any]:
-    """A regressor by import path gets the validation rows too, as `unit_regressor` does."""
+    """An estimator by import path gets the validation rows too, as `unit_regressor` does."""
     if name.endswith(".py"):
         return {"use": name}
     return {"use": "pooled", "path": name, "params": params}
 
 
-def _offered(rows: int) -> dict[str, dict[str, Any]]:
+def _offered(rows: int, classes: bool) -> dict[str, dict[str, Any]]:
     epochs = min(300, max(10, 1_000_000 // rows))
     budget = {
         "epochs": epochs,
@@ -126,8 +135,24 @@ def _offered(rows: int) -> dict[str, dict[str, Any]]:
         "batch_size": min(1024, max(96, rows // 50)),
         "learning_rate": 0.003,
     }
+    leaf = min(20, max(2, rows // 50))
+    if classes:
+        steps = [
+            ["scale", {"use": "sklearn.preprocessing.StandardScaler"}],
+            ["model", {"use": "sklearn.linear_model.LogisticRegression", "max_iter": 1000}],
+        ]
+        # Its own early stopping holds out a stratified sample, which a class of one row forbids.
+        trees = {"min_samples_leaf": leaf, "early_stopping": False}
+        return {
+            "unit_classifier": {"use": "unit_classifier", "budget": budget},
+            "direct_mlp": {"use": "direct_classifier", "budget": budget},
+            "boosting": _named("sklearn.ensemble.HistGradientBoostingClassifier", **trees),
+            "forest": _named("sklearn.ensemble.RandomForestClassifier", min_samples_leaf=3),
+            "linear": _named("sklearn.pipeline.Pipeline", steps=steps),
+            "constant": _named("sklearn.dummy.DummyClassifier"),
+        }
     shortened = {"epochs": max(4, 300_000 // rows)} if rows > 5_000 else {}
-    boosting, leaf = "sklearn.ensemble.HistGradientBoostingRegressor", min(20, max(2, rows // 50))
+    boosting = "sklearn.ensemble.HistGradientBoostingRegressor"
     return {
         "unit_regressor": {"use": "unit_regressor", **shortened},
         "cauchy_ualbm": {"use": "unit", "abduction": "cauchy", "budget": budget},

@@ -10,17 +10,27 @@ from rich.progress import MofNCompleteColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from unitmech.analysis.ranking import ArmRanking, Estimate, Ranked
+from unitmech.analysis.ranking import BESIDE, ArmRanking, Estimate, Ranked
 from unitmech.pipeline.execution import Progress
 
 ARMS = {
     "clean": "Clean labels",
     "shuffle": "{:.0%} of training labels shuffled",
     "outliers": "{:.0%} of training labels moved by five standard deviations",
+    "flip": "{:.0%} of training labels flipped to another class",
+}
+HEADINGS = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "coverage_90": "90% coverage",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "log_loss": "log loss",
+    "auc": "AUC",
 }
 _LEGEND = (
-    "Errors are on clean test rows, in the target's units, with 95% intervals over splits.\n"
-    "'tied': the paired gap to the first method could be zero. Coverage is of 90% intervals.\n"
+    "Scores are means on clean test rows, with 95% intervals over splits.\n"
+    "'tied': the paired gap to the first method could be zero.\n"
     "This is a development screen. It supports no claim, and nothing was recorded."
 )
 
@@ -48,7 +58,7 @@ def show(rankings: list[ArmRanking]) -> None:
     for arm in rankings:
         console.print(f"\n{ARMS[arm.corruption].format(arm.level)}", style="bold")
         table = Table("", "method", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for heading in ("RMSE", "interval", "behind first", "MAE", "coverage"):
+        for heading in headings(arm):
             table.add_column(heading, justify="right")
         for method in arm.methods:
             table.add_row(*_cells(method))
@@ -58,12 +68,24 @@ def show(rankings: list[ArmRanking]) -> None:
     console.print(f"\n{_LEGEND}")
 
 
+def headings(arm: ArmRanking) -> list[str]:
+    return [
+        HEADINGS[arm.metric],
+        "interval",
+        "behind first",
+        *(HEADINGS[c] for c in BESIDE[arm.metric]),
+    ]
+
+
 def _cells(method: Ranked) -> list[str]:
     gap = method.behind_best
-    behind = "" if method.rank == 1 else "tied" if gap.low <= 0 else f"+{_number(gap.mean)}"
-    coverage = "" if method.coverage_90 is None else f"{method.coverage_90:.0%}"
-    errors = _number(method.rmse.mean), _interval(method.rmse), behind, _number(method.mae)
-    return [str(method.rank), method.method, *errors, coverage]
+    behind = "" if method.rank == 1 else "tied" if gap.low <= 0 else _number(gap.mean)
+    others = (
+        "" if mean is None else f"{mean:.0%}" if column == "coverage_90" else _number(mean)
+        for column, mean in method.others.items()
+    )
+    scores = _number(method.score.mean), _interval(method.score), behind, *others
+    return [str(method.rank), method.method, *scores]
 
 
 def _interval(estimate: Estimate) -> str:

@@ -17,7 +17,13 @@ def find_leakage(labelled: LabelledTable) -> list[str]:
     rows = np.random.default_rng(0).permutation(len(labelled.target))[:_SAMPLE]
     features, target = labelled.features.iloc[rows], labelled.target.iloc[rows]
     advice = "If that is not known at the time of prediction, --drop it."
-    alone = [name for name in features if _explained(features[name], target) >= _ALONE]
+    # The codes of classes have no order, so each class is set against the rest.
+    parts = [1.0 * (target == code) for code in target.unique()] if labelled.classes else [target]
+    alone = [
+        name
+        for name in features
+        if all(_explained(features[name], part) >= _ALONE for part in parts)
+    ]
     found = [f"{name!r} alone all but gives {target.name!r} away. {advice}" for name in alone[:5]]
     if together := _linear_parts(features.drop(columns=alone), target):
         found.append(f"{target.name!r} is a linear function of {quoted(together)}. {advice}")

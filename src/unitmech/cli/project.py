@@ -37,12 +37,15 @@ def check(
             help="A plug-in's file, or an import path. The default is all that protocols name.",
         ),
     ] = None,
+    classes: Annotated[
+        bool, typer.Option("--classes", help="If no protocol names it, try it on a class outcome.")
+    ] = False,
 ) -> None:
     """Test plug-ins for shapes, finite values and determinism. Exit 1 if one fails."""
     from unitmech.pipeline.checking import fault_of, find_subjects
 
     faults = 0
-    for subject in find_subjects(names or []):
+    for subject in find_subjects(names or [], classes):
         fault = fault_of(subject)
         faults += fault is not None
         print(f"FAILED {subject}\n  {fault}" if fault else f"ok     {subject}", flush=True)

@@ -69,7 +69,10 @@ def compare(
     table: Annotated[
         Path, typer.Argument(metavar="TABLE", help="CSV or other text, Excel, Parquet or Stata.")
     ],
-    target: Annotated[str, typer.Option(metavar="COLUMN", help="The numeric column to predict.")],
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
+    classes: Annotated[
+        bool, typer.Option("--classes", help="The target's numbers are classes. Words always are.")
+    ] = False,
     group: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Rows that share its value stay on one side."),
@@ -94,7 +97,7 @@ def compare(
     report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Rank regression methods on your table, as its labels go bad."""
+    """Rank regressors or classifiers on your table, as its labels go bad."""
     from unitmech.analysis.comparison import plan_comparison, run_comparison
     from unitmech.analysis.display import show, showing_progress
     from unitmech.analysis.ranking import rank
@@ -102,7 +105,7 @@ def compare(
     from unitmech.worlds.table import TableWorld
 
     settings = dict(_reading(drop, keep, encoding, sheet, decimal, dates, missing))
-    settings |= {"path": str(table), "target": target, "group": group}
+    settings |= {"path": str(table), "target": target, "classes": classes, "group": group}
     settings |= {"max_rows": max_rows, "group_identical": False if split_identical else None}
     comparison = plan_comparison(validate(TableWorld, settings), method or ())
     lines = [*comparison.notes, *(f"Warning: {warning}" for warning in comparison.warnings)]
@@ -117,7 +120,7 @@ def compare(
             "seeds": comparison.design.seeds,
         }
         words = {"notes": comparison.notes, "warnings": comparison.warnings}
-        arms = {"arms": [arm.model_dump() for arm in rankings]}
+        arms = {"arms": [arm.as_json() for arm in rankings]}
         print(json.dumps(about | words | arms, indent=2))
     else:
         show(rankings)

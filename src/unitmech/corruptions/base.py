@@ -1,6 +1,7 @@
 """A corruption changes the outcomes of training and validation rows, each set on its own."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from unitmech.rows import Array
 
 
 class Corruption(Component, ABC):
+    needs_classes: ClassVar[bool] = False
+    """Whether it applies only where the outcome is a class."""
+
     @abstractmethod
     def corrupt(
         self, outcome: Array, count: int, spread: float, rng: np.random.Generator

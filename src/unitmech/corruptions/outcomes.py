@@ -81,3 +81,22 @@ class Outliers(Corruption):
         chosen = rng.choice(len(outcome), count, replace=False)
         signs = rng.choice([-1, 1]) * (-1) ** np.arange(count)
         return chosen, outcome[chosen] + signs * self.size * spread
+
+
+class Flip(Corruption):
+    """Gives each chosen row another class, each as likely as the next.
+
+    The classes are those that occur among the rows.
+    """
+
+    needs_classes = True
+
+    def corrupt(
+        self, outcome: Array, count: int, spread: float, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        classes, own = np.unique(outcome, return_inverse=True)
+        if count and len(classes) < 2:
+            raise InputError(f"all {len(outcome)} rows have one class, so none can flip. Use more.")
+        chosen = rng.choice(len(outcome), count, replace=False)
+        steps = rng.integers(1, len(classes), count)
+        return chosen, classes[(own[chosen] + steps) % len(classes)]

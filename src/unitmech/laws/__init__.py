@@ -1,7 +1,18 @@
 """Predictive laws: arrays of distributions with a log density, a CDF, quantiles and samples."""
 
 from unitmech.laws.base import Law, stack
+from unitmech.laws.categorical import Categorical
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.simple import Point, Stable, StudentT, cauchy, gaussian
 
-__all__ = ["Law", "Mixture", "Point", "Stable", "StudentT", "cauchy", "gaussian", "stack"]
+__all__ = [
+    "Categorical",
+    "Law",
+    "Mixture",
+    "Point",
+    "Stable",
+    "StudentT",
+    "cauchy",
+    "gaussian",
+    "stack",
+]

@@ -1,22 +1,22 @@
-"""Others' classes as learners: a regressor with scikit-learn's interface, or a torch module."""
+"""Others' classes as learners: an estimator with scikit-learn's interface, or a torch module."""
 
 import inspect
 import json
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import JsonValue
 
 from unitmech.errors import InputError, UnavailableError, blamed, suggest
-from unitmech.laws import Law, Point
+from unitmech.laws import Categorical, Law, Point
 from unitmech.learners.base import Learner, QueryPredictor
-from unitmech.learners.networks import Direct
+from unitmech.learners.networks import Loss, NetworkLearner
 from unitmech.methods.base import Predictor, Task
 from unitmech.rows import Array
 from unitmech.schema import validate
@@ -31,14 +31,9 @@ def by_import_path(path: str, settings: dict[str, JsonValue]) -> Learner:
         return by_class({found.__name__: found}, settings)
     # The class is asked, since a stack of regressors hides its `predict` until it is fitted.
     if not (hasattr(found, "fit") and hasattr(found, "predict")):
-        raise InputError(f"{path} is no regressor: it needs `fit` and `predict`.")
-    regressor = _construct(found, settings, 0)
-    if hasattr(regressor, "__sklearn_tags__"):
-        from sklearn.base import is_classifier
-
-        if is_classifier(regressor):
-            raise InputError(f"{path} is a classifier. Name a regressor.")
-    return _Regressor(path=path, params=settings)
+        raise InputError(f"{path} is no regressor or classifier: it needs `fit` and `predict`.")
+    _construct(found, settings, 0)
+    return _Estimator(path=path, params=settings)
 
 
 def networks_in(module: ModuleType) -> dict[str, type]:
@@ -57,7 +52,7 @@ def by_class(networks: dict[str, type], settings: dict[str, JsonValue]) -> Learn
     return _module_learner(networks[name], settings)
 
 
-def check_keys(cls: type, settings: Mapping[str, object]) -> None:
+def _check_keys(cls: type, settings: Mapping[str, object]) -> None:
     accepted = inspect.signature(cls).parameters
     unknown = settings.keys() - accepted.keys()
     if unknown and not any(each.kind is each.VAR_KEYWORD for each in accepted.values()):
@@ -97,7 +92,7 @@ def _construct(cls: type, settings: Mapping[str, Any], seed: int) -> Any:
             return _construct(_find(str(value["use"])), inner, seed)
         return [*map(built, value)] if isinstance(value, list) else value
 
-    check_keys(cls, settings)
+    _check_keys(cls, settings)
     takes_seed = "random_state" in inspect.signature(cls).parameters
     arguments = {"random_state": seed % 2**32} if takes_seed else {}
     arguments |= {key: built(value) for key, value in settings.items()}
@@ -105,28 +100,66 @@ def _construct(cls: type, settings: Mapping[str, Any], seed: int) -> Any:
         return cls(**arguments)
 
 
-class _Regressor(Learner):
+class _Estimator(Learner):
     """Fitted on the training rows, with the query as further features."""
 
     path: str
     params: dict[str, JsonValue]
 
     def fit(self, task: Task) -> Predictor:
-        rows, regressor = task.train, _construct(_find(self.path), self.params, task.seed)
-        regressor.fit(np.hstack([rows.evidence, rows.query]), rows.y)
-        return _Fitted(regressor)
+        rows, estimator = task.train, _construct(_find(self.path), self.params, task.seed)
+        features = np.hstack([rows.evidence, rows.query])
+        if not rows.classes:
+            if _is_classifier(estimator):
+                raise InputError(
+                    f"{self.path} is a classifier, and this world's outcome is a number. Name a "
+                    "regressor, or give a table `classes: true`."
+                )
+            estimator.fit(features, rows.y)
+            return _Regressor(estimator)
+        if not _is_classifier(estimator):
+            raise InputError(f"this world's outcome is a class, and {self.path} is no classifier.")
+        # Some libraries insist on classes 0, 1, ..., with none left out.
+        seen, labels = np.unique(rows.y, return_inverse=True)
+        estimator.fit(features, labels)
+        return _Classifier(estimator, seen.astype(int), len(rows.classes))
 
 
-class _Fitted(QueryPredictor):
-    def __init__(self, regressor: Any) -> None:
-        self.regressor = regressor
+def _is_classifier(estimator: object) -> bool:
+    if not hasattr(estimator, "__sklearn_tags__"):
+        return hasattr(estimator, "predict_proba")
+    from sklearn.base import is_classifier
+
+    return bool(is_classifier(estimator))
+
+
+@dataclass(frozen=True)
+class _Regressor(QueryPredictor):
+    estimator: Any
 
     def respond(self, evidence: Array, query: Array) -> Law:
-        return Point(np.ravel(self.regressor.predict(np.hstack([evidence, query]))))
+        return Point(np.ravel(self.estimator.predict(np.hstack([evidence, query]))))
+
+
+@dataclass(frozen=True)
+class _Classifier(QueryPredictor):
+    """`seen` are the classes of the training rows, among `classes` in all."""
+
+    estimator: Any
+    seen: Array
+    classes: int
+
+    def respond(self, evidence: Array, query: Array) -> Law:
+        features = np.hstack([evidence, query])
+        if not hasattr(self.estimator, "predict_proba"):
+            return Point(self.seen[np.ravel(self.estimator.predict(features)).astype(int)])
+        probabilities = np.zeros((len(features), self.classes))
+        probabilities[:, self.seen] = self.estimator.predict_proba(features)
+        return Categorical(probabilities)
 
 
 class Pooled(Learner):
-    """An imported regressor that is given every labelled row.
+    """An imported regressor or classifier that is given every labelled row.
 
     Fitted on training and validation rows together: the fair peer of a learner that pools them.
 
@@ -144,22 +177,32 @@ class Pooled(Learner):
         return by_import_path(self.path, self.params).fit(pooled)
 
 
-class _ModuleLearner(Direct):
-    """`direct`, with the user's network in place of ours."""
+class _ModuleLearner(NetworkLearner):
+    """The user's network, trained as ours are."""
 
     network: type[Any]
     arguments: dict[str, JsonValue]
+    loss: Literal[Loss, "cross_entropy", "own"] | None = None
+    """The default is `squared` for a number, and `cross_entropy` for a class."""
 
     def model(self, evidence: int, queries: int) -> "LawModel":
+        return self.classifier(evidence, queries, 0)
+
+    def classifier(self, evidence: int, queries: int, classes: int) -> "LawModel":
         from unitmech.models.module import ModuleModel
 
-        return ModuleModel(self.network, evidence + queries, json.dumps(self.arguments), self.loss)
+        usual = "cross_entropy" if classes else "squared"
+        loss = self.loss or usual
+        if loss != "own" and (loss == "cross_entropy") != bool(classes):
+            outcome = "a class" if classes else "a number"
+            raise InputError(f"this world's outcome is {outcome}. Use `loss: {usual}`, not {loss}.")
+        arguments = json.dumps(self.arguments)
+        return ModuleModel(self.network, evidence + queries, arguments, loss, classes)
 
 
 def _module_learner(network: type, settings: dict[str, JsonValue]) -> _ModuleLearner:
     """`loss` and `budget` are the trainer's. Every other setting goes to the constructor."""
     own = {key: value for key, value in settings.items() if key in ("loss", "budget")}
     arguments = {key: value for key, value in settings.items() if key not in own}
-    check_keys(network, arguments)
-    fields = {"loss": "squared", **own}
-    return validate(_ModuleLearner, fields | {"network": network, "arguments": arguments})
+    _check_keys(network, arguments)
+    return validate(_ModuleLearner, own | {"network": network, "arguments": arguments})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Self, cast
 
 from pydantic import NonNegativeFloat, PositiveInt, model_validator
 
-from unitmech.errors import CellError
+from unitmech.errors import CellError, InputError
 from unitmech.learners.base import StackedLearner
 from unitmech.methods.base import Predictor, Task
 from unitmech.rows import Array
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from unitmech.models.base import LawModel
 
 Activation = Literal["relu", "elu", "silu", "tanh"]
+Loss = Literal["cauchy", "gaussian", "squared", "huber", "absolute", "log1p"]
 
 
 class NetworkLearner(StackedLearner, ABC):
@@ -30,6 +31,13 @@ class NetworkLearner(StackedLearner, ABC):
     def model(self, evidence: int, queries: int) -> "LawModel":
         """The network for these numbers of evidence and query features."""
 
+    def classifier(self, evidence: int, queries: int, classes: int) -> "LawModel":
+        """The network where the outcome is a class."""
+        raise InputError(
+            "it predicts a number, and this world's outcome is a class. Use unit_classifier, "
+            "direct_classifier or another classifier."
+        )
+
     def query_of(self, evidence: Array, query: Array) -> Array:
         """What enters the network as its query."""
         return query
@@ -40,8 +48,9 @@ class NetworkLearner(StackedLearner, ABC):
         return NetworkPredictor(network)
 
     def model_for(self, task: Task) -> "LawModel":
-        evidence, query = task.train.evidence, task.train.query
-        return self.model(evidence.shape[1], self.query_of(evidence, query).shape[1])
+        rows = task.train
+        sizes = rows.evidence.shape[1], self.query_of(rows.evidence, rows.query).shape[1]
+        return self.classifier(*sizes, len(rows.classes)) if rows.classes else self.model(*sizes)
 
     def size(self, task: Task) -> int:
         return self.model_for(task).size + self.linkage_aware
@@ -63,7 +72,7 @@ class NetworkLearner(StackedLearner, ABC):
 class Direct(NetworkLearner):
     """One network of the evidence and the query together."""
 
-    loss: Literal["cauchy", "gaussian", "squared", "huber", "absolute", "log1p"] = "cauchy"
+    loss: Loss = "cauchy"
     """The first two are likelihoods, and give a law. The others give a point."""
 
     @model_validator(mode="after")

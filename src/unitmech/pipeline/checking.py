@@ -26,8 +26,15 @@ from unitmech.rows import PublicRows
 from unitmech.scoring.base import Case
 from unitmech.worlds.base import Draw, Folders
 
-_WORLD = Use(use="bilinear", settings={"units": 300, "queries": 5})
-_LEARNER = Use(use="direct", settings={"budget": {"epochs": 2}})
+# A world and a learner to try a plug-in beside, where no protocol lends them.
+_FOR_NUMBERS = (
+    Use(use="bilinear", settings={"units": 300, "queries": 5}),
+    Use(use="direct", settings={"budget": {"epochs": 2}}),
+)
+_FOR_CLASSES = (
+    Use(use="clusters", settings={"units": 300}),
+    Use(use="direct_classifier", settings={"budget": {"epochs": 2}}),
+)
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,8 @@ class Subject:
     kind: Kind | None
     """None for a file that no protocol names: its classes decide."""
     use: Use
-    world: Use = _WORLD
-    learner: Use = _LEARNER
+    world: Use
+    learner: Use
     levels: Sequence[float] = (0.0, 0.3)
     setting: str = "with its defaults"
 
@@ -54,22 +61,25 @@ class Subject:
         return f"{self.use.use}, {self.setting}"
 
 
-def find_subjects(names: Sequence[str]) -> list[Subject]:
+def find_subjects(names: Sequence[str], classes: bool = False) -> list[Subject]:
     """A plug-in is tried as each protocol names it, or else with its defaults."""
     in_project = not names or Path("config/papers").is_dir()
     project = Project.open() if in_project else Project(Path())
     named = list(_in_protocols(project)) if in_project else []
     if not names and not named:
         raise InputError("no protocol names a plug-in. Name a file: unitmech check FILE.py")
-    return [subject for name in names for subject in _called(name, named, project)] or named
+    beside = _FOR_CLASSES if classes else _FOR_NUMBERS
+    return [each for name in names for each in _called(name, named, project, beside)] or named
 
 
-def _called(name: str, named: list[Subject], project: Project) -> list[Subject]:
+def _called(
+    name: str, named: list[Subject], project: Project, beside: tuple[Use, Use]
+) -> list[Subject]:
     if is_builtin(name, "learner") or (name.endswith(".py") and not Path(name).is_file()):
         raise InputError(f"there is no plug-in {name!r}. Name a .py file or an import path.")
     use = Use(use=os.path.relpath(name) if name.endswith(".py") else name)
     found = [subject for subject in named if Path(subject.use.use) == Path(use.use)]
-    return found or [Subject(project, None if use.is_plugin else "learner", use)]
+    return found or [Subject(project, None if use.is_plugin else "learner", use, *beside)]
 
 
 def _in_protocols(project: Project) -> Iterator[Subject]:
@@ -78,8 +88,11 @@ def _in_protocols(project: Project) -> Iterator[Subject]:
         seen = set()
         for tier in tiers_of(project, paper, experiment):
             design = load_design(project, paper, experiment, tier)
-            world = _WORLD if tier == "confirmatory" else next(iter(design.worlds.values()))
-            learner = _LEARNER if tier == "confirmatory" else next(iter(design.learners.values()))
+            classes = any(use.use == "classes" for use in design.metrics.values())
+            world, learner = _FOR_CLASSES if classes else _FOR_NUMBERS
+            if tier != "confirmatory":
+                world = next(iter(design.worlds.values()))
+                learner = next(iter(design.learners.values()))
             for section, kind in SECTIONS.items():
                 for name, use in getattr(design, section).items():
                     if not is_builtin(use.use, kind) and (kind, name) not in seen:

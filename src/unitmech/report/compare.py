@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from unitmech.analysis.comparison import Comparison
-from unitmech.analysis.display import ARMS
+from unitmech.analysis.display import ARMS, HEADINGS, headings
 from unitmech.analysis.ranking import ArmRanking
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.numbers import figure, interval, joined, percent
@@ -31,10 +31,10 @@ from unitmech.report.sections.example import unit
 from unitmech.report.summary import RunSummary
 
 _READING = (
-    "Errors are on clean test rows, in the target's units: means over the splits, with 95% "
-    "intervals. A method is tied if its paired gap to the first could be zero."
+    "Scores are on clean test rows: means over the splits, with 95% intervals. "
+    "A method is tied if its paired gap to the first could be zero."
 )
-_LABELS = {"clean": "clean", "shuffle": "shuffled", "outliers": "outlying"}
+_LABELS = {"clean": "clean", "shuffle": "shuffled", "outliers": "outlying", "flip": "flipped"}
 _LIMITS = [
     "Any claim. This is a development run, and nothing was recorded.",
     "Accuracy on rows that are unlike those of this table.",
@@ -79,34 +79,35 @@ def _verdict(rankings: Sequence[ArmRanking]) -> str:
         if any(method.behind_best.low <= 0 for method in arm.methods[1:])
     ]
     doubt = f", though another method ties with {joined(tied)} labels" if tied else ""
-    return f"The lowest error is that of {', and of '.join(clauses)}{doubt}."
+    best = "highest accuracy" if ranked[0].metric == "accuracy" else "lowest error"
+    return f"The {best} is that of {', and of '.join(clauses)}{doubt}."
 
 
 def _ranking(summary: RunSummary, target: str, arm: ArmRanking) -> list[Block]:
     rows: list[list[Entry]] = []
     series = []
     for row, method in enumerate(arm.methods):
-        rmse, gap = method.rmse, method.behind_best
-        behind = "first" if not row else "tied" if gap.low <= 0 else f"+{figure(gap.mean)}"
-        texts = (
-            interval(rmse.low, rmse.high),
-            behind,
-            figure(method.mae),
-            percent(method.coverage_90, 0),
+        score, gap = method.score, method.behind_best
+        behind = "first" if not row else "tied" if gap.low <= 0 else figure(gap.mean)
+        others = (
+            percent(mean, 0) if column == "coverage_90" else figure(mean)
+            for column, mean in method.others.items()
         )
-        rows.append([method.method, Number(figure(rmse.mean), not row), *map(Number, texts)])
+        texts = interval(score.low, score.high), behind, *others
+        rows.append([method.method, Number(figure(score.mean), not row), *map(Number, texts)])
         pen = summary.pen(method.method)
-        series.append(Series("range", pen, [rmse.mean], [row], "", [rmse.low], [rmse.high]))
+        series.append(Series("range", pen, [score.mean], [row], "", [score.low], [score.high]))
     failed = [Text(f"{name} failed, and is not ranked: {why}") for name, why in arm.failed.items()]
     blocks: list[Block] = []
     if rows:
         across = Axis(
-            f"RMSE of {target}", log=wide_ranging([v for s in series for v in (*s.low, *s.high)])
+            f"{HEADINGS[arm.metric]} for {target}",
+            log=wide_ranging([v for s in series for v in (*s.low, *s.high)]),
         )
         names = Axis("method", [method.method for method in arm.methods])
         chart = Chart(
-            slug("ranking", arm.corruption), "Error, with its interval", across, names, series
+            slug("ranking", arm.corruption), "Score, with its interval", across, names, series
         )
-        header = ["Method", "RMSE", "Interval", "Behind first", "MAE", "Coverage at 90%"]
+        header = ["Method", *(text[0].upper() + text[1:] for text in headings(arm))]
         blocks = [Figure("", [chart]), Table("", header, rows)]
     return [Card(ARMS[arm.corruption].format(arm.level), None, [*blocks, *failed])]

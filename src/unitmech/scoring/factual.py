@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import JsonValue
 
+from unitmech.errors import InputError
 from unitmech.laws import Point
 from unitmech.rows import Array
 from unitmech.scoring.base import Case, Metric
@@ -19,7 +20,7 @@ class PointErrors(Metric):
     unstable = ("rmse", "mae", "rmse_scaled", "mae_scaled")
 
     def measure(self, case: Case) -> dict[str, float]:
-        gaps = abs(case.prediction.factual.location - case.truth.outcome)
+        gaps = abs(case.prediction.factual.location - _numbers(case))
         raw = {"rmse": np.sqrt(np.mean(gaps**2)), "mae": gaps.mean()}
         spread = case.spread
         scaled = {f"{name}_scaled": error / spread for name, error in raw.items() if spread}
@@ -51,7 +52,7 @@ class LawScores(Metric):
     better = dict.fromkeys(("nll", *unstable, "pit_error"), "lower")
 
     def measure(self, case: Case) -> dict[str, float]:
-        law, outcome = case.prediction.factual, case.truth.outcome
+        law, outcome = case.prediction.factual, _numbers(case)
         if isinstance(law, Point):
             return {}
         quantiles = law.quantile(np.array(_PERCENTILES)[:, None] / 100)
@@ -82,3 +83,9 @@ def pit_error(transformed: Array) -> float:
     """The Kolmogorov distance of probability integral transforms from the uniform law."""
     midpoints = (np.arange(len(transformed)) + 0.5) / len(transformed)
     return float(abs(np.sort(transformed) - midpoints).max() + 0.5 / len(transformed))
+
+
+def _numbers(case: Case) -> Array:
+    if case.public.test.classes:
+        raise InputError("this world's outcome is a class. Give the protocol `metrics: [classes]`.")
+    return case.truth.outcome

@@ -11,8 +11,11 @@ from unitmech.rows import Array
 from unitmech.tables.catalogue import find_dataset
 from unitmech.tables.columns import Table, find_columns, informative, numeric_column, quoted
 from unitmech.tables.fetching import fetch
+from unitmech.tables.numbers import parse_numbers
 from unitmech.tables.options import MIN_ROWS, Reading
 from unitmech.tables.reading import read_table
+
+MAX_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class LabelledTable:
     groups: Array | None
     """Each row's group, as an integer. A row whose group is missing has one of its own."""
     notes: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    """If the target is a class, their names. `target` then holds positions among them."""
 
 
 def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
@@ -41,11 +46,20 @@ def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
 
 
 def with_target(
-    table: Table, target: str, group: str | None, keep: tuple[str, ...]
+    table: Table, target: str, group: str | None, keep: tuple[str, ...], classes: bool = False
 ) -> LabelledTable:
-    """Rows without a target go, and so do constant and identifier columns."""
+    """Rows without a target go, and so do constant and identifier columns.
+
+    A target of words is a class, and with `classes` any target is.
+    """
     frame, notes = table.frame, list(table.notes)
-    target = numeric_column(frame, table.find(target), "target")
+    target = table.find(target)
+    classes = classes or _holds_words(frame[target])
+    if not classes:
+        try:
+            numeric_column(frame, target, "target")
+        except InputError as error:
+            raise InputError(f"{error} If its values are classes, use --classes.") from None
     if unlabelled := int(frame[target].isna().sum()):
         frame = frame.dropna(subset=target)
         notes.append(f"Dropped {unlabelled:,} rows that have no {target!r}.")
@@ -63,4 +77,27 @@ def with_target(
     if features.frame.shape[1] == 0:
         reason = " ".join(features.notes) or "Add the columns to predict from."
         raise InputError(f"no feature is left beside {quoted(roles)}. {reason}")
-    return LabelledTable(features.frame, frame[target], groups, (*notes, *features.notes))
+    outcome, names = _as_classes(frame[target]) if classes else (frame[target], ())
+    if names:
+        notes.append(f"{target!r} has {len(names)} classes: {quoted(names)}.")
+    return LabelledTable(features.frame, outcome, groups, (*notes, *features.notes), names)
+
+
+def _holds_words(column: pd.Series) -> bool:
+    """A few words among numbers are more often slips than classes."""
+    if column.dtype.kind != "O":
+        return False
+    cells = column.dropna().astype(str).astype("string[pyarrow]")
+    return bool(np.isnan(parse_numbers(cells)[0]).mean() > 0.5)
+
+
+def _as_classes(target: pd.Series) -> tuple[pd.Series, tuple[str, ...]]:
+    positions, values = pd.factorize(target, sort=True)
+    if len(values) > min(MAX_CLASSES, len(target) // 2):
+        raise InputError(
+            f"the target {target.name!r} has {len(values):,} values in {len(target):,} rows, too "
+            f"many for classes (at most {MAX_CLASSES}, and one for every two rows). Merge the rare "
+            "ones, or choose another column."
+        )
+    names = tuple(f"{value:.15g}" if isinstance(value, float) else str(value) for value in values)
+    return pd.Series(positions, target.index, float, target.name), names

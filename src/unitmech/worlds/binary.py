@@ -23,7 +23,7 @@ def split(rows: Rows, test: Array, seed: int) -> tuple[PublicRows, Array]:
     """The public rows, and the places in `rows` of the training and then the validation rows."""
     labelled = np.random.default_rng([seed, 1]).permutation(np.setdiff1d(range(len(rows)), test))
     train, validation = (rows.take(part) for part in np.split(labelled, [len(labelled) * 4 // 5]))
-    sealed = Rows(rows.evidence[test], rows.query[test], None, rows.take(test).known)
+    sealed = rows.take(test).unlabelled()
     return PublicRows(train, validation, sealed, np.array([[0.0], [1.0]])), labelled
 
 

@@ -65,8 +65,9 @@ class Acic(TwoArmDataset):
             raise InputError(f"ACIC's seeds are its instances, 1 to {len(instances)}.")
         frame, table = pd.read_csv(covariates), pd.read_csv(instances[seed - 1])
         test = np.random.default_rng(seed).permutation(len(frame))[: len(frame) // 10]
-        evidence = Encoder.fit(frame.drop(index=test)).transform(frame)
-        rows = Rows(evidence, table[["z"]].to_numpy(float), np.where(table.z, table.y1, table.y0))
+        encoder, arm = Encoder.fit(frame.drop(index=test)), table[["z"]].to_numpy(float)
+        outcome = np.where(table.z, table.y1, table.y0)
+        rows = Rows(encoder.transform(frame), arm, outcome, columns=encoder.names)
         return seal(rows, Point(table[["mu0", "mu1"]].to_numpy()), test, seed)
 
 
@@ -100,7 +101,7 @@ class Lalonde(TwoArmDataset):
         controls = {"experiment": untreated, "psid": psid, "cps": cps}[self.controls]
         table = pd.concat([treated, controls, treated])[["treat", "re78", *_COVARIATES]]
         values = table.to_numpy(float)
-        rows = Rows(values[:, 2:], values[:, :1], values[:, 1])
+        rows = Rows(values[:, 2:], values[:, :1], values[:, 1], columns=_COVARIATES)
         test = np.arange(len(rows) - len(treated), len(rows))
         benchmark = np.array([treated.re78.mean() - untreated.re78.mean()], float)
         truth = SealedTruth(rows.y[test], extras={"among_treated": benchmark})

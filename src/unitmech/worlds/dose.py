@@ -60,7 +60,7 @@ def publish(rows: Rows, tested: int, grid: Array) -> tuple[PublicRows, Array]:
     No rows are set aside for validation, as in the published comparisons.
     """
     train, test = rows.take(slice(-tested)), rows.take(slice(-tested, None))
-    public = PublicRows(train, rows.take(slice(0)), Rows(test.evidence, test.query), grid)
+    public = PublicRows(train, rows.take(slice(0)), test.unlabelled(), grid)
     return public, test.y
 
 

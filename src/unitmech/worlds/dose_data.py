@@ -129,8 +129,9 @@ class ObservedDoses(World):
         frame = frame.iloc[np.random.default_rng(seed).permutation(len(frame))]
         tested = max(1, round(self.test_share * len(frame)))
         features = frame[[find_column(frame.columns, name) for name in self.covariates]]
-        evidence = Encoder.fit(features.iloc[:-tested]).transform(features)
-        rows = Rows(evidence, frame[[dose]].to_numpy(float), frame[outcome].to_numpy(float))
+        encoder = Encoder.fit(features.iloc[:-tested])
+        doses, outcomes = frame[[dose]].to_numpy(float), frame[outcome].to_numpy(float)
+        rows = Rows(encoder.transform(features), doses, outcomes, columns=encoder.names)
         low, high = np.quantile(rows.query[:-tested], [0.01, 0.99])
         public, sealed = publish(rows, tested, np.linspace(low, high, 64)[:, None])
         return Draw(public, SealedTruth(sealed), {"dropped_rows": float(len(whole) - len(frame))})

@@ -18,8 +18,6 @@ from unitmech.worlds.base import Draw, Folders, SealedTruth, Source, World
 from unitmech.worlds.sources import catalogued
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from unitmech.tables.supervised import LabelledTable
 
 
@@ -34,6 +32,8 @@ class TableWorld(World, Reading):
     dataset: str | None = None
     path: str | None = None
     target: str | None = None
+    classes: bool = False
+    """Whether a target of numbers is a class. One of words always is."""
     max_rows: int | None = Field(None, ge=MIN_ROWS)
     split: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.6, 0.2, 0.2)
     group: str | None = None
@@ -48,7 +48,7 @@ class TableWorld(World, Reading):
         if (self.dataset is None) == (self.path is None):
             raise ValueError("give either `dataset` or `path`.")
         if self.dataset is not None and not find_dataset(self.dataset).target:
-            raise ValueError(f"data set {self.dataset!r} is not a regression table.")
+            raise ValueError(f"data set {self.dataset!r} has no target to predict.")
         if self.path is not None and self.target is None:
             raise ValueError("a `path` needs a `target`.")
         if abs(sum(self.split) - 1) > 1e-9:
@@ -101,10 +101,10 @@ class TableWorld(World, Reading):
             chosen, identical, (train, validation, test) = self.partition(labelled, seed)
         except InputError as error:
             raise type(error)(_naming_settings(str(error))) from None
-        features, outcome = labelled.features.iloc[chosen], labelled.target.to_numpy()[chosen]
+        outcome = labelled.target.to_numpy()[chosen]
         if np.ptp(outcome[train]) == 0:
             raise InputError(f"the target is constant in the training rows of seed {seed}.")
-        public = self._public(features, outcome, train, validation, test)
+        public = self._public(labelled, seed, chosen[train], chosen[validation], chosen[test])
         repeats = {
             "validation_duplicates": np.isin(identical[validation], identical[train]),
             "test_duplicates": np.isin(identical[test], identical[np.r_[train, validation]]),
@@ -113,22 +113,33 @@ class TableWorld(World, Reading):
         return Draw(public, SealedTruth(outcome[test]), facts)
 
     def _public(
-        self, features: "pd.DataFrame", outcome: Array, train: Array, validation: Array, test: Array
+        self, labelled: "LabelledTable", seed: int, train: Array, validation: Array, test: Array
     ) -> PublicRows:
         from unitmech.tables.encoding import Encoder
 
+        features, outcome = labelled.features, labelled.target.to_numpy()
         encoder = Encoder.fit(features.iloc[train])
         if not encoder.names:
             raise InputError("no feature has a value that recurs in the training rows.")
+        if (units := labelled.groups) is not None:
+            # Groups are numbered in the file's order, and the file may be sorted by the target.
+            units = np.random.default_rng([seed, 1]).permutation(units.max() + 1)[units]
 
-        def rows(index: Array, labels: Array | None) -> Rows:
-            return Rows(encoder.transform(features.iloc[index]), np.zeros((len(index), 0)), labels)
+        def rows(index: Array) -> Rows:
+            return Rows(
+                encoder.transform(features.iloc[index]),
+                np.zeros((len(index), 0)),
+                outcome[index],
+                columns=encoder.names,
+                unit=None if units is None else units[index],
+                classes=labelled.classes,
+            )
 
         anchor = {"centre": float(outcome[train].mean()), "scale": float(outcome[train].std())}
         return PublicRows(
-            rows(train, outcome[train]),
-            rows(validation, outcome[validation]),
-            rows(test, None),
+            rows(train),
+            rows(validation),
+            rows(test).unlabelled(),
             disclosed=anchor if self.anchor else {},
         )
 
@@ -150,10 +161,11 @@ def _read(world: TableWorld, place: Path, file_version: object) -> "LabelledTabl
     else:
         target = world.target or find_dataset(world.dataset).target
         table = read_dataset(world.dataset, place, world.drop)
-    return with_target(table, target, world.group, world.keep)
+    return with_target(table, target, world.group, world.keep, world.classes)
 
 
 def _naming_settings(message: str) -> str:
     """A protocol has settings where the commands have options."""
     message = message.replace("--split-identical", "`group_identical: false`")
+    message = message.replace("--classes", "`classes: true`")
     return re.sub(f"(?<= )--({'|'.join(TableWorld.model_fields)})\\b", r"`\1:`", message)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from unitmech.errors import CellError
-from unitmech.laws import Law
+from unitmech.laws import Categorical, Law
 from unitmech.methods.base import Effort, Prediction, Predictor, Task
 from unitmech.methods.scaling import Scaling
 from unitmech.models.base import LawModel, Weights
@@ -34,7 +34,9 @@ class Standardiser:
     @classmethod
     def fit(cls, task: Task, query_of: Callable[[Array, Array], Array]) -> "Standardiser":
         rows, anchor = task.train, task.disclosed
-        if "scale" in anchor:
+        if rows.classes:
+            outcome = Scaling(np.asarray(0.0), np.asarray(1.0))
+        elif "scale" in anchor:
             outcome = Scaling(np.asarray(anchor["centre"]), np.asarray(anchor["scale"]))
         else:
             outcome = Scaling.by_quartiles(rows.y)
@@ -65,6 +67,8 @@ class Network:
     def law(self, outputs: Sequence[Array], shape: tuple[int, ...]) -> Law:
         """The law of `infer`'s outputs, in the outcome's own units."""
         law = self.model.law(*(part.reshape(*shape, part.shape[-1]) for part in outputs))
+        if isinstance(law, Categorical):
+            return law
         return law.affine(self.standardiser.outcome.centre, self.standardiser.outcome.spread)
 
 
