@@ -61,6 +61,12 @@ def test_stacking_weights_solve_the_constrained_problem(seed):
     np.testing.assert_allclose(stacking_weights(errors, 0.5, **given), peer.x, atol=1e-4)
 
 
+@pytest.mark.parametrize("noise", [1e-30, 1e-6])
+def test_a_model_with_no_error_takes_the_whole_blend(noise):
+    errors = np.random.default_rng(0).normal(size=(200, 3)) * [1, 0, 2]
+    np.testing.assert_allclose(stacking_weights(errors, 120, noise=noise), [0, 1, 0], atol=1e-5)
+
+
 def test_both_fits_of_a_student_law_find_it():
     draws = 2 * np.random.default_rng(7).standard_t(3, 50_000)
     assert student_by_quantiles(draws) == pytest.approx((2, 3), rel=0.1)

@@ -24,6 +24,7 @@ from unitmech.methods.regression.pilot import Pilot, fit_pilot, identifiable
 from unitmech.methods.regression.preprocessing import DistinctRows
 from unitmech.methods.regression.settings import RegressorSettings
 from unitmech.methods.scaling import Scaling
+from unitmech.methods.stacking import stacking_weights
 from unitmech.models.tabular import GATE, GATE_PACE, RobustUnit, TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array, Rows
@@ -33,7 +34,7 @@ LIGHT_TAILS = 1e3
 """The degrees of freedom of a law that is all but Gaussian."""
 LEAST_RELEVANCE = 0.02
 """No column starts silent, since the members may find what the kernel missed."""
-EVEN_PULL = 240.0
+EVEN_PULL = 120.0
 """In rows: how strongly the blend is drawn to equal parts."""
 
 
@@ -132,7 +133,6 @@ def _blend(prepared: _Prepared, ensemble: Ensemble[RobustUnit]) -> Regressor:
 
 def _process_share(members: Array, process: Array, outcome: Array, weight: Array) -> float:
     """The part of the blend, from 0 to 1, that the process should have, by least squares."""
-    gap, error = process - members, outcome - members
-    least = min(weight @ error**2, weight @ (error - gap) ** 2)
-    pull = EVEN_PULL * least / len(outcome) + TINY
-    return float(np.clip((weight @ (gap * error) + pull / 2) / (weight @ gap**2 + pull), 0, 1))
+    errors = (np.sqrt(weight) * (outcome - np.array([members, process]))).T
+    least = np.mean(errors**2, axis=0).min() + TINY
+    return float(stacking_weights(errors, EVEN_PULL, noise=least)[1])
