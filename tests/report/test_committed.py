@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from report.sites import CLAIM
+from report.sites import CLAIM, rows_of
 
 from unitmech.project import Project
 from unitmech.report.charts import COLOURS
@@ -66,9 +66,26 @@ def test_every_committed_experiment_has_labelled_charts_in_safe_colours(papers):
             assert chart.title and chart.x.label and chart.y.label and chart.series
             for colour in (series.pen.colour for series in chart.series):
                 assert colour in COLOURS or colour[1:3] == colour[3:5] == colour[5:]
-    assert [part.title for part in index_page(papers).sections[:-1]] == [
+    assert [part.title for part in index_page(papers).sections[2:-1]] == [
         paper_page(evidence).title for evidence in papers
     ]
+
+
+def test_a_suite_shows_each_table_with_the_worst_first(papers):
+    (evidence,) = (evidence for evidence in papers if evidence.name == "robust-regression")
+    charts = experiment_page(evidence, "suite").charts()
+    chart = next(chart for chart in charts if chart.name == "bad_label_share-outliers-10")
+    truth, estimates = chart.series
+    misses = [abs(share - 0.1) for share in estimates.x]
+    assert truth.x == [0.1] and len(misses) == 9 and misses == sorted(misses, reverse=True)
+
+
+def test_an_effects_error_stands_beside_its_interval_and_axes_have_units(papers):
+    named = {evidence.name: evidence for evidence in papers}
+    rows = rows_of(experiment_page(named["causal-effect"], "lalonde"), "average_effects")
+    assert ["psid: unit_effect", "1,797", "2.45", "6,209", "55%"] in rows
+    chart = experiment_page(named["continuous-treatment"], "nhefs").charts()[0]
+    assert "(cigarettes a day)" in chart.x.label and "(kg)" in chart.y.label
 
 
 def test_every_link_of_a_site_leads_to_a_file_and_a_place(browser, awkward_site):

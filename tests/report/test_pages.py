@@ -4,6 +4,7 @@ import math
 from statistics import fmean, median
 
 import pytest
+import yaml
 from evidence.studies import GATE, PAPER, Study, measurements, planted, protocol, with_seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,7 +28,7 @@ from unitmech.evidence.freezing import amend, withdraw
 from unitmech.evidence.gates import judge
 from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.evidence.numbers import beside, figure
-from unitmech.report.blocks import slug
+from unitmech.report.blocks import plain, slug
 from unitmech.report.pages import index_page, paper_page
 from unitmech.report.sections.errors import sweeps
 from unitmech.report.sections.example import unit
@@ -89,6 +90,63 @@ def test_a_verdict_that_no_longer_stands_supports_nothing(study, caveat):
     assert "It helps." not in section(page, "scope").blocks[0].blocks[0].items
     assert ("disagrees" if caveat == "disputed" else "Reason: A bug.") in words_of(page)
     assert len(rows_of(page, "attempts")) == (2 if caveat == "withdrawn" else 3)
+
+
+def test_a_dispute_is_explained_though_both_runs_confirm(study):
+    confirmed(study).run(effect=0.3, record=True, environment={"cpu": "another"})
+    evidence, page = evidence_of(study), page_of(study)
+    first, later = (run.record.gates[0] for run in evidence.ledger.runs[1:])
+    assert first.verdict == later.verdict == "confirmed"
+    _, gates, differed, cells = section(page, "dispute").blocks
+    figures = [figure(first.mean), figure(later.mean), "0.0200"]
+    assert list(map(plain, gates.rows[0])) == ["helps", *figures, "disagrees"]
+    assert dict(differed.items) == {
+        "Code": "The same.",
+        "Machine": 'cpu was "made up", and is now "another"',
+    }
+    assert [list(map(plain, row)) for row in cells.rows] == [
+        ["ours", "20 of 40", "4.8%", f"{1 - math.exp(-0.1):.1%}"],
+        ["theirs", "0 of 40", "0%", "0%"],
+    ]
+    assert "beyond the tolerance" in words_of(page)
+    assert "gave {1} where the record has {0}".format(*figures) in words_of(paper_page(evidence))
+
+
+def test_a_page_carries_its_cells_protocol_and_lock_and_says_how_to_rerun_them(study):
+    page = page_of(confirmed(study))
+    run, files = evidence_of(study).main_run("e"), page.attachments
+    assert files["cells.csv"] == (run.folder / "cells.csv").read_bytes()
+    assert files["lock.json"] == (study.root / "config/papers/p/e.lock.json").read_bytes()
+    assert yaml.safe_load(files["protocol.yaml"])["seeds"] == study.design().seeds
+    assert "unitmech run --config run=p/e/confirmatory" in words_of(page)
+
+
+def test_the_index_puts_central_claims_first_and_counts_checks_apart(tmp_path):
+    check = {"claim": "other", "kind": "check", "metric": "curve_error", "candidate": "theirs"}
+    check |= {"level": 0, "high": 2, "exact": True}
+    study = Study.create(tmp_path, protocol(gates=[GATE, check], previously_seen=True))
+    helps, other = PAPER["claims"]
+    waiting = [
+        {"id": "later", "statement": "Later.", "open_because": "It needs the real data."},
+        {"id": "untested", "statement": "Untested."},
+    ]
+    claims = [other, *waiting, helps | {"central": True}]
+    study.write("config/papers/p/paper.yaml", PAPER | {"claims": claims})
+    (tmp_path / "config/about.txt").write_text("Our\nthesis.\n\nA reconstruction.\n")
+    evidence = evidence_of(confirmed(study))
+    page = index_page([evidence])
+    assert page.verdict == (
+        "1 paper, with 3 claims: 1 confirmed and 2 open. "
+        "Of the confirmed claims, 1 used data that had been seen before."
+    )
+    assert [block.text for block in page.lead[:2]] == ["Our thesis.", "A reconstruction."]
+    assert "1 check: 1 confirmed" in page.lead[2].text
+    ((claim, _, badge),) = page.sections[0].blocks[0].blocks[1].rows
+    assert claim.text == "It helps." and "less curve error" in claim.note
+    assert "previously seen data" in badge.notes
+    words = words_of(paper_page(evidence))
+    assert words.index("It helps.") < words.index("It needs the real data.") < words.index("Also.")
+    assert "No frozen experiment has tested it yet." in words
 
 
 @pytest.mark.parametrize("fault", [{"status": "failed", "note": "it diverged", "metrics": {}},

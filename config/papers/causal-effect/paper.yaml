@@ -84,3 +84,5 @@ provenance:
   - {label: "LaLonde, experimental effect on earnings", value: 1794,
      source: "The randomised experiment, on the Dehejia-Wahba sample",
      experiment: lalonde, cells: {model: unit_effect, metric: att_estimate, world: experiment}}
+variables:
+  experiment: {outcome: earnings in 1978 (dollars)}

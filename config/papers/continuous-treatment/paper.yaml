@@ -66,3 +66,5 @@ provenance:
   - {label: "IHDP, root MISE of unit curves: TransTEE", value: 2.266, source: *giks}
   - {label: "IHDP, root MISE of unit curves: DRNet", value: 2.731, source: *giks,
      experiment: ihdp, cells: {model: drnet, metric: root_mise}}
+variables:
+  nhefs: {query: change in smoking (cigarettes a day), outcome: change in weight (kg)}

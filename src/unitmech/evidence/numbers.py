@@ -1,7 +1,8 @@
 """Numbers and lists, as a reader sees them."""
 
 from collections.abc import Iterable, Sequence
-from math import isfinite
+from math import floor, isfinite, log10
+from statistics import pstdev, stdev
 
 ABSENT = "\N{EN DASH}"
 
@@ -27,6 +28,30 @@ def beside(value: float | None, *bounds: float | None) -> str:
         if all(figure(value, digits) != figure(float(bound), digits) for bound in others):
             break
     return figure(value, digits)
+
+
+def is_averaged(metric: str, values: Iterable[float]) -> bool:
+    """Whether seeds are summed up by their mean. A median of zeros and ones is no rate."""
+    return "coverage" in metric or "bias" in metric or set(values) == {0, 1}
+
+
+def standard_error(values: Sequence[float]) -> float | None:
+    """Of the mean. Zeros and ones give that of a proportion, and a single value gives none."""
+    if len(values) < 2:
+        return None
+    spread = pstdev if set(values) <= {0, 1} else stdev
+    return spread(values) / len(values) ** 0.5
+
+
+def plus_minus(mean: float | None, error: float | None) -> str:
+    """A mean and its standard error, both to the error's second significant digit."""
+    if mean is None or error is None:
+        return figure(mean)
+    decimals = 1 - floor(log10(error)) if 0 < error < 1e9 else None
+    if decimals is None or decimals > 6 or abs(mean) >= 1e9:
+        return f"{figure(mean)} \N{PLUS-MINUS SIGN} {figure(error, 2)}"
+    places = max(0, decimals)
+    return _signed(f"{mean:z,.{places}f} \N{PLUS-MINUS SIGN} {error:,.{places}f}")
 
 
 def percent(share: float | None, decimals: int = 1) -> str:

@@ -146,4 +146,4 @@ def _files(page: Page, latex: dict[str, str], caveat: str = "") -> dict[str, byt
         for table in page.named_tables()
     }
     texts = {f"{name}.tex": (_NOTICE + text).encode() for name, text in (latex | tables).items()}
-    return {"index.html": render(page, drawn).encode(), **texts, **figures}
+    return {"index.html": render(page, drawn).encode(), **page.attachments, **texts, **figures}

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import Literal
 
 Mark = Literal[
-    "line", "linked", "dots", "faint", "band", "range", "bars",
+    "line", "linked", "dots", "faint", "band", "range", "bar", "bars",
     "vertical", "horizontal", "diagonal", "span", "stripe",
 ]  # fmt: skip
 

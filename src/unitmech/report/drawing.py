@@ -139,6 +139,8 @@ def _paint(axes: Axes, series: Series) -> Any:
             return axes.plot(x, y, **line)[0]
         case "linked":
             return axes.plot(x, y, **line, **point)[0]
+        case "bar":
+            return axes.plot(x, y, color=pen.colour, lw=3.5, solid_capstyle="round")[0]
         case "faint":
             return axes.plot(x, y, pen.marker, color=pen.colour, ms=3.5, mew=0, alpha=0.45)[0]
         case "band":

@@ -150,11 +150,12 @@ def _leader(summary: RunSummary) -> str:
         return f"it describes {counted(len(summary.found.cells), 'cell')}"
     wins: Counter[str] = Counter()
     for setting in settings:
-        errors = {name: summary.median(metric, setting, name) for name in summary.learners}
+        errors = {name: summary.typical(metric, setting, name) for name in summary.learners}
         known = {name: error for name, error in errors.items() if error is not None}
         wins.update(name for name, error in known.items() if error == min(known.values()))
     most = max(wins.values(), default=0)
     leaders = [named(name) for name in wins if wins[name] == most] or ["no learner"]
     where = f" in {most} of {len(settings)} settings" if len(settings) > 1 else ""
     each = " each" if len(leaders) > 1 else ""
-    return f"{joined(leaders)}{each} had the lowest median {label_of(metric).text}{where}"
+    measure = f"{summary.statistic(metric)} {label_of(metric).text}"
+    return f"{joined(leaders)}{each} had the lowest {measure}{where}"

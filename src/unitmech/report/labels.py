@@ -35,6 +35,9 @@ _METRICS = {
     "ate_error": Label("error of the average effect"),
     "att_error": Label("error of the effect on the treated"),
     "ate_bias": Label("bias of the average effect", is_error=False),
+    "att_bias": Label("bias of the effect on the treated", is_error=False),
+    "ate_width": Label("width of the average effect's interval", is_error=False),
+    "att_width": Label("width of the interval for the treated", is_error=False),
     "unsupported": Label("share of units without overlap", is_error=False),
     "ate_estimate": Label("estimated average effect", is_error=False),
     "att_estimate": Label("estimated effect on the treated", is_error=False),
@@ -65,13 +68,20 @@ _METRICS = {
     "amse": Label("AMSE", "the mean squared error of the population's dose curve"),
 }
 LEVEL_ESTIMATES = ("bad_label_share", "mislinked_share")
-RATES = ("effect_coverage", "ate_coverage", "att_coverage", "soft_coverage", "band_coverage")
-"""Of 95% intervals. One seed's value may be just 0 or 1, so only a mean says anything."""
+EFFECT_COVERAGES = (
+    "effect_coverage", "ate_coverage", "att_coverage", "soft_coverage", "band_coverage",
+)  # fmt: skip
+"""Of 95% intervals."""
 _TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}
 
 
 def label_of(metric: str) -> Label:
     return _METRICS.get(metric, Label(metric, is_error=False))
+
+
+def arm_slug(corruption: str, share: float) -> tuple[str, str]:
+    """An arm, as parts of a file's name."""
+    return corruption, f"{100 * share:g}".replace(".", "_")
 
 
 def arm_name(corruption: str, share: float) -> str:

@@ -10,8 +10,10 @@ from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import figure, percent
 from unitmech.report.blocks import Entry, Figure, Number, Page, Table, plain
 from unitmech.report.findings import claims_of, saving
-from unitmech.report.labels import status_badge
+from unitmech.report.labels import label_of, status_badge
+from unitmech.report.sections.errors import mean_and_error
 from unitmech.report.sections.gates import gate_path
+from unitmech.report.sections.ranks import rankings
 from unitmech.report.summary import RECORDED_TIERS, PaperEvidence, RunSummary
 
 _TEMPLATES = files("unitmech.report") / "templates"
@@ -25,6 +27,7 @@ _SPECIAL = {
     "\N{MINUS SIGN}": r"\ensuremath{-}", "\N{EN DASH}": r"\textendash{}",
     "\N{LEFT SINGLE QUOTATION MARK}": r"\textquoteleft{}",
     "\N{RIGHT SINGLE QUOTATION MARK}": r"\textquoteright{}",
+    "\N{PLUS-MINUS SIGN}": r"\ensuremath{\pm}",
     "\N{LESS-THAN OR EQUAL TO}": r"\ensuremath{\leq}",
     "\N{GREATER-THAN OR EQUAL TO}": r"\ensuremath{\geq}",
 }  # fmt: skip
@@ -115,14 +118,24 @@ def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]
 
 
 def _of_cells(summary: RunSummary) -> Iterator[tuple[list[str], str]]:
-    metrics = dict.fromkeys([summary.metric, *(gate.metric for gate in summary.design.gates)])
-    for metric, setting, learner in product(
-        filter(None, metrics), summary.settings(), summary.learners
-    ):
+    gated = [gate.metric for gate in summary.design.gates]
+    own = [name for name in summary.metrics if label_of(name).text == name]
+    metrics = dict.fromkeys(filter(None, [summary.metric, *gated, *summary.averaged, *own]))
+    for cells in product(metrics, summary.settings(), summary.learners):
+        metric, setting, learner = cells
+        if (mean := summary.mean(*cells)) is None:
+            continue
         place = [metric, setting.world, setting.corruption, f"{setting.level:g}", learner]
-        for name, aggregate in (("median", summary.median), ("mean", summary.mean)):
-            if (value := aggregate(metric, setting, learner)) is not None:
-                yield [name, *place], figure(value)
+        yield ["median", *place], figure(summary.median(*cells))
+        yield ["mean", *place], figure(mean)
+        if (error := summary.standard_error(*cells)) is not None:
+            yield ["se", *place], figure(error, 2)
+            yield ["mean_se", *place], mean_and_error(summary, *cells)
+    for (corruption, level), ranking in rankings(summary).items():
+        arm = [corruption, f"{level:g}"]
+        yield ["critical_difference", *arm], f"{ranking.critical_difference:.2f}"
+        yield ["friedman_p", *arm], figure(ranking.friedman_p, 2)
+        yield from ((["rank", *arm, name], f"{rank:.2f}") for name, rank in ranking.ranks.items())
 
 
 def _of_gate(result: GateResult) -> dict[str, str]:

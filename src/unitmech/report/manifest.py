@@ -65,7 +65,7 @@ def list_parts(papers: Sequence[PaperEvidence]) -> list[Part]:
     parts, wholes = [], []
     for evidence in papers:
         declared, ledger = evidence.paper.model_dump(mode="json"), evidence.ledger
-        wholes.append([evidence.name, declared, evidence.titles, ledger.digests()])
+        wholes.append([evidence.name, declared, evidence.titles, ledger.digests(), evidence.about])
         parts.append(Part(evidence.name, digest(wholes[-1])))
         statuses = {claim.id: claim.status for claim in evidence.claims.values()}
         for experiment, prose in evidence.prose.items():

@@ -1,11 +1,15 @@
 """The index, a paper's page and an experiment's page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.ledger import Run
-from unitmech.evidence.numbers import ABSENT, counted, joined
+from unitmech.evidence.numbers import counted, joined
+from unitmech.evidence.protocol.gates import Gate
+from unitmech.evidence.protocol.paper import Claim
 from unitmech.report.blocks import (
     Badge,
     Block,
@@ -29,6 +33,7 @@ from unitmech.report.sections.diagnostics import calibration, effects, latent
 from unitmech.report.sections.errors import errors
 from unitmech.report.sections.example import unit
 from unitmech.report.sections.gates import gates
+from unitmech.report.sections.ranks import ranks
 from unitmech.report.summary import PaperEvidence, attempt_of
 
 SITE = "Evidence"
@@ -39,11 +44,13 @@ _QUESTIONS = {
     "query": "Which query enters the mechanism?",
     "fixed": "What stays fixed in a counterfactual?",
 }
+_CLAIMS = ("Claim", "Tested in", "Status")
 _FILES = {
     "macros.tex": "Every number, by its key",
     "claims.tex": "The table of claims",
     "sample.tex": "A document with every table and figure",
 }
+_CHECKS = "A check holds the code to an identity or a contract, and is no finding about the world."
 _GLOSSARY = [
     (
         "Confirmed",
@@ -52,6 +59,7 @@ _GLOSSARY = [
     ("Not confirmed", "That run is complete and a condition failed. It is a finished result."),
     ("Disputed", "A later run of the same frozen protocol was recorded, and it disagrees."),
     ("Open", "The claim's latest attempt has not run, or it has none."),
+    ("Previously seen data", "The rows had been scored before the freeze, so it is no fresh test."),
     (
         "Development",
         "A run for diagnosis and tuning. Its numbers are marked, and support no claim.",
@@ -60,81 +68,144 @@ _GLOSSARY = [
 
 
 def index_page(papers: Sequence[PaperEvidence]) -> Page:
-    claims = [claim for evidence in papers for claim in evidence.claims.values()]
+    about = re.split(r"\n\s*\n", papers[0].about.strip()) if papers else []
     runs = [run for evidence in papers for run in evidence.ledger.runs]
     cells = sum(run.record.cells_complete for run in runs)
     size = f"The ledgers hold {counted(len(runs), 'run')} and {counted(cells, 'complete cell')}."
+    central = [block for evidence in papers for block in _central(evidence)]
     sections = [
-        Section(f"paper-{e.name}", e.paper.title, _overview(e), f"{e.name}/index.html")
-        for e in papers
+        Section("central", "The central claims", central),
+        Section("counts", "Every claim, counted", [_counts(papers), Text(size, aside=True)]),
+        *(
+            Section(f"paper-{e.name}", e.paper.title, _overview(e), f"{e.name}/index.html")
+            for e in papers
+        ),
+        Section("words", "How to read a status", [Facts("", _GLOSSARY)]),
     ]
-    sections.append(Section("words", "How to read a status", [Facts("", _GLOSSARY)]))
+    claims, checks = ([c for e in papers for c in _claims_and_checks(e)[n]] for n in (0, 1))
     sentence = f"{counted(len(papers), 'paper')}, with {tally(claims)}."
-    lead: list[Block] = [_counts(papers), Text(size, aside=True)]
+    if seen := sum(claim.status == "confirmed" and _is_seen(claim) for claim in claims):
+        sentence += f" Of the confirmed claims, {seen} used data that had been seen before."
+    apart = f"Counted apart are {tally(checks, 'check')}. {_CHECKS}" if checks else ""
+    lead = [*(Text(" ".join(text.split())) for text in about), Text(apart, aside=True)]
     return Page("What the evidence shows", sentence, sections, lead=lead)
 
 
 def paper_page(evidence: PaperEvidence) -> Page:
-    paper = evidence.paper
+    paper, (claims, checks) = evidence.paper, _claims_and_checks(evidence)
     answers = [(_QUESTIONS[key], answer) for key, answer in paper.five_questions or ()]
     assumed = [Bullets(kind.capitalize(), items) for kind, items in paper.assumptions if items]
     theorems = [
         [t.statement, t.kind.replace("_", " "), t.numerical_check or ""] for t in paper.theorems
     ]
-    checks = Table("A numerical check is no proof.", ["Statement", "Kind", "Check"], theorems)
+    targets = Table("A numerical check is no proof.", ["Statement", "Kind", "Check"], theorems)
     limits = [Text(f"Where its evidence stops: {paper.boundary}")] if paper.boundary else []
     files = [(meaning, Link(name, name)) for name, meaning in _FILES.items()]
     sections = [
-        Section(
-            "claims", "Claims", [_claim(evidence, claim) for claim in evidence.claims.values()]
-        ),
+        Section("claims", "Claims", [_claim(evidence, claim) for claim in claims]),
+        Section("checks", "Checks of the code", [_claim(evidence, claim) for claim in checks]),
         Section("experiments", "Experiments", [_experiments(evidence)] if evidence.titles else []),
         Section("scope", "What it does not claim", [Bullets("", paper.non_claims), *limits]),
         provenance.published(evidence, None),
         Section("model", "What is estimated", [Text(paper.estimand), Facts("", answers)]),
         Section("assumptions", "Assumptions", [Pair(assumed)] if assumed else []),
-        Section("theorems", "Theorem targets", [checks.trimmed()] if theorems else []),
+        Section("theorems", "Theorem targets", [targets.trimmed()] if theorems else []),
         Section("files", "For the manuscript", [Facts("", files)]),
     ]
-    standing = f"This paper has {tally(evidence.claims.values())}."
-    lead = [Text(standing), Text(f"Role: {paper.role}. Maturity: {paper.maturity}.", aside=True)]
+    counts = f"This paper has {tally(claims)}." + f" It also has {tally(checks, 'check')}." * bool(
+        checks
+    )
+    lead = [Text(counts), Text(f"Its role: {paper.role}. Its stage: {paper.maturity}.", aside=True)]
     trail: list[Link | str] = [Link(SITE, "../index.html"), evidence.name]
     return Page(paper.title, paper.question, sections, lead=lead, trail=trail)
 
 
-def tally(claims: Iterable[ClaimStatus]) -> str:
+def tally(claims: Iterable[ClaimStatus], noun: str = "claim") -> str:
     counts = Counter(claim.status for claim in claims)
     parts = [f"{counts[status]} {status.replace('_', ' ')}" for status in sorted(counts)]
-    return f"{counted(counts.total(), 'claim')}: {joined(parts)}" if counts else "no claims"
+    return f"{counted(counts.total(), noun)}: {joined(parts)}" if counts else f"no {noun}s"
+
+
+def claim_badge(claim: ClaimStatus) -> Badge:
+    """Its status, with what a reader must know of the evidence behind it."""
+    return replace(status_badge(claim.status), notes=["previously seen data"] * _is_seen(claim))
+
+
+def _is_seen(claim: ClaimStatus) -> bool:
+    behind = (attempt for attempt in claim.attempts if set(attempt.runs) & set(claim.evidence))
+    return any(attempt.previously_seen for attempt in behind)
+
+
+def _declared(evidence: PaperEvidence, claim: ClaimStatus) -> Claim:
+    """A claim that was tested stays listed, even if `paper.yaml` has dropped it."""
+    own = (declared for declared in evidence.paper.claims if declared.id == claim.id)
+    return next(own, Claim(id=claim.id, statement=claim.statement))
+
+
+def _claims_and_checks(evidence: PaperEvidence) -> tuple[list[ClaimStatus], list[ClaimStatus]]:
+    """The central ones first. A check's gates all hold every single cell to a bound."""
+    claims, checks = list[ClaimStatus](), list[ClaimStatus]()
+    for claim in sorted(evidence.claims.values(), key=lambda c: not _declared(evidence, c).central):
+        designs = (run.record.design for run in _serving(evidence, claim.id))
+        gates = [gate for design in designs for gate in design.gates if gate.claim == claim.id]
+        (checks if gates and all(map(_is_identity, gates)) else claims).append(claim)
+    return claims, checks
+
+
+def _is_identity(gate: Gate) -> bool:
+    if gate.kind != "check":
+        return False
+    # Before a gate could be declared exact, it bounded the extreme cell.
+    extreme = gate.aggregate in ("min", "max") and not (gate.within_world or gate.against)
+    return gate.exact or extreme
+
+
+def _central(evidence: PaperEvidence) -> list[Card]:
+    claims = [claim for claim in evidence.claims.values() if _declared(evidence, claim).central]
+    rows: list[list[Entry]] = [
+        [
+            Noted(claim.statement, " ".join(_explanation(evidence, claim))),
+            _tested_in(evidence, claim),
+            claim_badge(claim),
+        ]
+        for claim in claims
+    ]
+    blocks: list[Block] = [Text(evidence.paper.question), Table("", _CLAIMS, rows).trimmed()]
+    title = Link(evidence.paper.title, f"{evidence.name}/index.html")
+    return [Card(title, None, blocks)] if claims else []
 
 
 def _counts(papers: Sequence[PaperEvidence]) -> Table:
-    counts = [Counter(claim.status for claim in e.claims.values()) for e in papers]
-    statuses = sorted({status for own in counts for status in own})
-    rows: list[list[Entry]] = [
-        [
-            Link(e.paper.title, f"{e.name}/index.html"),
-            *(Number(str(own[s] or ABSENT)) for s in statuses),
-        ]
-        for e, own in zip(papers, counts, strict=True)
-    ]
-    return Table("", ["Paper", *(status_badge(s).text.capitalize() for s in statuses)], rows)
+    split = [_claims_and_checks(evidence) for evidence in papers]
+    statuses = sorted({claim.status for claims, _ in split for claim in claims})
+    rows: list[list[Entry]] = []
+    for evidence, (claims, checks) in zip(papers, split, strict=True):
+        counts = Counter(claim.status for claim in claims)
+        figures = [*(counts[status] for status in statuses), len(checks)]
+        link = Link(evidence.paper.title, f"{evidence.name}/index.html")
+        rows.append([link, *(Number(str(count)) if count else "" for count in figures)])
+    header = ["Paper", *(status_badge(status).text.capitalize() for status in statuses), "Checks"]
+    return Table("", header, rows).trimmed()
 
 
 def _overview(evidence: PaperEvidence) -> list[Block]:
-    rows: list[list[Entry]] = []
-    for claim in evidence.claims.values():
-        tested = _serving(evidence, claim.id)
-        source = Link(counted(len(tested), "experiment"), f"{evidence.name}/index.html#claims")
-        if len(tested) == 1:
-            experiment = tested[0].record.experiment
-            source = Link(experiment, f"{evidence.name}/{experiment}/index.html")
-        rows.append([claim.statement, source if tested else "", status_badge(claim.status)])
-    table = Table("", ["Claim", "Tested in", "Status"], rows).trimmed()
-    return [
-        Text(evidence.paper.question),
-        table if rows else Text("It makes no claim.", aside=True),
-    ]
+    def table(claims: list[ClaimStatus], caption: str = "") -> list[Table]:
+        rows: list[list[Entry]] = [
+            [claim.statement, _tested_in(evidence, claim), claim_badge(claim)] for claim in claims
+        ]
+        return [Table(caption, _CLAIMS, rows, folded=bool(caption)).trimmed()] if rows else []
+
+    claims, checks = _claims_and_checks(evidence)
+    tables: list[Block] = [*table(claims), *table(checks, tally(checks, "check"))]
+    return [Text(evidence.paper.question), *(tables or [Text("It makes no claim.", aside=True)])]
+
+
+def _tested_in(evidence: PaperEvidence, claim: ClaimStatus) -> Link | str:
+    experiments = [run.record.experiment for run in _serving(evidence, claim.id)]
+    if len(experiments) == 1:
+        return Link(experiments[0], f"{evidence.name}/{experiments[0]}/index.html")
+    several = Link(counted(len(experiments), "experiment"), f"{evidence.name}/index.html")
+    return several if experiments else ""
 
 
 def _serving(evidence: PaperEvidence, claim: str) -> list[Run]:
@@ -143,16 +214,35 @@ def _serving(evidence: PaperEvidence, claim: str) -> list[Run]:
 
 
 def _claim(evidence: PaperEvidence, claim: ClaimStatus) -> Card:
-    blocks: list[Block] = [Text(claim.statement)]
+    experiments = (run.record.experiment for run in _serving(evidence, claim.id))
+    links = [Link(f"The experiment {name}", f"{name}/index.html") for name in experiments]
+    asides: list[str | Link] = [*_explanation(evidence, claim), *links]
+    blocks = [Text(claim.statement), *(Text(aside, aside=True) for aside in asides)]
+    title = claim.id + " (central)" * _declared(evidence, claim).central
+    return Card(title, claim_badge(claim), blocks)
+
+
+def _explanation(evidence: PaperEvidence, claim: ClaimStatus) -> list[str]:
+    """What each experiment found, and why the claim is disputed or open."""
+    sentences = []
     for run in _serving(evidence, claim.id):
-        experiment, caveat = run.record.experiment, evidence.caveat(run)
+        caveat = evidence.caveat(run)
         article = "an" if caveat == "invalid" else "a"
         note = f" ({article} {caveat} run, which is no evidence)" if caveat else ""
-        blocks.append(Text(f"Found{note}: {claim_finding(claim.id, run)}.", aside=True))
-        blocks.append(
-            Text(Link(f"The experiment {experiment}", f"{experiment}/index.html"), aside=True)
-        )
-    return Card(claim.id, status_badge(claim.status), blocks)
+        sentences.append(f"Found{note}: {claim_finding(claim.id, run)}.")
+        sentences.append(provenance.dispute(evidence, run, claim.id))
+    if claim.status == "open":
+        sentences.append(_declared(evidence, claim).open_because or _why_open(evidence, claim))
+    return [sentence for sentence in sentences if sentence]
+
+
+def _why_open(evidence: PaperEvidence, claim: ClaimStatus) -> str:
+    latest = {attempt.experiment: attempt for attempt in claim.attempts}
+    for attempt in (attempt for attempt in latest.values() if attempt.status == "open"):
+        return f"Attempt {attempt.attempt} of {attempt.experiment} is frozen, and has not run."
+    if lacking := [name for name in _declared(evidence, claim).experiments if name not in latest]:
+        return f"It still needs a verdict from {joined(lacking)}."
+    return "No frozen experiment has tested it yet."
 
 
 def _experiments(evidence: PaperEvidence) -> Table:
@@ -175,23 +265,25 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
     ]
     record = [provenance.published(evidence, experiment), provenance.attempts(evidence, experiment)]
     if run is None:
-        command = Text(f"To run it: snakemake --config run={evidence.name}/{experiment}")
+        command = Text(f"To run it: unitmech run --config run={evidence.name}/{experiment}")
         sentence = "This experiment is declared, and has no recorded run."
         return Page(title, sentence, record, [Badge("not run", "neutral")], [command], trail)
     summary = evidence.summary(run)
     sections = [
+        provenance.disputes(evidence, run),
         *(
             part(summary)
             for part in (unit, design.steps, design.corruptions, design.worlds, design.learners)
         ),
         gates(evidence, run),
-        *(part(summary) for part in (errors, effects, latent, calibration)),
+        *(part(summary) for part in (errors, ranks, effects, latent, calibration)),
         *record,
         provenance.scope(evidence, run),
-        Section("origin", "Where the numbers come from", [provenance.origin(run)]),
+        provenance.origin(run),
     ]
     lead = [_claims(evidence, run)] if run.record.gates else []
-    return Page(title, verdict(evidence, run), sections, _labels(evidence, run), lead, trail)
+    files, labels = provenance.attachments(run), _labels(evidence, run)
+    return Page(title, verdict(evidence, run), sections, labels, lead, trail, attachments=files)
 
 
 def _claims(evidence: PaperEvidence, run: Run) -> Table:

@@ -1,7 +1,7 @@
 """The papers and their runs, read from the ledgers and indexed for the pages."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -16,16 +16,19 @@ from unitmech.evidence.ledger.ledger import Ledger, Run
 from unitmech.evidence.ledger.outcome import headline_metric
 from unitmech.evidence.ledger.views import open_papers
 from unitmech.evidence.measurements import CellResult, Measurements
+from unitmech.evidence.numbers import is_averaged, standard_error
 from unitmech.evidence.protocol.design import SECTIONS, Design
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import list_experiments, protocol_path
-from unitmech.evidence.protocol.paper import Paper
+from unitmech.evidence.protocol.paper import Paper, Variables
 from unitmech.evidence.protocol.syntax import Protocol
 from unitmech.project import Project
 from unitmech.report.charts import Pen, pen
 from unitmech.report.labels import label_of
 from unitmech.schema import Schema, validate
 from unitmech.yamlfile import read_yaml
+
+Statistic = Callable[[Sequence[float]], float | None]
 
 _FEATURED = 2
 RECORDED_TIERS = ("confirmatory", "development")
@@ -78,9 +81,11 @@ class RunSummary:
         gates: Sequence[GateResult] = (),
         first: Sequence[str] = (),
         sources: Mapping[str, Sequence[Source]] | None = None,
+        variables: Mapping[str, Variables] | None = None,
     ) -> None:
         self.found, self.design, self.example = found, found.design, found.example
         self.sources: Mapping[str, Sequence[Source]] = sources or {}
+        self._variables = variables or {}
         self.gates = list(zip(self.design.gates, gates, strict=True))
         self.focus = Setting(self.example.world, self.example.corruption, self.example.level)
         self.metrics = list(dict.fromkeys(name for cell in found.cells for name in cell.metrics))
@@ -92,11 +97,11 @@ class RunSummary:
         """Candidates and their rivals first, which fixes each one's colour."""
 
     @classmethod
-    def read(cls, run: Run, prose: Prose) -> "RunSummary":
+    def read(cls, run: Run, prose: Prose, paper: Paper) -> "RunSummary":
         shared = {name: value for name, value in run.record if name in Measurements.model_fields}
         shared["design"] = prose.applied(run.record.design)
         found = Measurements(cells=run.cells(), example=run.example(), **shared)
-        return cls(found, run.record.gates, sources=run.record.sources)
+        return cls(found, run.record.gates, sources=run.record.sources, variables=paper.variables)
 
     @property
     def metric(self) -> str | None:
@@ -108,6 +113,28 @@ class RunSummary:
         """Whether lower is known to be better: by its name, or by what a gate asks."""
         gates = (gate for gate in self.design.gates if gate.metric == metric and gate.rivals())
         return label_of(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
+
+    @cached_property
+    def averaged(self) -> list[str]:
+        """The metrics that are given as means over seeds, such as biases and coverages."""
+        cells = self.found.cells
+        return [
+            name
+            for name in self.metrics
+            if is_averaged(name, (cell.metrics[name] for cell in cells if name in cell.metrics))
+        ]
+
+    def statistic(self, metric: str) -> str:
+        return "mean" if metric in self.averaged else "median"
+
+    def axis_names(self) -> tuple[str, str]:
+        """Of the example's query and outcome: as the paper names them, or else their columns."""
+        kind, given = self.example.kind, self._variables.get(self.focus.world, Variables())
+        settings = self.design.worlds[self.focus.world].settings
+        made = "simulated " if kind == "dose" and self.example.oracle else ""
+        query = settings.get("dose") or made + (kind if kind in ("treatment", "dose") else "query")
+        outcome = settings.get("outcome") or settings.get("target") or f"{made}outcome"
+        return given.query or str(query), given.outcome or str(outcome)
 
     def featured(self, series: str = "") -> list[str]:
         """The first learners that get a panel each, among those whose example has `series`."""
@@ -137,19 +164,30 @@ class RunSummary:
         return [value for value in found if value is not None and isfinite(value)]
 
     def median(self, metric: str, setting: Setting, learner: str) -> float | None:
-        """None unless every seed has a value: the survivors alone would flatter a learner."""
-        values = self.values(metric, setting, learner)
-        return median(values) if len(values) == len(self.design.seeds) else None
+        return self._over_seeds(median, metric, setting, learner)
 
     def mean(self, metric: str, setting: Setting, learner: str) -> float | None:
-        values = self.values(metric, setting, learner)
-        return fmean(values) if len(values) == len(self.design.seeds) else None
+        return self._over_seeds(fmean, metric, setting, learner)
+
+    def standard_error(self, metric: str, setting: Setting, learner: str) -> float | None:
+        return self._over_seeds(standard_error, metric, setting, learner)
+
+    def typical(self, metric: str, setting: Setting, learner: str) -> float | None:
+        """The metric's own `statistic`."""
+        return (self.mean if metric in self.averaged else self.median)(metric, setting, learner)
 
     def pooled(self, metric: str, settings: Sequence[Setting], learner: str) -> float | None:
-        """The median of the settings' medians, if each has one."""
-        medians = [self.median(metric, setting, learner) for setting in settings]
-        known = [value for value in medians if value is not None]
-        return median(known) if known and len(known) == len(medians) else None
+        """The median of the settings' typical values, if each has one."""
+        values = [self.typical(metric, setting, learner) for setting in settings]
+        known = [value for value in values if value is not None]
+        return median(known) if known and len(known) == len(values) else None
+
+    def _over_seeds(
+        self, statistic: Statistic, metric: str, setting: Setting, learner: str
+    ) -> float | None:
+        """None unless every seed has a value: the survivors alone would flatter a learner."""
+        values = self.values(metric, setting, learner)
+        return statistic(values) if len(values) == len(self.design.seeds) else None
 
 
 def _numbers(stored: object) -> list[float]:
@@ -165,6 +203,8 @@ class PaperEvidence:
     paper: Paper
     ledger: Ledger
     prose: dict[str, Prose]
+    about: str = ""
+    """What the project says of itself."""
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -188,7 +228,7 @@ class PaperEvidence:
 
     def summary(self, run: Run) -> RunSummary:
         if run.id not in self._read:
-            self._read[run.id] = RunSummary.read(run, self.prose[run.record.experiment])
+            self._read[run.id] = RunSummary.read(run, self.prose[run.record.experiment], self.paper)
         return self._read[run.id]
 
     def status(self, claim: str, run: Run) -> str:
@@ -228,11 +268,13 @@ class PaperEvidence:
 def read_papers(project: Project) -> list[PaperEvidence]:
     """The papers of the project's main job come first."""
     declared, papers = list_experiments(project), []
+    path = project.papers.parent / "about.txt"
+    about = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
     for name, (paper, ledger) in open_papers(project).items():
         experiments = {run.record.experiment for run in ledger.runs}
         experiments |= {experiment for owner, experiment in declared if owner == name}
         prose = {e: Prose.read(protocol_path(project, name, e)) for e in sorted(experiments)}
-        papers.append(PaperEvidence(name, paper, ledger, prose))
+        papers.append(PaperEvidence(name, paper, ledger, prose, about))
     main = [target.split("/")[0] for target in project.config.default]
     return sorted(papers, key=lambda evidence: [*main, evidence.name].index(evidence.name))
 

@@ -89,6 +89,13 @@ class Provenance(Schema):
     cells: CellFigure | None = None
 
 
+class Variables(Schema):
+    """The names and units of a world's variables, for the axes of plots."""
+
+    query: str = ""
+    outcome: str = ""
+
+
 class Paper(Schema):
     title: str
     question: str
@@ -103,6 +110,8 @@ class Paper(Schema):
     non_claims: list[str] = []
     theorems: list[Theorem] = []
     provenance: list[Provenance] = []
+    variables: dict[str, Variables] = {}
+    """By world."""
 
     @field_validator("claims")
     @classmethod

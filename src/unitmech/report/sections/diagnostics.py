@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Block, Figure, Section, Text, slug
 from unitmech.report.charts import (
     COLOURS,
@@ -19,15 +18,15 @@ from unitmech.report.charts import (
     pen,
     unsupported,
 )
-from unitmech.report.labels import RATES, label_of, place
+from unitmech.report.labels import EFFECT_COVERAGES, label_of, place
+from unitmech.report.sections.errors import against_target
 from unitmech.report.sections.example import along_query, positions
 from unitmech.report.summary import RunSummary
 
 _NOMINAL = {"coverage_80": 0.8, "coverage_90": 0.9}
 _CAPTIONS = {
     "effect_coverage": "The coverage of effects is the mean over seeds, of 95% intervals.",
-    "coverage": "The coverage of outcomes is the median over seeds{worlds}, and should meet its "
-    "dashed line.",
+    "coverage": "The coverage of outcomes is the mean over seeds, and should meet its dashed line.",
     "percentiles": "Outcomes, here those of seed {seed}, fall evenly over a calibrated law's "
     "percentiles: a hump means intervals too wide, and a bowl too narrow.",
     "tenths": "Sorted by prediction and cut into tenths, the rows of seed {seed} should follow the "
@@ -38,22 +37,20 @@ _MOST_COORDINATES, _MOST_FEATURES = 4, 14
 
 
 def calibration(summary: RunSummary) -> Section:
-    pooled = summary.example.kind == "table" and len(summary.design.worlds) > 1
-    worlds = list(summary.design.worlds) if pooled else [summary.focus.world]
-    settings = [summary.focus._replace(world=world) for world in worlds]
+    suite = summary.example.kind == "table" and len(summary.design.worlds) > 1
+    coverage = _coverage_by_world(summary) if suite else _coverage(summary)
     drawn = (
         _effect_coverage(summary),
-        _coverage(summary, settings),
+        coverage,
         _transforms(summary),
         _tenths(summary),
     )
     # Without an oracle, the outcomes are all that a prediction can be held against.
     charts = [chart for chart in drawn if chart][: 2 if summary.example.oracle else 3]
     tall = any(not chart.y.names for chart in charts)
-    words = {"seed": summary.example.seed, "worlds": " and over all worlds" * pooled}
-    caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(**words)
+    caption = " ".join(_CAPTIONS[chart.name] for chart in charts).format(seed=summary.example.seed)
     blocks: list[Block] = [
-        Text(f"On the test rows of {place(summary.focus)}."),
+        Text(f"Unless a panel names each world, it shows the test rows of {place(summary.focus)}."),
         Figure(caption, [replace(chart, tall=tall) for chart in charts]),
     ]
     return Section("calibration", "Calibration", blocks if charts else [])
@@ -62,7 +59,7 @@ def calibration(summary: RunSummary) -> Section:
 def _effect_coverage(summary: RunSummary) -> Chart | None:
     rates = {
         (metric, learner): rate
-        for metric in RATES
+        for metric in EFFECT_COVERAGES
         for learner in summary.learners
         if (rate := summary.mean(metric, summary.focus, learner)) is not None
     }
@@ -82,7 +79,12 @@ def _effect_coverage(summary: RunSummary) -> Chart | None:
     return Chart("effect_coverage", "Coverage of effects", *axes, series)
 
 
-def _coverage(summary: RunSummary, settings: list[Setting]) -> Chart | None:
+def _coverage_by_world(summary: RunSummary) -> Chart | None:
+    chart = against_target(summary, "coverage_90", summary.focus[1:], 0.9, "90%")
+    return chart and replace(chart, name="coverage")
+
+
+def _coverage(summary: RunSummary) -> Chart | None:
     learners = [
         n for n in summary.learners if any(summary.values(m, summary.focus, n) for m in _NOMINAL)
     ]
@@ -91,7 +93,9 @@ def _coverage(summary: RunSummary, settings: list[Setting]) -> Chart | None:
     series = []
     for index, (metric, nominal) in enumerate(_NOMINAL.items()):
         pen = Pen(("#999999", "#111111")[index], "os"[index])
-        found = [(summary.pooled(metric, settings, name), row) for row, name in enumerate(learners)]
+        found = [
+            (summary.mean(metric, summary.focus, name), row) for row, name in enumerate(learners)
+        ]
         x = [value for value, _ in found if value is not None]
         y = [row + dodged(index, 2) for value, row in found if value is not None]
         series.append(Series("vertical", Pen(pen.colour, dashed=True), [nominal]))
@@ -194,14 +198,15 @@ def _population(summary: RunSummary) -> Figure | None:
         )
     supported = [share >= 0.5 for share in curve("supported_share")]
     series += unsupported(doses, supported, "unsupported for most units")
-    charts = [Chart("population", "Mean response", Axis("dose"), Axis("mean outcome"), series)]
+    dose, outcome = summary.axis_names()
+    charts = [Chart("population", "Mean response", Axis(dose), Axis(f"mean {outcome}"), series)]
     caption = (
         f"The mean over the test units of seed {summary.example.seed}, in {place(summary.focus)}."
     )
     counts, edges = (summary.series(names[0], f"dose_{part}") for part in ("counts", "edges"))
     if counts and len(edges) == len(counts) + 1:
         bars = [Series("bars", SHADE, edges, counts)]
-        charts.append(Chart("doses", "Doses in training", Axis("dose"), Axis("rows"), bars))
+        charts.append(Chart("doses", "Doses in training", Axis(dose), Axis("rows"), bars))
         caption += " Where few rows have a dose, the curve rests on the model."
     return Figure(caption, charts)
 

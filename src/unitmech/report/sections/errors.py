@@ -1,15 +1,17 @@
 """Every learner's error, against the corruption and across the worlds."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from math import inf
 
-from unitmech.evidence.numbers import ABSENT, figure
+from unitmech.evidence.numbers import ABSENT, counted, figure, percent, plus_minus
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
-from unitmech.report.labels import LEVEL_ESTIMATES, RATES, arm_name, label_of, under
+from unitmech.report.labels import LEVEL_ESTIMATES, arm_name, arm_slug, label_of, named, under
 from unitmech.report.summary import RunSummary
 
 Arm = tuple[str, float]
@@ -18,8 +20,9 @@ _LOG_RATIO = 3
 FEW_WORLDS = 4
 """Up to this many get a table and a panel each."""
 
-_Group = tuple[str, str, dict[str, Setting]]
-"""A table's file name, the end of its caption, and its settings by their labels."""
+_ByWorld = dict[str, dict[str, float]]
+_Group = tuple[tuple[str, ...], str, dict[str, Setting]]
+"""The parts of a table's file name, the end of its caption, and its settings by their labels."""
 
 
 @dataclass(frozen=True)
@@ -38,25 +41,39 @@ def errors(summary: RunSummary) -> Section:
         return Section("errors", title, [])
     if summary.example.kind == "check":
         places = [summary.focus._replace(world=world) for world in design.worlds]
-        tables = [every_measure(summary, at, folded=at != summary.focus) for at in places]
+        tables = [_every_measure(summary, at, folded=at != summary.focus) for at in places]
         return Section("errors", "Every measure", sorted(tables, key=lambda table: table.folded))
     label, meaning, _ = label_of(metric)
     opening = f"The measure is the {label}" + (f": {meaning}." if meaning else ".")
     opening += " Lower is better." if summary.is_error(metric) else ""
-    seeds = f"medians over {len(design.seeds):,} seeds" if design.seeds[1:] else "of one seed"
-    blocks: list[Block] = [Text(f"{opening} Figures are {seeds}.")]
+    over = f"{summary.statistic(metric)}s over {len(design.seeds):,} seeds"
+    opening += f" Figures are {over if design.seeds[1:] else 'of one seed'}."
+    blocks: list[Block] = [Text(opening), *_average_effects(summary, metric)]
     if found:
         blocks += [_against_corruption(summary, metric, found), *_learned_level(summary, found)]
     if len(design.worlds) > FEW_WORLDS:
         blocks.append(_across_worlds(summary, metric))
     elif not found and len(summary.learners) > 1:
         blocks.append(_by_learner(summary, metric))
-    tables = error_tables(summary, metric)
+    tables = _tables(summary, metric)
     if any(entry == Number(ABSENT) for table in tables for row in table.rows for entry in row):
         blocks.append(Text("A dash marks a learner with no value at some seed.", aside=True))
-    return Section(
-        "errors", title, [*blocks, *tables, every_measure(summary, summary.focus, folded=True)]
-    )
+    tables += [*_monte_carlo(summary), _every_measure(summary, summary.focus, folded=True)]
+    return Section("errors", title, [*blocks, *tables])
+
+
+def against_target(
+    summary: RunSummary, metric: str, arm: Arm, target: float, label: str
+) -> Chart | None:
+    """A share in each world, with the world that misses its target most at the top."""
+    values = _by_world_and_learner(summary, metric, arm)
+    if not values:
+        return None
+    leading = next(name for name in summary.learners if any(name in own for own in values.values()))
+    worlds = sorted(values, key=lambda world: -abs(values[world].get(leading, target) - target))
+    series = [Series("vertical", GUIDE, [target], label=label), *_dots(summary, worlds, values)]
+    axes = Axis(label_of(metric).text, percent=True), Axis("world", worlds)
+    return Chart(slug(metric, *arm_slug(*arm)), f"Each world{under(*arm)}", *axes, series)
 
 
 def sweeps(design: Design) -> list[Sweep]:
@@ -115,12 +132,15 @@ def _against_corruption(summary: RunSummary, metric: str, found: list[Sweep]) ->
 
 def _learned_level(summary: RunSummary, found: list[Sweep]) -> list[Figure]:
     """For learners that estimate the share of bad labels, as one of their facts."""
-    charts = []
-    worlds = list(summary.design.worlds)
-    worlds = worlds if len(worlds) > FEW_WORLDS else [summary.focus.world]
+    charts: list[Chart] = []
     for metric in (metric for metric in LEVEL_ESTIMATES if metric in summary.metrics):
+        if len(summary.design.worlds) > FEW_WORLDS:
+            arms = summary.design.arms()
+            each = (against_target(summary, metric, arm, arm[1], "the true level") for arm in arms)
+            charts += filter(None, each)
+            continue
         for sweep in (sweep for sweep in found if sweep.axis.percent):
-            chart = _sweep_chart(summary, metric, sweep, worlds)
+            chart = _sweep_chart(summary, metric, sweep, [summary.focus.world])
             series = [*chart.series, Series("diagonal", GUIDE, [0], label="the true level")]
             upward = Axis("estimated share", percent=True, covers=sweep.axis.ticks)
             charts.append(Chart(slug(metric, sweep.name), chart.title, chart.x, upward, series))
@@ -135,12 +155,12 @@ def _by_learner(summary: RunSummary, metric: str) -> Figure:
         for row, learner in enumerate(summary.learners):
             pen, values = summary.pen(learner), summary.values(metric, setting, learner)
             series.append(Series("faint", pen, values, [row + 0.2] * len(values)))
-            if (middle := summary.median(metric, setting, learner)) is not None:
+            if (middle := summary.typical(metric, setting, learner)) is not None:
                 series.append(Series("dots", pen, [middle], [row - 0.12]))
         axes = _error_axis(label_of(metric).text, series), Axis("learner", summary.learners)
         charts.append(Chart(slug("errors", world), f"World: {world}", *axes, series))
     each = f"Each faint dot is one seed{under(*summary.focus[1:])}"
-    return Figure(f"{each}, and the solid mark is the median.", charts)
+    return Figure(f"{each}, and the solid mark is the {summary.statistic(metric)}.", charts)
 
 
 def _error_axis(label: str, series: Sequence[Series], along: str = "x") -> Axis:
@@ -148,92 +168,168 @@ def _error_axis(label: str, series: Sequence[Series], along: str = "x") -> Axis:
     return Axis(label, log=wide_ranging(values, _LOG_RATIO))
 
 
-def _across_worlds(summary: RunSummary, metric: str) -> Figure:
-    worlds, label = list(summary.design.worlds), label_of(metric).text
-    medians = {
-        (row, learner): value
-        for row, world in enumerate(worlds)
-        for learner in summary.learners
-        if (value := summary.median(metric, summary.focus._replace(world=world), learner))
-        is not None
-    }
-    relative = (
-        summary.is_error(metric)
-        and len(summary.learners) > 1
-        and min(medians.values(), default=0) > 0
-    )
-    best: dict[int, float] = {}
-    for (row, _), value in medians.items():
-        best[row] = min(value, best.get(row, value)) if relative else 1
-    series = [Series("vertical", GUIDE, [1], label="the world's best")] if relative else []
-    for index, learner in enumerate(summary.learners):
-        rows = [row for row in best if (row, learner) in medians]
-        y = [row + dodged(index, len(summary.learners)) for row in rows]
-        x = [medians[row, learner] / best[row] for row in rows]
+def _by_world_and_learner(summary: RunSummary, metric: str, arm: Arm) -> _ByWorld:
+    found: _ByWorld = defaultdict(dict)
+    for world, learner in product(summary.design.worlds, summary.learners):
+        if (value := summary.typical(metric, Setting(world, *arm), learner)) is not None:
+            found[world][learner] = value
+    return dict(found)
+
+
+def _dots(summary: RunSummary, worlds: Sequence[str], values: _ByWorld) -> list[Series]:
+    """A row a world, and a series a learner."""
+    learners = [name for name in summary.learners if any(name in own for own in values.values())]
+    series = []
+    for index, learner in enumerate(learners):
+        rows = [row for row, world in enumerate(worlds) if learner in values[world]]
+        x = [values[worlds[row]][learner] for row in rows]
+        y = [row + dodged(index, len(learners)) for row in rows]
         series.append(Series("dots", summary.pen(learner), x, y, learner))
-    across = _error_axis(f"{label} over the best learner's" if relative else label, series)
-    title = f"Each world{under(*summary.focus[1:])}"
-    caption = "Worlds differ in scale, so each error is a multiple of the least in its world."
-    chart = Chart("errors_by_world", title, across, Axis("world", worlds), series)
-    return Figure(caption if relative else "One row a world.", [chart])
+    return series
 
 
-def error_tables(summary: RunSummary, metric: str) -> list[Table]:
-    """The table that holds the run's focus comes first, and the others are folded."""
+def _worst_first(summary: RunSummary, metric: str, arm: Arm) -> list[str]:
+    """The worlds, from that where the first learner stands worst against its best rival."""
+    values, (first, *rivals) = _by_world_and_learner(summary, metric, arm), summary.learners
+    sign = 1 if summary.is_error(metric) else 0
+
+    def shortfall(world: str) -> float:
+        own = values.get(world, {})
+        if first not in own:
+            return inf
+        best = min((sign * own[name] for name in rivals if name in own), default=0)
+        return (sign * own[first] - best) / (abs(best) or 1)
+
+    return sorted(summary.design.worlds, key=shortfall, reverse=True)
+
+
+def _across_worlds(summary: RunSummary, metric: str) -> Figure:
+    arm, label = summary.focus[1:], label_of(metric).text
+    values = _by_world_and_learner(summary, metric, arm)
+    worlds = [world for world in _worst_first(summary, metric, arm) if world in values]
+    least = {world: min(own.values()) for world, own in values.items()}
+    caption, series = "One row a world.", []
+    if summary.is_error(metric):
+        caption = f"The worst world for {named(summary.learners[0])} comes first."
+    if summary.is_error(metric) and summary.learners[1:] and min(least.values(), default=0) > 0:
+        values = {w: {name: v / least[w] for name, v in own.items()} for w, own in values.items()}
+        series.append(Series("vertical", GUIDE, [1], label="the world's best"))
+        caption += " Worlds differ in scale, so each error is a multiple of the least in its world."
+        label += " over the best learner's"
+    series += _dots(summary, worlds, values)
+    axes = _error_axis(label, series), Axis("world", worlds)
+    return Figure(caption, [Chart("errors_by_world", f"Each world{under(*arm)}", *axes, series)])
+
+
+def _tables(summary: RunSummary, metric: str) -> list[Table]:
+    """The table that holds the run's focus comes first. The others, and the means, are folded."""
     by_world = len(summary.design.arms()) > 1 and len(summary.design.worlds) <= FEW_WORLDS
-    tables = []
-    for name, place, settings in _by_world(summary) if by_world else _by_arm(summary):
-        lines = [
-            _ranked(
-                [summary.median(metric, at, one) for one in summary.learners],
-                summary.is_error(metric),
-            )
-            for at in settings.values()
-        ]
-        rows: list[list[Entry]]
-        if by_world or len(settings) < len(summary.learners):
-            header = ["Learner", *settings]
-            rows = [[*row] for row in zip(summary.learners, *lines, strict=True)]
-        else:
-            header = ["World", *summary.learners]
-            rows = [[world, *line] for world, line in zip(settings, lines, strict=True)]
-        folded = summary.focus not in settings.values()
-        tables.append(Table(f"Median {label_of(metric).text}{place}", header, rows, name, folded))
+    label, tables = label_of(metric).text, []
+    for name, place, settings in _by_world(summary) if by_world else _by_arm(summary, metric):
+        styles = [("table", f"{summary.statistic(metric).capitalize()} {label}", _typical)]
+        if summary.design.seeds[1:]:
+            styles.append(("means", f"Mean {label} \N{PLUS-MINUS SIGN} standard error", _means))
+        for stem, caption, style in styles:
+            lines = [style(summary, metric, setting) for setting in settings.values()]
+            rows: list[list[Entry]]
+            if by_world:
+                header = ["Learner", *settings]
+                rows = [[*row] for row in zip(summary.learners, *lines, strict=True)]
+            else:
+                header = ["World", *summary.learners]
+                rows = [[world, *line] for world, line in zip(settings, lines, strict=True)]
+            folded = style is _means or summary.focus not in settings.values()
+            tables.append(Table(caption + place, header, rows, slug(stem, *name), folded))
     return sorted(tables, key=lambda table: table.folded)
 
 
-def every_measure(summary: RunSummary, setting: Setting, folded: bool) -> Table:
+def _average_effects(summary: RunSummary, metric: str) -> list[Table]:
+    """An estimate's error means little without its interval, and the rows that lack overlap."""
+    if metric not in ("ate_error", "att_error"):
+        return []
+    columns = [f"{metric[:3]}_{part}" for part in ("estimate", "error", "width")]
+    rows: list[list[Entry]] = []
+    for setting, learner in _at_focus(summary):
+        figures = [figure(summary.typical(column, setting, learner)) for column in columns]
+        figures.append(percent(summary.typical("unsupported", setting, learner), 0))
+        rows.append([f"{setting.world}: {learner}", *map(Number, figures)])
+    header = ["World and learner", "Estimate", "Error", "Width of its 95% interval"]
+    caption = "An error far inside its interval is luck as much as accuracy."
+    return [Table(caption, [*header, "Rows without overlap"], rows, "average_effects")]
+
+
+def _monte_carlo(summary: RunSummary) -> list[Table]:
+    """What a simulation study reports."""
+    if not (summary.averaged and summary.design.seeds[1:]):
+        return []
+    rows: list[list[Entry]] = [
+        [
+            f"{setting.world}: {learner}",
+            *(Number(mean_and_error(summary, name, setting, learner)) for name in summary.averaged),
+        ]
+        for setting, learner in _at_focus(summary)
+    ]
+    caption = (
+        f"Biases and rates{under(*summary.focus[1:])}: the mean over "
+        f"{counted(len(summary.design.seeds), 'seed')} \N{PLUS-MINUS SIGN} its Monte Carlo error"
+    )
+    header = ["World and learner", *(label_of(name).text for name in summary.averaged)]
+    gated = any(gate.metric in summary.averaged for gate in summary.design.gates)
+    return [Table(caption, header, rows, "monte_carlo", folded=not gated)]
+
+
+def mean_and_error(summary: RunSummary, metric: str, setting: Setting, learner: str) -> str:
+    cells = metric, setting, learner
+    return plus_minus(summary.mean(*cells), summary.standard_error(*cells))
+
+
+def _at_focus(summary: RunSummary) -> Iterator[tuple[Setting, str]]:
+    """Every world and learner, in the arm that the page is about."""
+    settings = [summary.focus._replace(world=world) for world in summary.design.worlds]
+    return product(settings, summary.learners)
+
+
+def _every_measure(summary: RunSummary, setting: Setting, folded: bool) -> Table:
     rows: list[list[Entry]] = []
     for metric in summary.metrics:
-        typical, note = (summary.mean, " (mean)") if metric in RATES else (summary.median, "")
-        values = [typical(metric, setting, learner) for learner in summary.learners]
-        if any(value is not None for value in values):
-            rows.append([label_of(metric).text + note, *_ranked(values, summary.is_error(metric))])
+        numbers = _typical(summary, metric, setting)
+        if set(numbers) != {Number(ABSENT)}:
+            rows.append(
+                [label_of(metric).text + " (mean)" * (metric in summary.averaged), *numbers]
+            )
     caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
-    return Table(
-        caption, ["Measure", *summary.learners], rows, slug("measures", setting.world), folded
-    )
+    name = slug("measures", setting.world)
+    return Table(caption, ["Measure", *summary.learners], rows, name, folded)
 
 
 def _by_world(summary: RunSummary) -> Iterator[_Group]:
     for world in summary.design.worlds:
         settings = {arm_name(*arm): Setting(world, *arm) for arm in summary.design.arms()}
-        yield slug("table", world), f" in {world}", settings
+        yield (world,), f" in the world {named(world)}", settings
 
 
-def _by_arm(summary: RunSummary) -> Iterator[_Group]:
+def _by_arm(summary: RunSummary, metric: str) -> Iterator[_Group]:
     arms = summary.design.arms()
-    for corruption, level in arms:
-        name = slug("table", corruption, f"{100 * level:g}".replace(".", "_"))
-        place = under(corruption, level) or (" with no corruption" if arms[1:] else "")
-        yield (
-            name,
-            place,
-            {world: Setting(world, corruption, level) for world in summary.design.worlds},
-        )
+    for arm in arms:
+        place = under(*arm) or (" with no corruption" if arms[1:] else "")
+        worlds = _worst_first(summary, metric, arm)
+        yield arm_slug(*arm), place, {world: Setting(world, *arm) for world in worlds}
 
 
-def _ranked(values: Sequence[float | None], lower_is_better: bool) -> list[Number]:
-    known = [value for value in values if value is not None]
-    best = min(known) if lower_is_better and len(set(known)) > 1 else None
-    return [Number(figure(value), value is not None and value == best) for value in values]
+def _typical(summary: RunSummary, metric: str, setting: Setting) -> list[Number]:
+    values = [summary.typical(metric, setting, learner) for learner in summary.learners]
+    return _best_in_bold(summary, metric, values, map(figure, values))
+
+
+def _means(summary: RunSummary, metric: str, setting: Setting) -> list[Number]:
+    values = [summary.mean(metric, setting, learner) for learner in summary.learners]
+    texts = (mean_and_error(summary, metric, setting, learner) for learner in summary.learners)
+    return _best_in_bold(summary, metric, values, texts)
+
+
+def _best_in_bold(
+    summary: RunSummary, metric: str, values: Sequence[float | None], texts: Iterable[str]
+) -> list[Number]:
+    known = {value for value in values if value is not None}
+    best = [min(known)] if summary.is_error(metric) and len(known) > 1 else []
+    return [Number(text, value in best) for value, text in zip(values, texts, strict=True)]

@@ -114,9 +114,8 @@ def _curve(summary: RunSummary, learner: str, answer: Answer) -> Chart:
     if low and high:
         series.append(Series("band", pen, x, (), "", low, high))
     series += unsupported(x, along_query(example, example.supported), "outside the support")
-    return Chart(
-        slug("unit", learner), learner, Axis(_query_name(example)), Axis("outcome"), series
-    )
+    across, upward = summary.axis_names()
+    return Chart(slug("unit", learner), learner, Axis(across), Axis(upward), series)
 
 
 def _at_query(summary: RunSummary, index: int) -> Chart:
@@ -147,4 +146,5 @@ def _intervals(
         centre = [answer.location[at]]
         low, high = ([end[at]] if end else centre for end in (answer.low, answer.high))
         series.append(Series("range", summary.pen(learner), centre, [row], "", low, high))
-    return Chart(name, title, Axis("outcome"), Axis("learner", learners), [*truths, *series])
+    axes = Axis(summary.axis_names()[1]), Axis("learner", learners)
+    return Chart(name, title, *axes, [*truths, *series])

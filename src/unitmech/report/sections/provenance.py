@@ -1,20 +1,29 @@
 """Every attempt, the published figures, what the result supports, and where it came from."""
 
 from collections.abc import Sequence
-from statistics import StatisticsError
+from dataclasses import replace
+from statistics import StatisticsError, median
 from typing import Any
 
+import yaml
+
+from unitmech.component import builtin
 from unitmech.evidence.celltable import AGGREGATES
 from unitmech.evidence.gates.results import GateResult
 from unitmech.evidence.ledger.ledger import ID_DIGITS, Run
+from unitmech.evidence.ledger.outcome import metric_changes
+from unitmech.evidence.ledger.records import Reproduction, to_json
 from unitmech.evidence.numbers import ABSENT, exact, figure, interval, joined
 from unitmech.evidence.protocol.paper import CellFigure, GateFigure, Provenance
+from unitmech.evidence.protocol.settings import changed_fields
+from unitmech.registry import BUILT_IN
 from unitmech.report.blocks import (
     Badge,
     Block,
     Bullets,
     Entry,
     Facts,
+    Link,
     Noted,
     Number,
     Pair,
@@ -24,7 +33,7 @@ from unitmech.report.blocks import (
     slug,
 )
 from unitmech.report.findings import claims_of
-from unitmech.report.labels import status_badge
+from unitmech.report.labels import label_of, named, status_badge
 from unitmech.report.summary import RECORDED_TIERS, PaperEvidence, RunSummary, attempt_of
 
 _CAVEATS = {
@@ -40,8 +49,8 @@ def attempts(evidence: PaperEvidence, experiment: str) -> Section:
     rows: list[list[Entry]] = []
     for run in (run for run in ledger.runs if run.record.experiment == experiment):
         results: list[list[Entry]] = [
-            [gate.claim, Number(_headline(gate)), status_badge(gate.verdict, gate.diagnostic)]
-            for gate in run.record.gates
+            [gate.claim, Number(_headline(gate)), _gate_badge(run, index)]
+            for index, gate in enumerate(run.record.gates)
         ]
         first, *others = results or [["", "", Badge("no gate", "neutral")]]
         rows.append([Noted(_kind(evidence, run), run.id[-ID_DIGITS:]), *first])
@@ -58,6 +67,39 @@ def attempts(evidence: PaperEvidence, experiment: str) -> Section:
         changes = [f"Changed: {change}" for change in amendment.differences]
         blocks.append(Bullets(title, [f"Reason: {amendment.reason}", *changes]))
     return Section("attempts", "Every attempt", blocks)
+
+
+def disputes(evidence: PaperEvidence, run: Run) -> Section:
+    blocks: list[Block] = []
+    for later, found in _disagreeing(evidence, run):
+        rows: list[list[Entry]] = [
+            [
+                gate.claim,
+                *(Number(figure(x)) for x in (gate.recorded, gate.reproduced, gate.allowed)),
+                gate.outcome,
+            ]
+            for gate in found.gates
+        ]
+        header = ["Claim", "Run of record", "Later run", "Tolerance", "Outcome"]
+        opening = (
+            f"The run {later.id} repeated the frozen protocol. Two runs disagree when a gate's "
+            "figure moves by more than the lock's tolerance, even if its verdict is the same."
+        )
+        blocks += [Text(opening), Table("", header, rows), _what_differed(run, later, found)]
+        blocks += _moved_cells(evidence.summary(run), later)
+    return Section("dispute", "Why it is disputed", blocks)
+
+
+def dispute(evidence: PaperEvidence, run: Run, claim: str) -> str:
+    """In one sentence. Empty if no reproduction disagrees on that claim."""
+    for _, found in _disagreeing(evidence, run):
+        for gate in (g for g in found.gates if (g.claim, g.outcome) == (claim, "disagrees")):
+            return (
+                f"A later run on {'the same' if found.same_code else 'other'} code gave "
+                f"{figure(gate.reproduced)} where the record has {figure(gate.recorded)}, and the "
+                f"tolerance is {figure(gate.allowed)}."
+            )
+    return ""
 
 
 def scope(evidence: PaperEvidence, run: Run) -> Section:
@@ -84,19 +126,91 @@ def scope(evidence: PaperEvidence, run: Run) -> Section:
     return Section("scope", "What this supports, and what it does not", blocks)
 
 
-def origin(run: Run) -> Facts:
+def origin(run: Run) -> Section:
     record, lock = run.record, run.record.lock
-    items = [("Record", f"ledgers/{record.paper}/runs/{run.id}")]
+    items: list[tuple[str, Entry]] = [
+        ("Cells", Noted(Link("cells.csv", "cells.csv"), "One row a cell, with every measure.")),
+        ("Protocol", Noted(Link("protocol.yaml", "protocol.yaml"), "As it ran, with defaults.")),
+    ]
     if lock:
         commit = f", at commit {lock.commit[:12]}" if lock.commit else ""
         posted = f"Posted at {lock.reference}" if lock.reference else "Not preregistered."
-        items.append(("Lock", f"{lock.digest[:12]}, frozen on {lock.time[:10]}{commit}. {posted}"))
+        frozen = f"Digest {lock.digest[:12]}, frozen on {lock.time[:10]}{commit}. {posted}"
+        items.append(("Lock", Noted(Link("lock.json", "lock.json"), frozen)))
+    kept = f"These are copies. The run is in ledgers/{record.paper}/runs/{run.id}."
+    items.append(("Record", Noted(Link("record.json", "record.json"), kept)))
     if names := list(dict.fromkeys(s.name for own in record.sources.values() for s in own)):
         seen = " It had been scored before, so this is no fresh test." * record.previously_seen
         items.append(("Data", f"{joined(names)}.{seen}"))
     items.append(("Machine", ", ".join(f"{k} {v}" for k, v in record.environment.items())))
+    command = f"unitmech run --config run={record.design.name}/{record.tier}"
+    items.append(("To run it again", Noted(command, _needs(run))))
     items.append(("To check it", f"unitmech audit {record.design.name} --retrain 3"))
-    return Facts("", items)
+    return Section("origin", "Where the numbers come from", [Facts("", items)])
+
+
+def attachments(run: Run) -> dict[str, bytes]:
+    """The files that `origin` links to. As copies, they go wherever the report goes."""
+    design = run.record.design.model_dump(mode="json")
+    texts = {"protocol.yaml": yaml.safe_dump(design, sort_keys=False, allow_unicode=True)}
+    if run.record.lock:
+        texts["lock.json"] = to_json(run.record.lock.stored())
+    copies = {name: (run.folder / name).read_bytes() for name in ("cells.csv", "record.json")}
+    return copies | {name: text.encode() for name, text in texts.items()}
+
+
+def _needs(run: Run) -> str:
+    design, needs = run.record.design, ["the project's folder"]
+    learners = {use.use for use in design.learners.values()} & set(BUILT_IN["learner"])
+    extras = {extra for use in learners for extra in builtin("learner", use).needs.values()}
+    needs += [f"the extra {named(extra)}" for extra in sorted(extras)]
+    needs += sorted({use.use for use in design.uses() if use.is_plugin})
+    if any(run.record.sources.values()):
+        needs.append("the data above (unitmech data fetches what is public)")
+    lock = run.record.lock
+    same = f" The verdict is that of commit {lock.commit[:12]}." if lock and lock.commit else ""
+    return f"It trains {design.size():,} cells, and needs {joined(needs)}.{same}"
+
+
+def _disagreeing(evidence: PaperEvidence, run: Run) -> list[tuple[Run, Reproduction]]:
+    repeats = ((later, later.record.reproduction) for later in evidence.ledger.runs)
+    return [(later, r) for later, r in repeats if r and r.of == run.id and not r.agrees]
+
+
+def _what_differed(run: Run, later: Run, found: Reproduction) -> Facts:
+    old, new = run.record, later.record
+    code = f"It changed: its digest was {old.code[:12]}, and then {new.code[:12]}."
+    if old.lock and old.lock.commit:
+        code += f" To see the changes since the lock: git diff {old.lock.commit[:12]} -- '*.py'"
+    machine = "; ".join(changed_fields(old.environment, new.environment))
+    same = "The same."
+    items = [("Code", same if found.same_code else code), ("Machine", machine or same)]
+    return Facts("What differed", items)
+
+
+def _moved_cells(summary: RunSummary, later: Run) -> list[Table]:
+    metric, now = summary.metric or "", {result.cell: result for result in later.cells()}
+    changes: dict[str, list[float]] = {learner: [] for learner in summary.learners}
+    for old in (old for old in summary.found.cells if metric in old.metrics and old.cell in now):
+        changes[old.cell.model].append(metric_changes(old, now[old.cell])[metric])
+    rows: list[list[Entry]] = [
+        [
+            learner,
+            Number(f"{sum(change > 0 for change in own)} of {len(own)}"),
+            *(Number(f"{figure(100 * statistic(own), 2)}%") for statistic in (median, max)),
+        ]
+        for learner, own in changes.items()
+        if own
+    ]
+    header = ["Learner", "Cells that changed", "Median change", "Largest"]
+    return [Table(f"The cells, by their {label_of(metric).text}", header, rows)] if rows else []
+
+
+def _gate_badge(run: Run, index: int) -> Badge:
+    gate, repeat = run.record.gates[index], run.record.reproduction
+    badge = status_badge(gate.verdict, gate.diagnostic)
+    disagrees = repeat and [g.outcome for g in repeat.gates[index : index + 1]] == ["disagrees"]
+    return replace(badge, notes=["beyond the tolerance"]) if disagrees else badge
 
 
 def _kind(evidence: PaperEvidence, run: Run) -> str:
@@ -140,7 +254,7 @@ def _table(
         rows.append([entry.label, _theirs(entry), _ours(evidence, entry, run), whose, source])
     caveat = evidence.caveat(run) if run else ""
     ours = f"Ours ({caveat})" if caveat else "Ours"
-    header = ["Figure", "Published", ours, "Ours is the", "Source"]
+    header = ["Figure", "Published by others", ours, "Ours is the", "Source"]
     caption = [f"{tier.capitalize()} tier."] if tier else []
     caption += [] if sources[1:] else [f"Source: {sources[0]}"]
     name = slug("published", tier) if tier else "published"
