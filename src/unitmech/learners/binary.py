@@ -21,9 +21,10 @@ class EffectLearner(StackedLearner, ABC):
     """Training and validation rows are pooled, since every row is held out once."""
 
     columns: ClassVar[tuple[str, ...]] = ("unsupported",)
+    renamed_settings = {"readers": "regressions"}
 
-    readers: tuple[Kind, ...] = ("terms", "index", "network")
-    """The outcome regressions that are stacked: stepwise, single-index and a network."""
+    regressions: tuple[Kind, ...] = ("terms", "index", "network")
+    """Those of the outcome that are stacked: stepwise, single-index and a network."""
     folds: int = Field(5, ge=2, le=10)
     propensity: Literal["auto", "estimated", "constant"] = "auto"
     """`auto` takes the rows' known `propensity` if they have one, and estimates it otherwise."""
@@ -32,12 +33,12 @@ class EffectLearner(StackedLearner, ABC):
     budget: Budget = Budget(epochs=60, learning_rate=0.03, weight_decay=0, schedule="cosine")
     """The network's. Its penalties take the place of weight decay."""
 
-    @field_validator("readers")
+    @field_validator("regressions")
     @classmethod
-    def _cannot_all_diverge(cls, readers: tuple[Kind, ...]) -> tuple[Kind, ...]:
-        if not set(readers) - {"network"}:
+    def _cannot_all_diverge(cls, regressions: tuple[Kind, ...]) -> tuple[Kind, ...]:
+        if not set(regressions) - {"network"}:
             raise ValueError("name `terms` or `index`, with or without `network`.")
-        return readers
+        return regressions
 
     @abstractmethod
     def predictor(self, model: "EffectModel", task: Task) -> Predictor: ...
@@ -48,7 +49,9 @@ class EffectLearner(StackedLearner, ABC):
         """`names` are those of the evidence's columns, for messages."""
         from unitmech.methods.binary.fit import Settings, fit_effects
 
-        settings = Settings(self.readers, self.folds, self.propensity, self.estimand, self.budget)
+        settings = Settings(
+            self.regressions, self.folds, self.propensity, self.estimand, self.budget
+        )
         for task, model in zip(tasks, fit_effects(tasks, settings, device, names), strict=True):
             yield model if isinstance(model, CellError) else self.predictor(model, task)
 

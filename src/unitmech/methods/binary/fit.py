@@ -37,9 +37,9 @@ _CLOSED_FORM = {"terms": fit_stepwise, "index": fit_single_index}
 
 
 class Settings(NamedTuple):
-    """`kinds` names the outcome regressions, and `budget` is the network's."""
+    """`regressions` names those of the outcome, and `budget` is the network's."""
 
-    kinds: Sequence[str]
+    regressions: Sequence[str]
     folds: int
     propensity: str
     estimand: str
@@ -97,9 +97,9 @@ def _fit(settings: Settings, device: str, tasks: list[_Prepared]) -> list[Effect
 
 
 def _regress(tasks: list[_Prepared], settings: Settings, device: str) -> list[OutcomeEnsemble]:
-    studies, wanted = [task.study for task in tasks], "network" in settings.kinds
+    studies, wanted = [task.study for task in tasks], "network" in settings.regressions
     networks = fit_networks(studies, settings.budget, device) if wanted else [[]] * len(tasks)
-    kinds, ensembles = [kind for kind in settings.kinds if kind in _CLOSED_FORM], []
+    kinds, ensembles = [kind for kind in settings.regressions if kind in _CLOSED_FORM], []
     for task, network in zip(tasks, networks, strict=True):
         models = {kind: _CLOSED_FORM[kind](task.study) for kind in kinds}
         models |= {"network": network} if network else {}
