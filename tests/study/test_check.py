@@ -9,7 +9,7 @@ from unitmech.cli.main import app
 from unitmech.errors import InputError
 
 PAGE = (ROOT / "docs/plugins.md").read_text()
-NETWORK, LEARNER, WORLD, CORRUPTION, METRIC = re.findall(
+NETWORK, OWN_LOSS, LEARNER, WORLD, CORRUPTION, METRIC = re.findall(
     r"^```python\n(.*?)^```", PAGE, re.M | re.S
 )
 
@@ -85,3 +85,9 @@ class Line"""
 
 def test_a_missing_file_is_a_wrong_call(tmp_path):
     assert isinstance(check(tmp_path, "", "absent.py").exception, InputError)
+
+
+def test_the_manuals_own_loss_passes(tmp_path):
+    entry = {"use": "mine.py", "module": "UpperDecile", "loss": "own"}
+    make_project(tmp_path, learners={"net": entry})
+    assert check(tmp_path, NETWORK + OWN_LOSS).exit_code == 0
