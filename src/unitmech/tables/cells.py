@@ -21,7 +21,7 @@ _FEW_VALUES = 8
 def interpret(grid: Grid, options: Reading, notes: list[str]) -> pd.DataFrame:
     """A cell that a workbook stores as a number shows no decimal mark, and is read under either."""
     frame, stored, separator = grid.cells, grid.numeric, grid.separator
-    codes, kept = _declared(options, list(frame)), find_columns(frame, options.keep)
+    codes, kept = _declared(options.missing or (), list(frame)), find_columns(frame, options.keep)
     columns, marks, unclear = dict(frame.items()), set(), {}
     for name in [name for name in frame if frame[name].dtype == "string"]:
         cells = frame[name].dropna()
@@ -41,19 +41,19 @@ def interpret(grid: Grid, options: Reading, notes: list[str]) -> pd.DataFrame:
         notes.append("Read commas in numbers as decimal marks.")
     for name in [name for name, column in columns.items() if column.dtype.kind == "f"]:
         declared = pd.to_numeric([code.replace(",", ".") for code in codes[name]], errors="coerce")
-        columns[name] = columns[name].mask(np.isinf(columns[name]) | columns[name].isin(declared))
+        if (gaps := np.isin(columns[name], [np.inf, -np.inf, *declared])).any():
+            columns[name] = columns[name].mask(gaps)
         if name not in kept and options.missing != () and len(columns[name]):
             _check_sentinel(columns[name], name, notes)
     return pd.DataFrame(columns, frame.index, copy=False)
 
 
-def _declared(options: Reading, names: list[str]) -> dict[str, list[str]]:
+def _declared(entries: tuple[str, ...], names: list[str]) -> dict[str, list[str]]:
     """Each column's codes for a missing cell."""
     codes: dict[str, list[str]] = {name: [] for name in names}
-    for entry in options.missing or ():
-        column, _, code = entry.partition("=")
+    for column, equals, code in (entry.partition("=") for entry in entries):
         for name in [find_column(names, column)] if column and code else names:
-            codes[name].append(code if column and code else entry)
+            codes[name].append(code if column and code else column + equals + code)
     return codes
 
 
@@ -62,26 +62,29 @@ def _column(
 ) -> tuple[pd.Series, bool]:
     """Its values, without the gaps, and whether they were written as numbers."""
     # A float would lose the last digits of a long identifier.
-    if len(cells) and numbers.sample_of(cells).str.fullmatch("[0-9]{17,}").all():
+    if len(cells) and cells[:1000].str.fullmatch("[0-9]{17,}").all():
         return _text(cells, notes), False
     if (bare := numbers.bare_numbers(cells, mark)) is not None:
-        return pd.Series(bare, cells.index), True
+        return pd.Series(bare, cells.index, copy=True), True
     cells = cells.str.strip()
-    cells = cells[~cells.isin(numbers.in_any_case(["", *codes]))]
-    gaps = cells.isin(numbers.MISSING)
-    if gaps.all():
-        return _text(cells, notes) if cells.nunique() > 1 else cells[:0].astype(float), False
-    numeric = (values := _numbers(cells[~gaps], mark, notes)) is not None
-    if values is None and (values := _times_or_truths(cells[~gaps], options, notes)) is None:
-        return _text(cells, notes), False
-    if gaps.any():
-        notes.append(f"Took {quoted(sorted(cells[gaps].unique()))} in {cells.name!r} as missing.")
-    return values, numeric
+    gaps = cells.isin(numbers.MISSING | (blank := numbers.in_any_case(["", *codes])))
+    values = cells[~gaps] if gaps.any() else cells
+    spelled = cells[gaps][~cells[gaps].isin(blank)]
+    if values.empty and spelled.nunique() <= 1:
+        return values.astype(float), False
+    numeric = (read := _numbers(values, mark, notes)) is not None
+    if not numeric and len(values):
+        read = _times_or_truths(values, options, notes)
+    if read is None:
+        return _text(pd.concat([values, spelled]).sort_index(), notes), False
+    if len(spelled):
+        notes.append(f"Took {quoted(sorted(spelled.unique()))} in {cells.name!r} as missing.")
+    return read, numeric
 
 
 def _numbers(cells: pd.Series, mark: str, notes: list[str]) -> pd.Series | None:
     """If it is meant to hold numbers: mostly those, or many different ones beside a few words."""
-    if np.isnan(numbers.parse_numbers(numbers.sample_of(cells), mark)[0]).all():
+    if np.isnan(numbers.parse_numbers(cells[:: 1 + len(cells) // 1000], mark)[0]).all():
         return None
     values, unit = numbers.parse_numbers(cells, mark)
     if len(words := cells[np.isnan(values)]):
@@ -98,7 +101,7 @@ def _numbers(cells: pd.Series, mark: str, notes: list[str]) -> pd.Series | None:
     if unit:
         how = "as fractions" if unit == "%" else f"without {unit!r}"
         notes.append(f"Read the numbers of {cells.name!r} {how}.")
-    return pd.Series(values, cells.index)
+    return pd.Series(values, cells.index, copy=True)
 
 
 def _settle(cells: pd.Series, total: int, marks: set[str], separator: str, notes: list[str]) -> str:
@@ -118,7 +121,8 @@ def _settle(cells: pd.Series, total: int, marks: set[str], separator: str, notes
 
 def _times_or_truths(cells: pd.Series, options: Reading, notes: list[str]) -> pd.Series | None:
     """Each spelling is read once, and keeps its first line for messages."""
-    index, distinct = pd.factorize(cells)[0], cells.drop_duplicates()
+    index = pd.factorize(cells)[0]
+    distinct = cells[np.diff(np.maximum.accumulate(index), prepend=-1) > 0]
     if distinct.str.fullmatch("(?i)(true|false)").all():
         read = (distinct.str.lower() == "true").astype(float)
     elif (dated := dates.look_like_dates(distinct)).to_numpy(bool)[index].mean() >= _MOSTLY:

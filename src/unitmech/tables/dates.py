@@ -76,11 +76,8 @@ def _order(cells: pd.Series) -> str:
     """Of dates that end in the year. Those with dots start with the day unless some date cannot."""
     fields = pc.extract_regex(pa.array(cells), _FIELDS)
     first, second = (pc.struct_field(fields, n).cast(pa.int8()).to_numpy() for n in (0, 1))
-    day_first, month_first, unclear = (
-        (first > 12).sum(),
-        (second > 12).sum(),
-        cells[first != second],
-    )
+    day_first, month_first = (first > 12).sum(), (second > 12).sum()
+    unclear = cells[first != second]
     if not day_first and not month_first and len(unclear) and "." not in unclear.iloc[0][:3]:
         raise InputError(
             f"column {cells.name!r}: {unclear.iloc[0]!r} could be day-first or month-first. "

@@ -9,11 +9,16 @@ from dataclasses import dataclass, field
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 from statistics import median_low
+from typing import Any
 
+import chardet
+import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
+from python_calamine import CalamineError, CalamineWorkbook
 
 from unitmech.errors import InputError, suggest
 from unitmech.tables.columns import quoted
@@ -39,38 +44,37 @@ class Grid:
 
 
 def read_text(raw: bytes, encoding: str | None) -> Grid:
-    import chardet
-
-    encoding = encoding or chardet.detect(
-        raw,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(raw),
-        exclude_encodings=["cp1257"],  # In a table, Western accents would pass for Baltic ones.
-    ).get("encoding")
+    # In a table, Western accents would often pass for Baltic ones.
+    known: dict[str, Any] = {
+        "encoding_era": chardet.EncodingEra.MODERN_WEB,
+        "exclude_encodings": ["cp1257"],
+    }
+    encoding = encoding or chardet.detect(raw, max_bytes=len(raw), **known)["encoding"]
     if encoding is None:
         raise InputError("it is not text, a workbook, Parquet or Stata. Save it as UTF-8 CSV.")
     try:
-        text = TextIOWrapper(BytesIO(raw), encoding).read()
+        data = raw if encoding == "ascii" and raw.isascii() else raw.decode(encoding).encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{error}. Name its encoding, as in --encoding cp1252.") from None
     # Fixed-width exports pad their text with NUL.
-    data = text.removeprefix("\ufeff").replace("\0", "").encode()
-    del text
+    data = data.removeprefix("\ufeff".encode()).replace(b"\0", b"")
     dialect = _sniff(data)
     description = f"{_SEPARATORS[dialect.delimiter]}-separated text"
     if not re.match("(?i)ascii|utf.?8", encoding):
         description += f" in {encoding} (--encoding names another)"
-    cells, widths = _split(_unpadded(data, dialect.delimiter), dialect)
+    try:
+        cells, widths = _split(_unpadded(data, dialect.delimiter), dialect)
+    except pa.ArrowInvalid:
+        raise InputError("a row runs on for megabytes. Look for an unpaired quote.") from None
     return Grid(cells, widths, description, dialect.delimiter)
 
 
 def _sniff(data: bytes) -> csv.Dialect:
-    from clevercsv import Detector
-
-    sample = [line[:100_000] for line in islice(filter(str.strip, _lines(data)), 100)]
+    lines = filter(str.strip, TextIOWrapper(BytesIO(data), "utf-8"))
+    sample = [line[:100_000] for line in islice(lines, 100)]
     if not sample:
         raise InputError("it is empty.")
-    found = Detector().detect("".join(sample)[:100_000], delimiters=list(_SEPARATORS))
+    found = clevercsv.Detector().detect("".join(sample)[:100_000], delimiters=list(_SEPARATORS))
     dialect = csv.excel()
     dialect.delimiter = found.delimiter if found and found.delimiter else ","
     dialect.quotechar = "'" if found and found.quotechar == "'" else '"'
@@ -89,7 +93,7 @@ def _unpadded(data: bytes, separator: str) -> bytes:
     if b'"' not in data:
         return data
     mark = re.escape(separator).encode()
-    data = re.sub(b'" +(?=%b|\n|$)' % mark, b'"', data)
+    data = re.sub(b'" +(?=%b|[\r\n]|$)' % mark, b'"', data)
     return re.sub(b'%b +"' % mark, separator.encode() + b'"', data) if b' "' in data else data
 
 
@@ -97,9 +101,9 @@ def _split(data: bytes, dialect: csv.Dialect) -> tuple[pd.DataFrame, pd.Series]:
     """Arrow parses the lines of the usual width, and hands back the others."""
     sample = list(islice((len(cells) for _, cells in _records(data, dialect) if cells), 100))
     width, most = median_low(sample), max(sample)
-    count = data.count(b"\n") + (not data.endswith(b"\n"))
+    count = (data.count(b"\n") or data.count(b"\r")) + (data[-1] not in b"\r\n")
     check_size(count - 1, width)
-    names, ragged = [*map(str, range(width))], {}
+    types, ragged = {str(place): pa.large_string() for place in range(width)}, {}
 
     def set_aside(row: pa.csv.InvalidRow) -> str:
         ragged[row.number - 1] = row.text
@@ -107,7 +111,7 @@ def _split(data: bytes, dialect: csv.Dialect) -> tuple[pd.DataFrame, pd.Series]:
 
     table = pa.csv.read_csv(
         pa.BufferReader(data),
-        pa.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+        pa.csv.ReadOptions(use_threads=False, block_size=2**23, column_names=list(types)),
         pa.csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quotechar,
@@ -116,19 +120,14 @@ def _split(data: bytes, dialect: csv.Dialect) -> tuple[pd.DataFrame, pd.Series]:
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        pa.csv.ConvertOptions(
-            check_utf8=False,
-            column_types=dict.fromkeys(names, pa.large_string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
+        pa.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
     )
-    lines = np.arange(1, count + 1)
+    lines = pd.RangeIndex(1, count + 1)
     if len(table) + len(ragged) != count:
         # Some cell spans lines, or a stray quote has swallowed them.
-        lines = np.array([line for line, _ in _records(data, dialect)])
+        lines = pd.Index([line for line, _ in _records(data, dialect)])
     cells = table.to_pandas(types_mapper=lambda _: _TEXT).set_axis(range(width), axis=1)
-    cells.index = np.delete(lines, list(ragged))
+    cells.index = lines.delete(list(ragged))
     widths = pd.Series(width, lines)
     if ragged:
         rows = [next(csv.reader([text[:100_000]], dialect)) for text in ragged.values()]
@@ -141,7 +140,7 @@ def _split(data: bytes, dialect: csv.Dialect) -> tuple[pd.DataFrame, pd.Series]:
 
 def _records(data: bytes, dialect: csv.Dialect) -> Iterator[tuple[int, list[str]]]:
     """Each record, with the line on which it starts."""
-    reader, start = csv.reader(_lines(data), dialect, strict=True), 1
+    reader, start = csv.reader(TextIOWrapper(BytesIO(data), "utf-8"), dialect, strict=True), 1
     try:
         for cells in reader:
             yield start, cells
@@ -150,17 +149,11 @@ def _records(data: bytes, dialect: csv.Dialect) -> Iterator[tuple[int, list[str]
         raise InputError(f"line {start} has an unpaired quote ({error}). Correct it.") from None
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return TextIOWrapper(BytesIO(data), "utf-8")
-
-
 def _as_text(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.mask(cells == "").astype(_TEXT)
 
 
 def read_sheet(raw: bytes, wanted: str | None) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(raw))
         if wanted is not None and wanted not in book.sheet_names:
@@ -200,11 +193,9 @@ def _spell(cell: object) -> str:
 
 def read_typed(raw: bytes, kind: str, notes: list[str]) -> tuple[pd.DataFrame, list[str]]:
     """A Parquet or Stata file's columns, and their names. Stata's labelled values stay numbers."""
-    from pyarrow.parquet import read_metadata
-
     try:
         if kind == "Parquet":
-            metadata = read_metadata(pa.BufferReader(raw))
+            metadata = pa.parquet.read_metadata(pa.BufferReader(raw))
             check_size(metadata.num_rows, metadata.num_columns)
             frame = pd.read_parquet(pa.BufferReader(raw))
         else:

@@ -109,7 +109,7 @@ def find_table(grid: Grid, notes: list[str]) -> tuple[pd.DataFrame, list[str]]:
 
 def _blank_rows(cells: pd.DataFrame) -> pd.Index:
     for place in cells:
-        if not (blank := cells[place].str.strip().fillna("") == "").all():
+        if not (blank := cells[place].str.isspace().fillna(True)).all():
             cells = cells[blank]
     return cells.index
 
@@ -200,7 +200,7 @@ def _is_footer(line: _Line, width: int, typical: _TypicalRow) -> bool:
 
 def _rectangular(body: pd.DataFrame, width: int, grid: Grid, notes: list[str]) -> pd.DataFrame:
     """Some programs leave out a row's trailing empty cells. Any other ragged row is refused."""
-    widths = grid.widths.loc[body.index]
+    widths = grid.widths.reindex(body.index)
     long, short = body.index[widths > width], body.index[widths < width]
     faults = long.difference(_blank_rows(body.loc[long].iloc[:, width:]))
     if len(short):

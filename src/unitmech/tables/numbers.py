@@ -39,14 +39,11 @@ def looks_numeric(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def sample_of(cells: pd.Series) -> pd.Series:
-    return cells[:: 1 + len(cells) // 1000]
-
-
 def decimal_mark(cells: pd.Series) -> str | None:
     """The mark that reads more of the cells than the other does."""
-    for part in (sample_of(cells), cells):
-        digits = part[part.str.contains("[.,]")].str.replace("^[^0-9.,]+|[^0-9]+$", "", regex=True)
+    for part in (cells[:1000], cells):
+        marked = part.str.contains(".", regex=False) | part.str.contains(",", regex=False)
+        digits = part[marked].str.replace("^[^0-9.,]+|[^0-9]+$", "", regex=True)
         point, comma = (digits.str.fullmatch(_pattern(mark)).sum() for mark in ".,")
         if point != comma:
             return "." if point > comma else ","
@@ -55,14 +52,20 @@ def decimal_mark(cells: pd.Series) -> str | None:
 
 def bare_numbers(cells: pd.Series, mark: str) -> Array | None:
     """The quick reading, for cells that hold nothing but digits, a sign and the mark."""
-    if mark == "," and cells.str.contains(".", regex=False).any():
-        return None
-    pointed = cells if mark == "." else cells.str.replace(mark, ".", regex=False)
+    text = pa.chunked_array(pa.array(cells))
+    if mark == ",":
+        text = pa.chunked_array([*map(_with_marks_swapped, text.chunks)], text.type)
     try:
-        pa.array(sample_of(pointed)).cast(pa.float64())  # A long cast is slow to fail.
-        return np.array(pa.array(pointed).cast(pa.float64()))
+        text[:1000].cast(pa.float64())  # A long cast is slow to fail.
+        return text.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
+
+
+def _with_marks_swapped(text: pa.Array) -> pa.Array:
+    *layout, characters = text.buffers()
+    swapped = pa.py_buffer(bytes(characters or b"").translate(bytes.maketrans(b".,", b",.")))
+    return pa.Array.from_buffers(text.type, len(text), [*layout, swapped], offset=text.offset)
 
 
 def parse_numbers(cells: pd.Series, mark: str = ".") -> tuple[Array, str]:
