@@ -1,10 +1,10 @@
 """Each stage at a usual size, and at ten and a hundred times its rows or cells."""
 
+import sys
+
 from timing import Cost, command, header, row, scratch
 
 from unitmech.evidence.protocol.loading import resolve
-from unitmech.files import write_text
-from unitmech.pipeline.execution import STAGE_COMMAND
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.project import Project
 
@@ -29,10 +29,22 @@ def stages(units, seeds, root):
     }
     design, found = resolve(protocol, root, "bench", "scaling", "smoke", "the benchmark"), {}
     for job in plan_jobs(design, Project(root), root / "results"):
-        write_text(job.path, job.model_dump_json())
-        found.setdefault(job.stage, []).append(command([*STAGE_COMMAND, job.stage, job.path], root))
+        job.write()
+        found.setdefault(job.stage, []).append(command(command_of(job), root))
     found["All"] = [cost for costs in found.values() for cost in costs]
     return {stage: total(costs) for stage, costs in found.items()}
+
+
+def command_of(job):
+    """As its rule gives it."""
+    paths = {name: [path] for name, path in (job.inputs | job.outputs).items()}
+    if job.stage == "gate":
+        paths = {"scores": [*job.inputs.values()], "judged": paths["judged"]}
+    if job.stage == "train":
+        paths["canary"] = [job.canary]
+    words = [word for name, given in paths.items() for word in (f"--{name}", *given)]
+    stage = sys.executable, "-P", "-m", "unitmech.pipeline.stages", job.stage
+    return [*stage, *words, "--ticket", job.path]
 
 
 def total(costs):

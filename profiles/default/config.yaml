@@ -1,5 +1,6 @@
 cores: all
 scheduler: greedy
+logger: unitmech
 quiet: [rules, host, reason]
 # One failed experiment does not stop the others.
 keep-going: true

@@ -42,7 +42,7 @@ def blamed(who: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{who}: {error}") from error
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         others = ("-packages", "<frozen ", str(Path(__file__).with_name("imports.py")))
         own = [f for f in frames if not any(part in f.filename for part in others)] or frames

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from unitmech.errors import InputError
 from unitmech.schema import Schema, validate
@@ -19,7 +19,11 @@ class Config(Schema):
     data_dir: str | None = None
     cells_per_job: PositiveInt = 350
     device: Literal["cpu", "cuda"] = "cpu"
-    firewall: Literal["auto", "kernel", "process"] = "auto"
+    firewall: Literal["auto", "kernel", "namespace", "process"] = "auto"
+    readable: list[str] = []
+    """Folders of software, outside the project, that jobs may read inside the firewall."""
+    time_limit: PositiveFloat | None = None
+    """Seconds that a component may spend on one cell."""
     record_reproductions: bool = False
 
 

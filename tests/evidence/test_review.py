@@ -59,7 +59,7 @@ CELL = "main/shuffle/0.2/ours/101"
 def run_for_real(study, tier):
     with chdir(study.root):
         project = Project.open()
-        (run,) = plan_runs(project, [load_design(project, "p", "e", tier)], locked=False).runs
+        (run,) = plan_runs(project, [load_design(project, "p", "e", tier)], executing=False).runs
         run_jobs(run.jobs)
 
 

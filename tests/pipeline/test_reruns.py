@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from pipeline.projects import PROTOCOL, make_project
+from pipeline.projects import PROTOCOL, forget_code, make_project
 
 from unitmech import code
 from unitmech.evidence.protocol.loading import load_design
@@ -17,17 +17,11 @@ def package(tmp_path, monkeypatch):
     copy = shutil.copytree(code.PACKAGE, tmp_path / "unitmech")
     monkeypatch.setattr(code, "PACKAGE", copy)
     yield copy
-    forget()
-
-
-def forget():
-    """A process reads this package's files once."""
-    code._ours.cache_clear()
-    code._our_files.cache_clear()
+    forget_code()
 
 
 def keys(project):
-    forget()
+    forget_code()
     design = load_design(project, "study", "trial", "development")
     return {job.stage: job.key for job in plan_jobs(design, project, project.results)}
 
@@ -60,6 +54,28 @@ def test_an_edit_reruns_its_stage_and_what_follows(tmp_path, package, file, firs
         stream.write("# a comment\n")
     changed = [stage for stage, key in keys(project).items() if key != before[stage]]
     assert changed == (STAGES[STAGES.index(first) :] if first else [])
+
+
+@pytest.mark.parametrize("cells_per_job", [350, 1])
+def test_the_order_of_learners_is_in_no_key_before_the_gate(tmp_path, cells_per_job):
+    def planned(learners):
+        project, design = make_project(
+            tmp_path, {"cells_per_job": cells_per_job}, learners=learners
+        )
+        return [job.key for job in plan_jobs(design, project, project.results)[:-1]]
+
+    assert planned(PROTOCOL["learners"]) == planned(dict(reversed(PROTOCOL["learners"].items())))
+
+
+def test_an_edit_changes_the_key_of_only_the_learner_that_imports_it(tmp_path, package):
+    learners = {"network": {"use": "unit"}, "ridge": {"use": "sklearn.linear_model.Ridge"}}
+    project, design = make_project(tmp_path, learners=learners)
+    before = plan_jobs(design, project, project.results)[3].fits
+    with (package / "methods/networks/unit.py").open("a") as stream:
+        stream.write("# a comment\n")
+    forget_code()
+    after = plan_jobs(design, project, project.results)[3].fits
+    assert [name for name in learners if before[name] != after[name]] == ["network"]
 
 
 def test_moving_a_project_reruns_nothing(tmp_path):

@@ -93,7 +93,7 @@ def test_the_size_of_a_job_does_not_grow_with_the_protocol(tmp_path):
     def planned(cells):
         tiers = {"development": {"seeds": {"first": 0, "count": cells // 4}}}
         project, design = make_project(tmp_path / str(cells), tiers=tiers)
-        (run,) = plan_runs(project, [design], locked=True).runs
+        (run,) = plan_runs(project, [design], executing=True).runs
         scoring = [job for job in run.jobs if job.stage == "evaluate"]
         sizes = [len(job.draws) * len(job.arms) * len(job.learners) for job in scoring]
         assert sum(sizes) == cells

@@ -115,6 +115,11 @@ def _code(project: Project, ledgers: list[Ledger], locks: dict[Path, Lock]) -> d
         paths += (root / folder).rglob("*")
     if (root / "src" / "unitmech").is_dir():
         paths += [root / "pyproject.toml", root / "constraints.txt"]
+        paths += root.glob("src/snakemake_*/*.py")
+        # A search does not follow these links.
+        for link in ("src/unitmech/workflow", "src/unitmech/workflow/profiles"):
+            paths += (root / link).rglob("*")
+        paths += (root / "workflow/profiles").rglob("*")
     return _read(project, paths)
 
 

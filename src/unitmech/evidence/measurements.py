@@ -7,7 +7,8 @@ from pydantic import ConfigDict, JsonValue
 from unitmech.evidence.protocol.design import Cell, Design
 from unitmech.schema import Schema
 
-Firewall = Literal["kernel", "process"]
+Firewall = Literal["kernel", "namespace", "process"]
+"""Strongest first."""
 
 
 class CellResult(Schema):

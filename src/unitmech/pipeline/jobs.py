@@ -1,26 +1,32 @@
 """Splits a design into a few large jobs.
 
-Snakemake cannot see edits to imported code, so each job's key, a digest of its code, settings and
-upstream keys, goes into the path of its output. Paths and resources stay out of keys.
+Snakemake cannot see edits to imported code, so each job's key goes into the path of its output.
+A key is the key upstream, then a digest of the job's own code and settings. Paths, resources and
+the order of learners stay out of keys.
 """
 
-from collections.abc import Iterator, Sequence
+import os
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from functools import cache
+from itertools import groupby, product
 from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import library_versions, stage_code
-from unitmech.component import Use
+from unitmech.code import PACKAGE, Code, library_versions, stage_code
+from unitmech.component import Source, Use
+from unitmech.errors import blamed
 from unitmech.evidence.protocol.design import Design
-from unitmech.files import digest
+from unitmech.files import digest, file_digest
 from unitmech.pipeline.stages import tickets
 from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Config, Project
-from unitmech.worlds.base import Folders
+from unitmech.tables.catalogue import catalogue
+from unitmech.worlds.base import Folders, World
 
 # A run with more cells than this is split in two at least, so that it can use a second core.
 FEW_CELLS = 16
@@ -42,10 +48,29 @@ def divide(design: Design, config: Config) -> tuple[list[list[tuple[str, int]]],
     wanted = max(ceil(cells / config.cells_per_job), 1 + (cells > FEW_CELLS))
     if config.device == "cuda":
         # A step on a GPU costs much the same at any width, so a learner's cells stay together.
-        teams = _split(list(design.learners), wanted)
+        teams = _teams(design, wanted)
         return _split(draws, ceil(wanted / len(teams))), teams
     blocks = _split(draws, wanted)
-    return blocks, _split(list(design.learners), ceil(wanted / len(blocks)))
+    return blocks, _teams(design, ceil(wanted / len(blocks)))
+
+
+def _teams(design: Design, parts: int) -> list[list[str]]:
+    """A job has one conda environment, so learners with different ones are kept apart."""
+
+    def environment(name: str) -> str:
+        return _conda(design.learners[name]) or ""
+
+    names = sorted(sorted(design.learners), key=environment)
+    return [[*same] for team in _split(names, parts) for _, same in groupby(team, environment)]
+
+
+def _conda(use: Use) -> str | None:
+    file = use.settings.get("conda") if use.use == "command" else None
+    return str(file) if file else None
+
+
+def key_of(*parts: object) -> str:
+    return digest(to_jsonable_python(parts))[:16]
 
 
 def _split(items: list[Item], parts: int) -> list[list[Item]]:
@@ -59,96 +84,173 @@ def _bare(use: Use) -> Use:
 
 
 @dataclass(frozen=True)
+class _Data:
+    """The real data of one world."""
+
+    sources: list[Source]
+    own: dict[Path, str]
+    """Files of the user's, with their digests."""
+    catalogued: dict[Path, str]
+    """Those that are here. Their sources' pinned hashes stand for them in keys."""
+
+
 class _Planner:
-    design: Design
-    project: Project
-    results: Path
+    def __init__(self, design: Design, project: Project, results: Path) -> None:
+        self.design, self.project, self.results = design, project, results
+        self.folders = Folders(project.root, project.data)
+        self.worlds: dict[str, World] = {}
+        self.data: dict[str, _Data] = {}
+        for name, use in design.worlds.items():
+            self.worlds[name] = use.build("world", project.root)
+            with blamed(f"world {name!r}"):
+                self.data[name] = _data_of(self.worlds[name], use, self.folders)
+        self._codes: dict[tuple[str, ...], Code] = {}
 
     def block(self, draws: list[tuple[str, int]], teams: list[list[str]]) -> Iterator[Ticket]:
-        worlds = {name: _bare(self.design.worlds[name]) for name, _ in draws}
-        generate = self._generate(worlds, draws)
-        seal = Ticket(**self._fields("seal", [], generate.outputs))
+        generate, seal = self._generate(draws)
         corrupt = self._corrupt(seal, draws)
         yield from (generate, seal, corrupt)
         for team in teams:
             train = self._train(seal, corrupt, team)
             inputs = seal.outputs | {"changes": corrupt.outputs["changes"]} | train.outputs
-            yield from (train, self._evaluate(inputs, worlds, draws, team))
+            yield from (train, self._evaluate(train, inputs, draws))
 
     def gate(self, evaluations: list[Ticket]) -> Ticket:
         inputs = {f"scores{i}": job.outputs["scores"] for i, job in enumerate(evaluations)}
-        design = self.design.model_dump(mode="json")
-        return tickets.GateTicket(**self._fields("gate", [], inputs, design=design))
+        code, design = self._code("gate", []), self.design.model_dump(mode="json")
+        # The order of a design's entries is the order of its cells.
+        key = key_of(code.digest, [job.key for job in evaluations], self.design.model_dump_json())
+        return tickets.GateTicket(**self._common("gate", key, code.files, inputs), design=design)
 
-    def _generate(self, worlds: dict[str, Use], draws: list[tuple[str, int]]) -> Ticket:
-        folders = Folders(self.project.root, self.project.data)
-        built = [use.build("world", folders.root) for use in worlds.values()]
-        hashes = [source.sha256 for world in built for source in world.sources(folders)]
-        salt = hashes, library_versions()
-        fields = self._fields("generate", [*worlds.values()], {}, salt, worlds=worlds, draws=draws)
-        return tickets.GenerateTicket(**fields, data=folders.data)
+    def _generate(self, draws: list[tuple[str, int]]) -> tuple[Ticket, Ticket]:
+        """The job that draws a block, and the one that seals it."""
+        worlds = {name: _bare(self.design.worlds[name]) for name, _ in draws}
+        code, sealing = self._code("generate", worlds.values()), self._code("seal", [])
+        files, hashes = dict(code.files), []
+        for data in (self.data[name] for name in worlds):
+            files |= data.own | data.catalogued
+            hashes.append(([source.sha256 for source in data.sources], sorted(data.own.values())))
+        key = key_of(code.digest, sealing.digest, library_versions(), hashes, worlds, draws)
+        generate = tickets.GenerateTicket(
+            **self._common("generate", key, files, {}),
+            data=self.folders.data,
+            worlds=worlds,
+            draws=draws,
+        )
+        return generate, Ticket(**self._common("seal", key, sealing.files, generate.outputs))
 
     def _corrupt(self, seal: Ticket, draws: list[tuple[str, int]]) -> Ticket:
         arms = [
             tickets.Arm(name=name, level=level, corruption=_bare(self.design.corruptions[name]))
             for name, level in self.design.arms()
         ]
-        uses, inputs = [arm.corruption for arm in arms], {"public": seal.outputs["public"]}
+        code = self._code("corrupt", [arm.corruption for arm in arms])
+        key, inputs = f"{seal.key}-{key_of(code.digest, arms)}", {"public": seal.outputs["public"]}
         return tickets.CorruptTicket(
-            **self._fields("corrupt", uses, inputs, draws=draws, arms=arms)
+            **self._common("corrupt", key, code.files, inputs), draws=draws, arms=arms
         )
 
-    def _train(self, seal: Ticket, corrupt: Ticket, team: list[str]) -> Ticket:
-        def entrants(names: Sequence[str]) -> dict[str, tickets.Entrant]:
-            uses = {name: self.design.learners[name] for name in names}
-            return {
-                n: tickets.Entrant(learner=_bare(use), tune=use.tune) for n, use in uses.items()
-            }
-
-        config = self.project.config
-        fields = self._fields(
-            "train",
-            [self.design.learners[name] for name in team],
-            {"rows": corrupt.outputs["rows"]},
-            salt=team,
-            learners=entrants(team),
-            matched=[entrants(pair) for pair in self.design.matched_size if set(pair) & set(team)],
+    def _train(self, seal: Ticket, corrupt: Ticket, team: list[str]) -> tickets.TrainTicket:
+        config, uses = self.project.config, self.design.learners
+        pairs = sorted(pair for pair in self.design.matched_size if set(pair) & set(team))
+        entrants, fits, files = {}, {}, dict[Path, str]()
+        for name in sorted({*team, *(name for pair in pairs for name in pair)}):
+            entrants[name] = tickets.Entrant(learner=_bare(uses[name]), tune=uses[name].tune)
+            code = self._code("train", [uses[name]])
+            fits[name] = key_of(code.digest, name, entrants[name], config.device, config.firewall)
+            files |= code.files
+        key = f"{corrupt.key}-{key_of(fits, team, pairs)}"
+        common = self._common("train", key, files, {"rows": corrupt.outputs["rows"]})
+        common["hidden"] += [path.resolve() for data in self.data.values() for path in data.own]
+        return tickets.TrainTicket(
+            **common,
+            learners={name: entrants[name] for name in team},
+            fits={name: fits[name] for name in team},
+            matched=[{name: entrants[name] for name in pair} for pair in pairs],
             device=config.device,
-            firewall=config.firewall,
+            canary=seal.outputs["truth"],
+            conda=_conda(uses[team[0]]),
         )
-        hidden = [self.project.data]
-        return tickets.TrainTicket(**fields, canary=seal.outputs["truth"], hidden=hidden)
 
     def _evaluate(
-        self,
-        inputs: dict[str, Path],
-        worlds: dict[str, Use],
-        draws: list[tuple[str, int]],
-        team: list[str],
+        self, train: tickets.TrainTicket, inputs: dict[str, Path], draws: list[tuple[str, int]]
     ) -> Ticket:
         metrics = {name: _bare(use) for name, use in self.design.metrics.items()}
         world, corruption, level = self.design.focus()
         first = world, self.design.seeds[0]
-        fields = self._fields(
-            "evaluate",
-            [*metrics.values()],
-            inputs,
-            worlds=worlds,
+        example = (*first, corruption, level) if first in draws else None
+        code = self._code("evaluate", metrics.values())
+        key = f"{train.key}-{key_of(code.digest, metrics, example)}"
+        return tickets.EvaluateTicket(
+            **self._common("evaluate", key, code.files, inputs),
             draws=draws,
             arms=self.design.arms(),
-            learners=team,
+            learners=train.fits,
             metrics=metrics,
-            example=(*first, corruption, level) if first in draws else None,
+            example=example,
+            kind=self.worlds[world].kind,
         )
-        return tickets.EvaluateTicket(**fields)
 
-    def _fields(
-        self, stage: str, uses: list[Use], inputs: dict[str, Path], salt: object = None, **own: Any
+    def _code(self, stage: str, uses: Iterable[Use]) -> Code:
+        """Read once for all blocks."""
+        uses = list(uses)
+        asked = stage, *(use.model_dump_json() for use in uses)
+        if asked not in self._codes:
+            self._codes[asked] = stage_code(stage, uses, self.project.root)
+        return self._codes[asked]
+
+    def _common(
+        self, stage: str, key: str, files: dict[Path, str], inputs: dict[str, Path]
     ) -> dict[str, Any]:
-        """A ticket's fields, with the key of its code, its inputs, `salt` and `own`."""
-        code = stage_code(stage, uses, self.project.root)
-        upstream = [path.parent.name for path in inputs.values()]
-        key = digest([stage, code.digest, upstream, salt, to_jsonable_python(own)])[:20]
-        places = {"root": self.project.root, "results": self.results, "inputs": inputs}
-        files = {str(path): sha for path, sha in code.files.items()}
-        return {"stage": stage, "key": key, "code": files, **places, **own}
+        config, root = self.project.config, self.project.root
+        return {
+            "stage": stage,
+            "key": key,
+            "root": root,
+            "results": self.results,
+            "inputs": inputs,
+            "files": files,
+            "firewall": config.firewall,
+            "hidden": [self.project.data],
+            "readable": [root / Path(name).expanduser() for name in config.readable],
+            "time_limit": config.time_limit,
+        }
+
+
+def _data_of(world: World, use: Use, folders: Folders) -> _Data:
+    """A world's files are those that its `sources` opens to hash them, or names by their path."""
+    opened = _opened()
+    opened.append(seen := set[Path]())
+    try:
+        sources = world.sources(folders)
+    finally:
+        opened.pop()
+    software = {Path(folder).resolve() for folder in (sys.prefix, sys.base_prefix, PACKAGE)}
+    data = (path for path in seen if path.suffix not in (".py", ".pyc"))
+    own = {path.absolute() for path in data if software.isdisjoint(path.resolve().parents)}
+    catalogued = set()
+    for source in sources:
+        if dataset := catalogue().get(source.name):
+            catalogued |= {dataset.folder(folders.data).absolute() / f.path for f in dataset.files}
+        for folder in (folders.root, folders.data, (folders.root / use.use).parent):
+            path = (folder / source.name).absolute()
+            if path not in own and path.is_file() and file_digest(path) == source.sha256:
+                own.add(path)
+    return _Data(sources, _digests(own - catalogued), _digests(catalogued))
+
+
+def _digests(paths: set[Path]) -> dict[Path, str]:
+    return {path: file_digest(path) for path in sorted(paths) if path.is_file()}
+
+
+@cache
+def _opened() -> list[set[Path]]:
+    """Each set in this list is told of every file that Python opens. A hook cannot be removed."""
+    listeners: list[set[Path]] = []
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if listeners and event == "open" and not isinstance(arguments[0], int):
+            listeners[-1].add(Path(os.fsdecode(arguments[0])))
+
+    sys.addaudithook(hook)
+    return listeners

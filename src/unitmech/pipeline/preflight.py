@@ -1,23 +1,33 @@
 """What can be refused before any job starts."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Timer
 
 from unitmech.code import code_digest, library_versions
-from unitmech.errors import InputError, UnavailableError
+from unitmech.errors import InputError, UnavailableError, blamed
 from unitmech.evidence.protocol.design import SECTIONS, Design
 from unitmech.evidence.protocol.loading import protocol_path
 from unitmech.evidence.protocol.settings import at, is_builtin
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.files import digest, write_text
-from unitmech.pipeline.stages.supervisor import STOPPED, cause_in
+from unitmech.pipeline.stages.supervisor import (
+    PATIENCE,
+    STOPPED,
+    WAITING,
+    cause_in,
+    supervise,
+    watched,
+)
 from unitmech.project import Project
-from unitmech.worlds.base import Folders
+from unitmech.worlds.base import Folders, World
 
 
 def preflight(design: Design, project: Project) -> None:
@@ -47,15 +57,29 @@ def check_outside(design: Design, project: Project) -> None:
                 use.build("learner", project.root).check_available()
 
 
-def make_ready(design: Design, project: Project) -> None:
-    """Raises UnavailableError if a library or a data set is missing."""
+def make_ready(design: Design, project: Project, fetch: bool = True) -> None:
+    """Raises UnavailableError if a library is missing, or a data set that it may `fetch`."""
     for learner in design.learners.values():
         if is_builtin(learner.use, "learner"):
             learner.build("learner", project.root).check_available()
-    for use in design.worlds.values():
+    for name, use in design.worlds.items():
         world = use.build("world", project.root)
         world.check_available()
-        world.prepare(Folders(project.root, project.data))
+        if fetch:
+            _prepare(f"world {name!r}", world, Folders(project.root, project.data))
+
+
+def _prepare(who: str, world: World, folders: Folders) -> None:
+    """It has no time limit, since it may be a download."""
+    notice = Timer(PATIENCE, print, [f"{WAITING} {who} to get its data."], {"flush": True})
+    notice.start()
+    try:
+        with blamed(who):
+            world.prepare(folders)
+    except InputError as error:
+        raise error.__cause__ if isinstance(error.__cause__, UnavailableError) else error from None
+    finally:
+        notice.cancel()
 
 
 def check_device(project: Project) -> None:
@@ -76,8 +100,11 @@ def _has_gpu() -> bool:
 _ERRORS = {kind.__name__: kind for kind in (InputError, UnavailableError)}
 
 
-def vet(designs: Sequence[Design], project: Project) -> list[InputError | None]:
-    """Each design's fault, if it has one. A pass is remembered until design or code changes."""
+def plugin_faults(designs: Sequence[Design], project: Project) -> list[InputError | None]:
+    """What `check_outside` finds in each design. A pass is remembered until design or code changes.
+
+    It runs in a process of its own, since users' learners import torch and more.
+    """
     marks = {i: _mark(design, project) for i, design in enumerate(designs) if has_outside(design)}
     waiting = [i for i, mark in marks.items() if not (mark and mark.exists())]
     faults = dict(zip(waiting, _ask([designs[i] for i in waiting], project), strict=True))
@@ -98,12 +125,13 @@ def _mark(design: Design, project: Project) -> Path | None:
 def _ask(designs: list[Design], project: Project) -> list[InputError | None]:
     if not designs:
         return []
-    question = json.dumps([design.model_dump(mode="json") for design in designs])
+    dumped = [design.model_dump(mode="json") for design in designs]
     with TemporaryDirectory() as folder:
         answer = Path(folder) / "faults.json"
-        command = [sys.executable, "-P", "-m", __name__, str(project.root), str(answer)]
+        question = json.dumps([os.getpid(), project.config.time_limit, str(project.root), dumped])
+        command = [sys.executable, "-P", "-m", __name__, str(answer)]
         done = subprocess.run(
-            command, input=question, capture_output=True, text=True, errors="replace"
+            command, input=question, stderr=subprocess.PIPE, text=True, errors="replace"
         )
         if answer.exists():
             faults = json.loads(answer.read_bytes())
@@ -114,15 +142,32 @@ def _ask(designs: list[Design], project: Project) -> list[InputError | None]:
 
 
 def _fault(design: Design, project: Project) -> tuple[str, str] | None:
+    for section, kind in SECTIONS.items():
+        for name, use in getattr(design, section).items():
+            # Loading is timed here. The check words its faults.
+            with suppress(InputError), watched(f"{kind} {name!r}"):
+                use.build(kind, project.root)
     try:
         check_outside(design, project)
     except InputError as error:
-        kind = UnavailableError if isinstance(error, UnavailableError) else InputError
-        return kind.__name__, str(error)
+        kind_of_error = UnavailableError if isinstance(error, UnavailableError) else InputError
+        return kind_of_error.__name__, str(error)
     return None
 
 
+def _answer(path: Path) -> None:
+    parent, time_limit, root, dumped = json.load(sys.stdin)
+
+    def check() -> None:
+        os.dup2(2, 1)  # What plug-ins print as they load stays off the terminal.
+        faults = [_fault(Design.model_validate(each), Project(Path(root))) for each in dumped]
+        write_text(path, json.dumps(faults))
+
+    try:
+        supervise(check, time_limit, parent)
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
 if __name__ == "__main__":
-    _root, _answer = map(Path, sys.argv[1:])
-    _designs = map(Design.model_validate, json.load(sys.stdin))
-    write_text(_answer, json.dumps([_fault(design, Project(_root)) for design in _designs]))
+    _answer(Path(sys.argv[1]))

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from unitmech.code import run_code
 from unitmech.errors import DamagedError, InputError, UnavailableError, suggest
-from unitmech.evidence.ledger.lock import admit, lock_path
+from unitmech.evidence.ledger.lock import admit, lock_path, sources_of
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.recording import receipt_key, still_holds
 from unitmech.evidence.ledger.records import writing
 from unitmech.evidence.protocol.design import Design, Tier
 from unitmech.evidence.protocol.loading import list_experiments, list_papers, load_design, tiers_of
-from unitmech.files import digest
-from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.preflight import make_ready, vet
+from unitmech.pipeline.jobs import key_of, plan_jobs
+from unitmech.pipeline.preflight import make_ready, plugin_faults
 from unitmech.pipeline.stages.tickets import LedgerTicket, Ticket, condition
 from unitmech.project import Project
 from unitmech.schema import read_result
@@ -38,14 +38,20 @@ class Schedule:
     """Why runs that lack data or a library were left out."""
 
 
-def plan_runs(project: Project, designs: Sequence[Design], locked: bool) -> Schedule:
-    """Writes the tickets of every run, once none is refused. Only a `locked` project is healed."""
+def plan_runs(
+    project: Project, designs: Sequence[Design], executing: bool, reuse: bool = True
+) -> Schedule:
+    """Writes the tickets of every run, once none is refused.
+
+    Only a run that is `executing`, and so holds the project's lock, fetches data or removes damaged
+    files. With `reuse`, a training job copies the fits that earlier jobs have made.
+    """
     ready, skipped = [], []
-    for design, fault in zip(designs, vet(designs, project), strict=True):
+    for design, fault in zip(designs, plugin_faults(designs, project), strict=True):
         try:
             if fault:
                 raise fault
-            make_ready(design, project)
+            make_ready(design, project, fetch=executing)
             admit(project, design)
         except UnavailableError as error:
             skipped.append(f"{design.name} was not run: {error}")
@@ -53,28 +59,38 @@ def plan_runs(project: Project, designs: Sequence[Design], locked: bool) -> Sche
             ready.append(design)
     if skipped and not ready:
         raise InputError("\n".join(skipped))
-    return Schedule([_planned(project, design, locked) for design in ready], skipped)
+    return Schedule([_planned(project, design, executing, reuse) for design in ready], skipped)
 
 
-def _planned(project: Project, design: Design, locked: bool) -> Run:
-    jobs = plan_jobs(design, project, project.results)
+def _planned(project: Project, design: Design, executing: bool, reuse: bool) -> Run:
+    code, sources = run_code(design.uses(), project.root), sources_of(project, design)
+    jobs = [
+        job.model_copy(update={"reuse": reuse}) if job.stage == "train" else job
+        for job in plan_jobs(design, project, project.results)
+    ]
+    files = dict(code.files)
+    for path, used in (pair for job in jobs for pair in job.files.items()):
+        if files.setdefault(path, used) != used:
+            raise InputError(f"{path} was edited after this run began. Run again.")
     ledger = LedgerTicket(
         stage="ledger",
-        key=digest([jobs[-1].key, receipt_key(project, design)])[:20],
+        key=f"{jobs[-1].key}-{key_of(receipt_key(project, design))}",
         root=project.root,
         results=project.results,
         inputs=jobs[-1].outputs,
+        files=files,
         record_reproductions=project.config.record_reproductions,
+        data=project.data,
+        code=code.digest,
+        sources=sources,
     )
+    if sources_of(project, design) != sources:
+        raise InputError(f"the data of {design.name} was edited after this run began. Run again.")
     run = Run(design, [*jobs, ledger])
-    ledger.path.parent.mkdir(parents=True, exist_ok=True)
     for job in run.jobs:
-        # Every plan puts a torn ticket right, so these thousands of files need no fsync.
-        text = job.model_dump_json().encode()
-        if not job.path.exists() or job.path.read_bytes() != text:
-            job.path.write_bytes(text)
-    if locked:
-        heal(run.jobs)
+        job.write()
+    if executing:
+        remove_damaged(run.jobs)
     if run.receipt.exists() and not _holds(project, run.receipt):
         run.receipt.unlink()
     return run
@@ -115,7 +131,7 @@ def _tier(project: Project, paper: str, experiment: str, asked: str) -> Tier:
     return tiers[-1]
 
 
-def sweep(project: Project) -> None:
+def remove_partial_files(project: Project) -> None:
     """Removes half-written files. A job that outlived its run then fails, and is run again."""
     with writing(project):
         leftovers = [*project.results.glob("*/*/.*.partial"), *project.ledgers.rglob(".*.partial")]
@@ -126,7 +142,7 @@ def sweep(project: Project) -> None:
                 path.unlink(missing_ok=True)
 
 
-def heal(jobs: Sequence[Ticket]) -> None:
+def remove_damaged(jobs: Sequence[Ticket]) -> None:
     """Removes each output that is not as its job left it. The last job's output is the receipt.
 
     While that stands no job will run, so only the files that changed after it are read.
@@ -140,7 +156,7 @@ def heal(jobs: Sequence[Ticket]) -> None:
 
 
 def _keep_if_sound(path: Path) -> bool:
-    found = condition(path) if path.exists() else "unfinished"
+    found = condition(path)
     if found == "damaged":
         print(f"{path} was damaged, and is made again when a job needs it.", file=sys.stderr)
     if found != "sound":

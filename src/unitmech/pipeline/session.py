@@ -1,4 +1,4 @@
-"""What the Snakefile asks for: which runs a target means, and each job's inputs and command."""
+"""What the Snakefile asks for: which runs a target means, and how a failed run ends."""
 
 import shlex
 import sys
@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from snakemake.io import local
+from snakemake.settings.types import DeploymentMethod
 
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.loading import list_papers
-from unitmech.pipeline.execution import STAGE_COMMAND
-from unitmech.pipeline.narration import Failure, Narrator
+from unitmech.pipeline.execution import cause_of_failure
 from unitmech.pipeline.preflight import check_device
-from unitmech.pipeline.schedule import Schedule, plan_runs, select, sweep
+from unitmech.pipeline.schedule import Schedule, plan_runs, remove_partial_files, select
 from unitmech.pipeline.stages.summary import summarise
 from unitmech.pipeline.stages.supervisor import in_words
-from unitmech.pipeline.stages.tickets import STAGE_OUTPUTS, outputs_of, read_ticket, ticket_path
+from unitmech.pipeline.stages.tickets import STAGE_OUTPUTS
 from unitmech.project import Project, own_part
 
 RULE_NAMES = {*STAGE_OUTPUTS, "report", "main", "default", "smoke", "all"}
+REPORTED = "results/logs/report.done"
 
 
 @contextmanager
@@ -36,8 +38,6 @@ def _plainly() -> Iterator[None]:
 class Session:
     """Plans lazily, so that a cluster job, which parses the Snakefile again, plans nothing."""
 
-    python = shlex.quote(sys.executable)
-
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
         settings = dict(own_part(config))
         chosen = settings.pop("run", None)
@@ -47,18 +47,12 @@ class Session:
         with _plainly():
             self.project = Project.open(Path(), settings)
             self.papers = _paper_targets(self.project)
-        self.results = self.project.results
-        self.reported = str(self.results / "logs" / "report.done")
-        self.accelerator = {"gpu": 1} if self.project.config.device == "cuda" else {}
         self.standalone = workflow.modifier.is_main_snakefile()
         """As a module, it leaves the default target and the terminal to its host."""
         self._workflow = workflow
         self._schedules: dict[tuple[Any, ...], Schedule] = {}
-        self._narrator = None
-        if self.standalone and workflow.is_main_process:
-            self._narrator = Narrator(workflow, {*self.targets(), "default"})
 
-    def targets(self) -> dict[str, Callable[[Any], list[Path]]]:
+    def targets(self) -> dict[str, Callable[[Any], list[str]]]:
         """For each target, the input function that plans its runs and gives their receipts."""
         return {paper: self._target([paper]) for paper in self.papers} | {
             "main": self._target(self.project.config.default),
@@ -66,54 +60,41 @@ class Session:
             "all": self._target([]),
         }
 
-    def inputs(self, stage: str) -> Callable[[Any], list[Path]]:
-        def paths(wildcards: Any) -> list[Path]:
-            with _plainly():
-                return read_ticket(stage, ticket_path(self.results, stage, wildcards.key)).needs
-
-        return paths
-
-    def outputs(self, stage: str) -> list[str]:
-        return [*map(str, outputs_of(self.results, stage, "{key}").values())]
-
-    def command(self, stage: str) -> Callable[[Any], list[str]]:
-        return lambda job: [*STAGE_COMMAND, stage, str(ticket_path(self.results, stage, job.key))]
-
-    def receipts(self, _: Any) -> list[Path]:
+    def receipts(self, _: Any) -> list[str]:
         """The report's inputs. A marker that an earlier run left must not stand for this one's."""
-        Path(self.reported).unlink(missing_ok=True)
-        return [run.receipt for run in self._whole().runs]
+        Path(REPORTED).unlink(missing_ok=True)
+        return [local(str(run.receipt)) for run in self._whole().runs]
 
     def report(self, _: Any) -> list[str]:
         """Smoke runs are in no ledger, so they call for no report."""
-        return [self.reported] * any(run.design.tier != "smoke" for run in self._whole().runs)
+        return [local(REPORTED)] * any(run.design.tier != "smoke" for run in self._whole().runs)
 
-    def summary(self, _: Any) -> list[str]:
-        notes = [f"--skipped={note}" for note in self._whole().skipped]
-        return [sys.executable, "-P", "-m", "unitmech.pipeline.stages.summary", *notes]
+    def skipped(self, _: Any) -> list[str]:
+        return [f"--skipped={note}" for note in self._whole().skipped]
 
     def explain_failures(self) -> None:
         """Ends a run in which jobs failed: the verdicts that were reached, then each cause."""
-        failures = self._narrator.failures() if self._narrator else []
-        if not failures:
+        if not self.standalone:
             return
-        whole = self._whole()
-        causes = {(self._owner(failure), failure.cause): failure.log for failure in failures}
-        errors = [
-            f"{owner} stopped: {cause}\n  Log: {log}" for (owner, cause), log in causes.items()
-        ]
+        whole, causes = self._whole(), {}
+        # A target says for itself why it fails, and has no output.
+        for job in self._workflow.scheduler.failed:
+            for log in map(Path, job.log[:1] if job.output else ()):
+                causes[self._owner(log) or f"the rule {job.name}", cause_of_failure(log)] = log
+        errors = [f"{who} stopped: {why}\n  Log: {log}" for (who, why), log in causes.items()]
         receipts = [run.receipt for run in whole.runs if run.receipt.exists()]
-        with _plainly():
-            summarise(receipts, whole.skipped, errors)
+        if errors:
+            with _plainly():
+                summarise(receipts, whole.skipped, sorted(errors))
 
-    def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[Path]]:
-        def receipts(_: Any) -> list[Path]:
+    def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[str]]:
+        def receipts(_: Any) -> list[str]:
             wanted = [*map(str, self.chosen or names)]
             key = (*wanted, smoke)
             if key not in self._schedules:
                 with _plainly():
                     self._schedules[key] = self._plan(wanted, smoke)
-            return [run.receipt for run in self._schedules[key].runs]
+            return [local(str(run.receipt)) for run in self._schedules[key].runs]
 
         return receipts
 
@@ -123,11 +104,18 @@ class Session:
         if executing:
             _check_executor(self.project, workflow.local_exec)
             _hold(self.project.root.resolve())
-        schedule = plan_runs(self.project, select(self.project, names, smoke), executing)
-        for run in schedule.runs:
-            if executing and not run.receipt.exists():
-                design = run.design
-                print(f"Running {design.name}/{design.tier}: {design.size():,} cells.", flush=True)
+        forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
+        designs = select(self.project, names, smoke)
+        schedule = plan_runs(self.project, designs, executing, reuse=not forced)
+        conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        waiting = [run for run in schedule.runs if forced or not run.receipt.exists()]
+        for run in waiting if executing else ():
+            design = run.design
+            if not conda and any(getattr(job, "conda", None) for job in run.jobs):
+                raise InputError(
+                    f"a learner of {design.name} has a conda environment. Run with `--sdm conda`."
+                )
+            print(f"Running {design.name}/{design.tier}: {design.size():,} cells.", flush=True)
         return schedule
 
     def _whole(self) -> Schedule:
@@ -137,13 +125,9 @@ class Session:
             [*dict.fromkeys(note for part in parts for note in part.skipped)],
         )
 
-    def _owner(self, failure: Failure) -> str:
-        names = [
-            run.design.name
-            for run in self._whole().runs
-            if any([*job.outputs.values()] == failure.outputs for job in run.jobs)
-        ]
-        return " and ".join(dict.fromkeys(names)) or f"the rule {failure.rule}"
+    def _owner(self, log: Path) -> str:
+        runs = [run for run in self._whole().runs if any(job.log == log for job in run.jobs)]
+        return " and ".join(dict.fromkeys(run.design.name for run in runs))
 
 
 def _paper_targets(project: Project) -> list[str]:
@@ -155,8 +139,8 @@ def _paper_targets(project: Project) -> list[str]:
     return papers
 
 
-def _check_executor(project: Project, local: bool) -> None:
-    if local:
+def _check_executor(project: Project, here: bool) -> None:
+    if here:
         check_device(project)
     elif shlex.quote(sys.executable) != sys.executable:
         raise InputError(
@@ -176,5 +160,5 @@ def _hold(root: Path) -> FileLock:
         raise InputError(
             "another run is using this project. Wait for it to end, and run again."
         ) from None
-    sweep(project)
+    remove_partial_files(project)
     return lock

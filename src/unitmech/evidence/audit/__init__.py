@@ -80,5 +80,5 @@ def _say_done(ledgers: list[Ledger], notes: Notes) -> None:
     notes.did(f"Planned against reported cells ({cells:,}), and each gate recomputed ({gates}).")
     notes.did("Locks against protocols, claims, runs and the seeds used before them.")
     notes.did("Every view and status rederived; tiers and isolation.")
-    if weak := sum(record.firewall != "kernel" for record in records):
+    if weak := sum(record.firewall == "process" for record in records):
         notes.skip(f"That no sealed file was read in runs without the kernel firewall ({weak}).")

@@ -19,9 +19,12 @@ from unitmech.evidence.protocol.settings import differences
 from unitmech.files import digest, file_digest
 from unitmech.project import Project
 
+Used = tuple[str, dict[str, list[Source]]]
+"""The digest of the code that a run's jobs used, and each world's data."""
 
-def record_run(project: Project, judged: Judged) -> Outcome:
-    """Safe to repeat, and to run beside other writers."""
+
+def record_run(project: Project, judged: Judged, used: Used | None = None) -> Outcome:
+    """Safe to repeat, and to run beside other writers. `used` defaults to what is here now."""
     outcome = summarise(judged)
     design = outcome.design
     if design.tier == "smoke":
@@ -29,7 +32,8 @@ def record_run(project: Project, judged: Judged) -> Outcome:
     with writing(project):
         lock = admit(project, design)
         ledger = open_ledger(project, design.paper)
-        record, files, earlier = _draft(project, judged, outcome, ledger, lock)
+        used = used or (code_digest(design.uses(), project.root), sources_of(project, design))
+        record, files, earlier = _draft(project, judged, outcome, ledger, lock, used)
         run_id = None
         if record.reproduction is None or project.config.record_reproductions:
             repeats = (run.id for run in earlier if _repeats(record, run.record))
@@ -64,7 +68,12 @@ def still_holds(project: Project, outcome: Outcome) -> bool:
 
 
 def _draft(
-    project: Project, judged: Judged, outcome: Outcome, ledger: Ledger, lock: Lock | None
+    project: Project,
+    judged: Judged,
+    outcome: Outcome,
+    ledger: Ledger,
+    lock: Lock | None,
+    used: Used,
 ) -> tuple[Record, dict[str, str], list[Run]]:
     """The run's record, its other files, and the recorded runs of the same design."""
     found = judged.measurements
@@ -73,7 +82,7 @@ def _draft(
     faults = [without_paths(fault) for fault in found.faults]
     gates = judge_cells(design, cells, faults) if faults else judged.gates
     files = {"cells.csv": write_cells(cells), "example.json": _example_text(found.example)}
-    code, sources = code_digest(design.uses(), project.root), sources_of(project, design)
+    code, sources = used
     earlier = ledger.runs_under(lock) if lock else _same_design(project, ledger, design, sources)
     environment = found.environment
     repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None

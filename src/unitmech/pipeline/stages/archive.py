@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,10 +22,18 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 
 @contextmanager
 def writing(
-    path: Path, pack: Callable[[Array], Array] = np.asarray
+    path: Path, pack: Callable[[Array], Array] = np.asarray, copied: Mapping[str, Path] = {}
 ) -> Iterator[Callable[[str, object], None]]:
-    """Gives `put(name, record)`. The file appears only when the block ends well."""
+    """Gives `put(name, record)`. The file appears only when the block ends well.
+
+    For each prefix in `copied`, it starts with that other archive's records whose names have it.
+    """
     with atomic_open(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for prefix, other in copied.items():
+            with zipfile.ZipFile(other) as source:
+                for member in source.namelist():
+                    if member.startswith(prefix):
+                        archive.writestr(zipfile.ZipInfo(member), source.read(member))
 
         def put(name: str, record: object) -> None:
             arrays: list[Array] = []

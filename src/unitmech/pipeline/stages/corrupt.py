@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from unitmech.corruptions.base import Corruption
-from unitmech.errors import InputError, blamed
+from unitmech.errors import InputError
 from unitmech.files import derive_seed
 from unitmech.pipeline.stages.archive import Archive, writing
+from unitmech.pipeline.stages.supervisor import watched
 from unitmech.pipeline.stages.tickets import CorruptTicket
 from unitmech.rows import Array, PublicRows
 
@@ -25,7 +26,7 @@ def run(ticket: CorruptTicket) -> None:
             emit(str(position), replace(public, **unlabelled))
             for index, (arm, corruption) in enumerate(zip(ticket.arms, corruptions, strict=True)):
                 axes = world, seed, arm.name, arm.level
-                with blamed(f"corruption {arm.name!r} at level {arm.level:g} in {world!r}"):
+                with watched(f"corruption {arm.name!r} at level {arm.level:g} in {world!r}"):
                     outcomes, masks = corrupt(public, corruption, arm.level, derive_seed(*axes))
                 emit(f"{position}.{index}", outcomes | {"seed": derive_seed("fit", *axes)})
                 seal(f"{position}.{index}", masks)

@@ -1,11 +1,11 @@
 """The only stage that joins predictions to sealed truth. It writes one row a cell."""
 
-from collections.abc import Collection
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, get_args
 
 from pydantic import ConfigDict
 
-from unitmech.errors import blamed
 from unitmech.evidence.measurements import (
     Answer,
     ArmSummary,
@@ -20,6 +20,7 @@ from unitmech.files import digest, write_text
 from unitmech.laws import Law, Point
 from unitmech.methods.base import Prediction
 from unitmech.pipeline.stages.archive import Archive, fingerprint
+from unitmech.pipeline.stages.supervisor import watched
 from unitmech.pipeline.stages.tickets import EvaluateTicket
 from unitmech.rows import Array, PublicRows
 from unitmech.schema import Schema
@@ -54,8 +55,8 @@ def score(ticket: EvaluateTicket) -> Scores:
         arms = []
         for arm, (corruption, level) in enumerate(ticket.arms):
             slot, cases = f"{position}.{arm}", {}
-            for index, model in enumerate(ticket.learners):
-                answer = files["predictions"][f"{slot}.{index}"]
+            for model, fit in ticket.learners.items():
+                answer = files["predictions"][f"{fit}.{slot}"]
                 if answer["prediction"]:
                     cases[model] = Case(Prediction(**answer["prediction"]), public, truth)
                 cell = Cell(world, corruption, level, model, seed)
@@ -65,13 +66,24 @@ def score(ticket: EvaluateTicket) -> Scores:
             if files["predictions"][f"{slot}.test"] != notes["test"]:
                 faults.append(f"the test rows of {world}, seed {seed}, changed after sealing")
             if ticket.example == (world, seed, corruption, level):
-                kind = ticket.worlds[world].build("world", ticket.root).kind
-                example = illustrate(kind, ticket.example, public, truth, cases, metrics.values())
+                example = illustrate(ticket.kind, ticket.example, public, truth, cases, metrics)
         if fingerprint(vars(truth)) != notes["truth"]:
             faults.append(f"the truth of {world}, seed {seed}, changed after sealing")
         draws.append((world, seed, _summary(public, arms, notes)))
-    job = files["predictions"]["job"]
-    return Scores(cells=cells, draws=draws, example=example, faults=faults, **job)
+    jobs = [files["predictions"][f"{fit}.job"] for fit in ticket.learners.values()]
+    return Scores(cells=cells, draws=draws, example=example, faults=faults, **over_jobs(jobs))
+
+
+def over_jobs(jobs: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The weakest `firewall` of these training jobs, and every value in their `environment`."""
+    values = defaultdict(set)
+    for job in jobs:
+        for name, value in job["environment"].items():
+            values[name].update(value.split(", "))
+    return {
+        "firewall": max((job["firewall"] for job in jobs), key=get_args(Firewall).index),
+        "environment": {name: ", ".join(sorted(each)) for name, each in values.items()},
+    }
 
 
 def _result(
@@ -81,7 +93,7 @@ def _result(
         return CellResult(cell=cell, status="failed", note=answer["note"])
     values: dict[str, float] = {}
     for name, metric in metrics.items():
-        with blamed(f"metric {name!r}"):
+        with watched(f"metric {name!r}"):
             values |= {column: float(value) for column, value in metric.measure(case).items()}
     # A learner's report about itself never stands in for a column of the evaluator's.
     taken = {column for metric in metrics.values() for column in metric.columns}
@@ -111,7 +123,7 @@ def illustrate(
     public: PublicRows,
     truth: SealedTruth,
     cases: dict[str, Case],
-    metrics: Collection[Metric],
+    metrics: dict[str, Metric],
 ) -> Example:
     world, seed, corruption, level = place
     return Example(
@@ -131,12 +143,15 @@ def illustrate(
     )
 
 
-def _learner(case: Case, metrics: Collection[Metric]) -> LearnerExample:
-    prediction = case.prediction
+def _learner(case: Case, metrics: dict[str, Metric]) -> LearnerExample:
+    prediction, figures = case.prediction, {}
+    for name, metric in metrics.items():
+        with watched(f"metric {name!r}"):
+            figures.update(metric.illustrate(case))
     return LearnerExample(
         factual=_answer(prediction.factual[:1]),
         grid=None if prediction.grid is None else _answer(prediction.grid[0]),
-        figures={name: part for each in metrics for name, part in each.illustrate(case).items()},
+        figures=figures,
     )
 
 

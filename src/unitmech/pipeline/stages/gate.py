@@ -7,7 +7,7 @@ from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.measurements import Measurements, WorldSummary
 from unitmech.evidence.protocol.design import Design
 from unitmech.files import digest, write_text
-from unitmech.pipeline.stages.evaluate import Scores
+from unitmech.pipeline.stages.evaluate import Scores, over_jobs
 from unitmech.pipeline.stages.tickets import GateTicket
 from unitmech.schema import read_result
 
@@ -25,7 +25,7 @@ def gather(design: Design, parts: Sequence[Scores]) -> Measurements:
     draws = {(world, seed): summary for part in parts for world, seed, summary in part.draws}
     examples = [part.example for part in parts if part.example]
     answers = {name: answer for each in examples for name, answer in each.learners.items()}
-    environments = [part.environment for part in parts]
+    learners = {name: answers[name] for name in design.learners if name in answers}
     return Measurements(
         design=design,
         cells=[cells[cell] for cell in design.cells() if cell in cells],
@@ -33,13 +33,9 @@ def gather(design: Design, parts: Sequence[Scores]) -> Measurements:
             world: _over_seeds([draws[world, seed] for seed in design.seeds])
             for world in design.worlds
         },
-        example=examples[0].model_copy(update={"learners": answers}),
-        firewall="kernel" if all(part.firewall == "kernel" for part in parts) else "process",
-        environment={
-            name: ", ".join(sorted({each.get(name, "") for each in environments}))
-            for name in environments[0]
-        },
+        example=examples[0].model_copy(update={"learners": learners}),
         faults=sorted({fault for part in parts for fault in part.faults}),
+        **over_jobs([*map(vars, parts)]),
     )
 
 

@@ -2,18 +2,22 @@
 
 import numpy as np
 
-from unitmech.errors import InputError, blamed
+from unitmech.errors import InputError
 from unitmech.pipeline.stages.archive import writing
+from unitmech.pipeline.stages.supervisor import watched
 from unitmech.pipeline.stages.tickets import GenerateTicket
 from unitmech.worlds.base import Draw, Folders
 
 
 def run(ticket: GenerateTicket) -> None:
-    worlds = {name: use.build("world", ticket.root) for name, use in ticket.worlds.items()}
+    worlds = {}
+    for name, use in ticket.worlds.items():
+        with watched(f"world {name!r}"):
+            worlds[name] = use.build("world", ticket.root)
     with writing(ticket.outputs["draws"]) as put:
         put("count", len(ticket.draws))
         for position, (name, seed) in enumerate(ticket.draws):
-            with blamed(f"world {name!r}"):
+            with watched(f"world {name!r}"):
                 draw = worlds[name].draw(seed, Folders(ticket.root, ticket.data))
                 check_draw(draw)
             put(str(position), vars(draw) | {"truth": vars(draw.truth)})

@@ -9,6 +9,7 @@ from unitmech.schema import read_result
 
 
 def run(ticket: LedgerTicket) -> None:
-    project = Project(ticket.root, Config(record_reproductions=ticket.record_reproductions))
-    outcome = record_run(project, read_result(Judged, ticket.inputs["judged"]))
+    config = Config(record_reproductions=ticket.record_reproductions, data_dir=str(ticket.data))
+    judged = read_result(Judged, ticket.inputs["judged"])
+    outcome = record_run(Project(ticket.root, config), judged, (ticket.code, ticket.sources))
     write_text(ticket.outputs["receipt"], outcome.model_dump_json())

@@ -1,16 +1,19 @@
-"""The three Landlock system calls. See linux/landlock.h."""
+"""What Linux offers a firewall: Landlock (linux/landlock.h), bubblewrap, and ELF run paths."""
 
 import ctypes
+import mmap
 import os
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _PR_SET_NO_NEW_PRIVS = 38
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+_PT_LOAD, _PT_DYNAMIC, _DT_STRTAB, _DT_RPATH, _DT_RUNPATH = 1, 2, 5, 15, 29
 
 LIST = _READ_DIR
 READ = _EXECUTE | _READ_FILE | _READ_DIR
@@ -49,3 +52,68 @@ def restrict(rules: Iterable[tuple[Path, int]]) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     _call(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
+
+
+def bubblewrap(readable: set[Path], writable: set[Path], closed: set[Path]) -> list[str]:
+    """The start of a command that runs in a mount namespace. A closed path is left empty."""
+    mounts = {path: ["--ro-bind-try", str(path)] for path in readable}
+    mounts |= {path: ["--dev-bind-try", str(path)] for path in writable}
+    for path in closed:
+        if not path.is_symlink() and path.exists():
+            mounts[path] = ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
+    words = ["bwrap", "--unshare-pid", "--die-with-parent", "--proc", "/proc", "--dev", "/dev"]
+    for path in sorted(mounts):
+        above = next((at for at in path.parents if at in mounts), None)
+        shown = path in readable and above in readable
+        if not shown and not path.is_relative_to("/proc"):
+            words += [*mounts[path], str(path)]
+    return words
+
+
+def library_folders(binaries: Iterable[Path], known: set[Path]) -> set[Path]:
+    """Where these programs, and the libraries under these folders, ask for libraries to be sought.
+
+    Spack, Nix and EasyBuild put each library in a prefix of its own, and name it in an RPATH.
+    """
+    starts = set(binaries)
+    found, pending, covered = set(), list(starts), starts | known
+    while pending:
+        for file in _shared_objects(pending.pop()):
+            for folder in _run_path(file):
+                if covered.isdisjoint((folder, *folder.parents)) and folder.is_dir():
+                    covered.add(folder)
+                    found.add(folder)
+                    pending.append(folder)
+    return found
+
+
+def _shared_objects(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    for folder, inner, names in os.walk(path):
+        inner[:] = [name for name in inner if name not in ("__pycache__", "include", "tests")]
+        yield from (Path(folder, name) for name in names if name.endswith(".so") or ".so." in name)
+
+
+def _run_path(file: Path) -> Iterator[Path]:
+    """The RPATH and RUNPATH of a 64-bit, little-endian ELF file. Any other file has none."""
+    with (
+        suppress(OSError, ValueError, KeyError, StopIteration, struct.error),
+        file.open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        if data[:6] != b"\x7fELF\x02\x01":
+            return
+        start, size, count = struct.unpack_from("<32xQ14xHH", data)
+        segments = [struct.unpack_from("<I4xQQ8xQ", data, start + i * size) for i in range(count)]
+        _, offset, _, length = next(each for each in segments if each[0] == _PT_DYNAMIC)
+        tags = dict(struct.iter_unpack("<qQ", data[offset : offset + length]))
+        strings = next(
+            offset + tags[_DT_STRTAB] - address
+            for kind, offset, address, length in segments
+            if kind == _PT_LOAD and address <= tags[_DT_STRTAB] < address + length
+        )
+        for at in (strings + tags[tag] for tag in (_DT_RPATH, _DT_RUNPATH) if tag in tags):
+            text = os.fsdecode(data[at : data.find(b"\0", at)]).replace("${ORIGIN}", "$ORIGIN")
+            names = text.replace("$ORIGIN", str(file.parent)).split(":")
+            yield from (Path(name).resolve() for name in names if name.startswith("/"))

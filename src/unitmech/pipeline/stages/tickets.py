@@ -1,11 +1,11 @@
 """A ticket is all that a job is told. Its key covers whatever can change the job's output."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import JsonValue
 
-from unitmech.component import Use
+from unitmech.component import Source, Use
 from unitmech.files import file_digest, write_text
 from unitmech.schema import Schema, read_result
 
@@ -20,10 +20,6 @@ STAGE_OUTPUTS = {
 }
 
 
-def outputs_of(results: Path, stage: str, key: str) -> dict[str, Path]:
-    return {name: results / stage / key / file for name, file in STAGE_OUTPUTS[stage].items()}
-
-
 def ticket_path(results: Path, stage: str, key: str) -> Path:
     return results / "tickets" / f"{stage}-{key}.json"
 
@@ -31,29 +27,68 @@ def ticket_path(results: Path, stage: str, key: str) -> Path:
 class Ticket(Schema):
     stage: str
     key: str
+    """The wildcards of its rule, joined by hyphens."""
     root: Path
     results: Path
     inputs: dict[str, Path] = {}
-    code: dict[str, str] = {}
-    """The digests that the key rests on: this package's part, and each plug-in file's."""
+    placed: dict[str, Path] = {}
+    """Where Snakemake wants the outputs. A storage plug-in then moves them to `results`."""
+    files: dict[Path, str] = {}
+    """The code and data that the key rests on, with their digests."""
+    firewall: Literal["auto", "kernel", "namespace", "process"] = "auto"
+    hidden: list[Path] = []
+    """Paths that stay closed even if they lie among software that a job may read."""
+    readable: list[Path] = []
+    time_limit: float | None = None
 
     @property
     def outputs(self) -> dict[str, Path]:
-        return outputs_of(self.results, self.stage, self.key)
+        names = STAGE_OUTPUTS[self.stage]
+        return self.placed or {name: self.folder / file for name, file in names.items()}
+
+    @property
+    def folder(self) -> Path:
+        return self.results / self.stage / self.key
 
     @property
     def path(self) -> Path:
         return ticket_path(self.results, self.stage, self.key)
 
     @property
-    def cost(self) -> Path:
-        """Where the finished job leaves its CPU seconds, from which `plan` estimates others."""
-        return self.results / self.stage / self.key / "seconds.txt"
+    def log(self) -> Path:
+        return self.results / "logs" / f"{self.stage}-{self.key}.log"
 
     @property
-    def needs(self) -> list[Path]:
-        """The files that must exist before the job starts."""
-        return [*self.inputs.values()]
+    def cost(self) -> Path:
+        """Where the finished job leaves its CPU seconds, from which `plan` estimates others."""
+        return self.folder / "seconds.txt"
+
+    def anchored(self) -> Self:
+        """The same job, whatever the working folder."""
+        return self.model_copy(update={name: _absolute(value) for name, value in self})
+
+    def write(self) -> None:
+        text = self.model_dump_json()
+        if self.path.exists():
+            write_text(self.path, text)
+        else:
+            # Every plan puts a torn ticket right, so these thousands of files need no fsync.
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.write_bytes(text.encode())
+
+    def mark_finished(self, seconds: float) -> None:
+        """A job ends by writing the digests of its outputs. Only then is it finished."""
+        write_text(self.cost, f"{seconds:.2f}\n")
+        for name, file in STAGE_OUTPUTS[self.stage].items():
+            write_text(_checksum(self.folder / file), f"{file_digest(self.outputs[name])}\n")
+
+
+def _absolute(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _absolute(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [*map(_absolute, value)]
+    return value.resolve() if isinstance(value, Path) else value
 
 
 class GenerateTicket(Ticket):
@@ -83,27 +118,29 @@ class TrainTicket(Ticket):
     """It names no world, seed, corruption or level."""
 
     learners: dict[str, Entrant]
+    fits: dict[str, str]
+    """Each learner's own key, under which its predictions are stored."""
     matched: list[dict[str, Entrant]]
     """Pairs whose parameter counts must differ by under 1%."""
     device: str
-    firewall: Literal["auto", "kernel", "process"]
     canary: Path
-    hidden: list[Path]
-    """Folders that stay closed even if they lie on the import path."""
-
-    @property
-    def needs(self) -> list[Path]:
-        return [*self.inputs.values(), self.canary]
+    conda: str | None = None
+    reuse: bool = False
+    """Whether fits may be copied from other jobs on the same rows."""
+    copied: dict[str, Path] = {}
+    """The learners whose fits are copied, each with the file that holds them."""
 
 
 class EvaluateTicket(Ticket):
-    worlds: dict[str, Use]
     draws: list[tuple[str, int]]
     arms: list[tuple[str, float]]
-    learners: list[str]
+    learners: dict[str, str]
+    """Each learner's key."""
     metrics: dict[str, Use]
     example: tuple[str, int, str, float] | None
     """The world, seed, corruption and level of the run's example, if this job holds them."""
+    kind: str
+    """The kind of the example's world."""
 
 
 class GateTicket(Ticket):
@@ -112,6 +149,10 @@ class GateTicket(Ticket):
 
 class LedgerTicket(Ticket):
     record_reproductions: bool
+    data: Path
+    code: str
+    sources: dict[str, list[Source]]
+    """With `code`, what the run was planned on, and so what its record states."""
 
 
 _KINDS: dict[str, type[Ticket]] = {
@@ -129,17 +170,14 @@ def read_ticket(stage: str, path: Path) -> Ticket:
     return read_result(_KINDS[stage], path)
 
 
-def vouch(output: Path) -> None:
-    write_text(_beside(output), f"{file_digest(output)}\n")
-
-
-def condition(output: Path) -> Literal["sound", "unfinished", "damaged"]:
+def condition(output: Path, copy: Path | None = None) -> Literal["sound", "unfinished", "damaged"]:
+    """Whether a file of `results`, or a storage plug-in's copy of it, is as its job left it."""
     try:
-        expected = _beside(output).read_bytes()
+        expected, found = _checksum(output).read_bytes(), file_digest(copy or output)
     except FileNotFoundError:
         return "unfinished"
-    return "sound" if expected.strip() == file_digest(output).encode() else "damaged"
+    return "sound" if expected.strip() == found.encode() else "damaged"
 
 
-def _beside(output: Path) -> Path:
+def _checksum(output: Path) -> Path:
     return output.with_name(f"{output.name}.sha256")

@@ -11,10 +11,12 @@ import numpy as np
 
 from unitmech.code import environment
 from unitmech.component import Use
-from unitmech.errors import CellError, InputError, blamed
+from unitmech.errors import CellError, InputError
 from unitmech.files import derive_seed
+from unitmech.learners.base import Learner
 from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
+from unitmech.pipeline.stages.supervisor import allow, watched
 from unitmech.pipeline.stages.tickets import Entrant, TrainTicket
 from unitmech.rows import Array, PublicRows
 
@@ -31,21 +33,27 @@ class Slot(NamedTuple):
 
 
 def run(ticket: TrainTicket, firewall: str) -> None:
-    with writing(ticket.outputs["predictions"], _compact) as put:
+    copied = {ticket.fits[name]: path for name, path in ticket.copied.items()}
+    learners = {name: each for name, each in ticket.learners.items() if name not in ticket.copied}
+    with writing(ticket.outputs["predictions"], _compact, copied) as put:
         for slots in _rounds(Archive(ticket.inputs["rows"])):
             for pair in ticket.matched:
                 for slot in slots:
                     check_sizes(pair, slot.task, ticket.root)
-            for index, (name, entrant) in enumerate(ticket.learners.items()):
+            for name, entrant in learners.items():
                 tasks = [replace(s.task, seed=derive_seed(s.task.seed, name)) for s in slots]
-                with blamed(f"learner {name!r}"):
+                with watched(f"learner {name!r}"):
                     fits = fit_tasks(entrant, tasks, ticket.root, ticket.device)
                     for slot, (result, note) in zip(slots, fits, strict=True):
-                        put(f"{slot.name}.{index}", {"note": note} | _answer(result, slot.public))
+                        allow(1)
+                        answer = {"note": note} | _answer(result, slot.public)
+                        put(f"{ticket.fits[name]}.{slot.name}", answer)
                 print(f"trained {len(slots)} cell{'s' * (len(slots) > 1)} of {name}", flush=True)
             for slot in slots:
                 put(f"{slot.name}.test", fingerprint(slot.public.test))
-        put("job", {"firewall": firewall, "environment": environment(ticket.device)})
+        for name in learners:
+            job = {"firewall": firewall, "environment": environment(ticket.device)}
+            put(f"{ticket.fits[name]}.job", job)
 
 
 def _rounds(rows: Archive) -> Iterator[list[Slot]]:
@@ -122,14 +130,25 @@ def fit_tasks(entrant: Entrant, tasks: Sequence[Task], root: Path, device: str) 
     """For each task, the variant with the least mean absolute error on its validation rows."""
     if not entrant.tune:
         learner = entrant.learner.build("learner", root)
-        return ((result, "") for result in learner.fit_many(tasks, device))
+        return ((result, "") for result in _timed_fits(learner, tasks, device))
     best: dict[int, tuple[float, Fit]] = {}
     for use, note in variants(entrant):
-        for position, result in enumerate(use.build("learner", root).fit_many(tasks, device)):
+        for position, result in enumerate(_timed_fits(use.build("learner", root), tasks, device)):
             error = _validation_error(result, tasks[position])
             if position not in best or error < best[position][0]:
                 best[position] = error, (result, note)
     return (fit for _, fit in best.values())
+
+
+def _timed_fits(
+    learner: Learner, tasks: Sequence[Task], device: str
+) -> Iterator[Predictor | CellError]:
+    """A learner that fits its tasks together has the time of them all."""
+    cells = 1 if type(learner).fit_many is Learner.fit_many else len(tasks)
+    allow(cells)
+    for result in learner.fit_many(tasks, device):
+        yield result
+        allow(cells)
 
 
 def _validation_error(result: Predictor | CellError, task: Task) -> float:

@@ -16,6 +16,7 @@ from unitmech.report.summary import RunSummary
 
 _FIREWALLS = {
     "kernel": "The kernel barred the training jobs from reading the sealed files.",
+    "namespace": "Training ran in a mount namespace that held no sealed file.",
     "process": "Training ran in processes of its own, which were handed no sealed file.",
 }
 

@@ -6,12 +6,12 @@ rule report:
         session.receipts,
     # The report knows what is up to date, so its output is only a marker that orders the jobs.
     output:
-        temp(touch(session.reported)),
+        temp(touch(local("results/logs/report.done"))),
     params:
-        python=session.python,
+        python=python,
     log:
-        "results/logs/report.log",
+        local("results/logs/report.log"),
     conda:
-        ENVIRONMENT
+        no_environment
     shell:
-        "{params.python} -P -m unitmech report 2> {log:q}"
+        "{params.python} -m unitmech report 2> {log:q}"
