@@ -33,10 +33,13 @@ def test_a_run_is_recorded_once_and_a_fresh_copy_reproduces_it(tmp_path):
 def test_an_edit_retrains_one_learner_and_a_forced_training_reaches_the_verdict(tmp_path):
     learners = {name: {"use": f"{name}.py", "name": name} for name in ("mine", "other")}
     (tmp_path / "other.py").write_text(LEARNER)
-    small_project(tmp_path, learners=learners, tiers={"smoke": {"seeds": [0]}})
+    small_project(
+        tmp_path,
+        learners=learners,
+    )
 
     def run(*arguments):
-        code, output = snakemake(tmp_path, *arguments)
+        code, output = snakemake(tmp_path, "smoke", *arguments)
         assert code == 0 and "4 of 4 cells" in output, output
         newest = max(tmp_path.glob("results/gate/*/judged.json"), key=os.path.getmtime)
         return re.findall(r"trained 2 cells of (\w+)", output), newest.read_text(), newest.stat()

@@ -37,6 +37,11 @@ def corrupt(
 ) -> tuple[dict[str, Array], dict[str, Array]]:
     """The new outcomes, and the rows that were chosen, for training and for validation."""
     rng, spread = np.random.default_rng(seed), float(public.train.y.std())
+    if corruption.needs_classes and not public.train.classes:
+        raise InputError(
+            "it changes classes, and this world's outcome is a number. Use another corruption, or "
+            "give a table `classes: true`."
+        )
     outcomes, masks = {}, {}
     for split in SPLITS:
         clean = getattr(public, split).y
@@ -46,6 +51,8 @@ def corrupt(
             raise InputError(
                 f"it must give exactly {count} distinct rows, and an outcome for each."
             )
+        if public.train.classes and not public.train.are_classes(values):
+            raise InputError("this world's outcome is a class, and it gave others. Use `flip`.")
         outcomes[split], masks[split] = clean.astype(float), np.asarray(chosen, int)
         outcomes[split][masks[split]] = values
     return outcomes, masks

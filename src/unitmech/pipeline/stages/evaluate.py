@@ -17,7 +17,7 @@ from unitmech.evidence.measurements import (
 )
 from unitmech.evidence.protocol.design import Cell
 from unitmech.files import digest, write_text
-from unitmech.laws import Law, Point
+from unitmech.laws import Categorical, Law, Point
 from unitmech.methods.base import Prediction
 from unitmech.pipeline.stages.archive import Archive, fingerprint
 from unitmech.pipeline.stages.supervisor import watched
@@ -156,7 +156,7 @@ def _learner(case: Case, metrics: dict[str, Metric]) -> LearnerExample:
 
 
 def _answer(law: Law) -> Answer:
-    if isinstance(law, Point):
+    if isinstance(law, Point | Categorical):
         return Answer(location=_listed(law.location))
     low, high = law.interval(0.8)
     return Answer(location=_listed(law.location), low=_listed(low), high=_listed(high))

@@ -36,6 +36,14 @@ def check_draw(draw: Draw) -> None:
             )
         if not all(np.isfinite(part).all() for part in (rows.evidence, rows.query, outcome)):
             raise InputError(f"{split} rows hold a value that is not finite.")
+        if len(rows.columns) not in (0, rows.evidence.shape[1]):
+            raise InputError(f"{split} rows need one name in `columns` for each of the evidence's.")
+        if rows.unit is not None and np.shape(rows.unit) != (len(rows),):
+            raise InputError(f"{split} rows need one `unit` each.")
+        if [*rows.classes] != [*public.train.classes]:
+            raise InputError(f"{split} rows need the same `classes` as the training rows.")
+        if rows.classes and not rows.are_classes(outcome):
+            raise InputError(f"{split} outcomes must be positions in `classes`: 0, 1 and so on.")
     if not len(public.train) or not len(public.test):
         raise InputError("it drew no training rows or no test rows.")
     if truth.grid is not None:

@@ -65,7 +65,9 @@ class Ticket(Schema):
 
     def anchored(self) -> Self:
         """The same job, whatever the working folder."""
-        return self.model_copy(update={name: _absolute(value) for name, value in self})
+        fields = {name: _absolute(value) for name, value in self}
+        fields["files"] = {path.absolute(): sha for path, sha in self.files.items()}
+        return self.model_copy(update=fields)
 
     def write(self) -> None:
         text = self.model_dump_json()

@@ -13,12 +13,13 @@ from unitmech.code import environment
 from unitmech.component import Use
 from unitmech.errors import CellError, InputError
 from unitmech.files import derive_seed
+from unitmech.laws import Categorical, Law, Point
 from unitmech.learners.base import Learner
 from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
 from unitmech.pipeline.stages.supervisor import allow, watched
 from unitmech.pipeline.stages.tickets import Entrant, TrainTicket
-from unitmech.rows import Array, PublicRows
+from unitmech.rows import Array, PublicRows, Rows
 
 # Values of training evidence that one call to a learner is handed. It bounds a job's memory.
 ROUND_VALUES = 20_000_000
@@ -95,6 +96,19 @@ def check_prediction(prediction: Prediction, public: PublicRows) -> None:
             raise InputError(f"its prediction must be shaped {wanted}, not {law.shape}.")
         if not all(np.isfinite(part).all() for part in law.arrays()):
             raise CellError("its prediction is not finite.")
+        _check_classes(law, public.test)
+
+
+def _check_classes(law: Law, rows: Rows) -> None:
+    count = len(rows.classes)
+    if isinstance(law, Categorical):
+        if (given := law.probabilities.shape[-1]) != count:
+            raise InputError(f"it predicts {given} classes, and this world has {count or 'none'}.")
+    elif count and not (isinstance(law, Point) and rows.are_classes(law.location)):
+        raise InputError(
+            "this world's outcome is a class, so it must predict a Categorical law, or a Point at "
+            "a class's position. Use a classifier."
+        )
 
 
 def _compact(values: Array) -> Array:
@@ -127,7 +141,7 @@ def variants(entrant: Entrant) -> Iterator[tuple[Use, str]]:
 
 
 def fit_tasks(entrant: Entrant, tasks: Sequence[Task], root: Path, device: str) -> Iterator[Fit]:
-    """For each task, the variant with the least mean absolute error on its validation rows."""
+    """For each task, the variant with the least absolute error, or error rate, in validation."""
     if not entrant.tune:
         learner = entrant.learner.build("learner", root)
         return ((result, "") for result in _timed_fits(learner, tasks, device))
@@ -157,7 +171,9 @@ def _validation_error(result: Predictor | CellError, task: Task) -> float:
     if isinstance(result, CellError):
         return np.inf
     law = result.predict(replace(task.validation, outcome=None), None).factual
-    return float(np.nan_to_num(abs(law.location - task.validation.y).mean(), nan=np.inf))
+    rows = task.validation
+    gaps = law.location != rows.y if rows.classes else abs(law.location - rows.y)
+    return float(np.nan_to_num(gaps.mean(), nan=np.inf))
 
 
 def check_sizes(pair: dict[str, Entrant], task: Task, root: Path) -> None:
