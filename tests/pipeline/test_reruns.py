@@ -68,15 +68,15 @@ def test_the_order_of_learners_is_in_no_key_before_the_gate(tmp_path, cells_per_
 
 
 def test_an_edit_changes_the_key_of_only_the_learner_that_imports_it(tmp_path, package):
-    learners = {"network": {"use": "unit"}, "ridge": {"use": "sklearn.linear_model.Ridge"}}
+    learners = {"network": {"use": "unit"}, "regressor": {"use": "unit_regressor"}}
     project, design = make_project(tmp_path, learners=learners)
     forget_code()
     before = plan_jobs(design, project, project.results)[3].fits
-    with (package / "methods/networks/unit.py").open("a") as stream:
+    with (package / "methods/regression/fit.py").open("a") as stream:
         stream.write("# a comment\n")
     forget_code()
     after = plan_jobs(design, project, project.results)[3].fits
-    assert [name for name in learners if before[name] != after[name]] == ["network"]
+    assert [name for name in learners if before[name] != after[name]] == ["regressor"]
 
 
 def test_moving_a_project_reruns_nothing(tmp_path):
