@@ -40,6 +40,12 @@ def test_a_users_own_matplotlib_settings_change_nothing():
     assert inline_and_pdf(chart([1, 2]), "development")[1] != plain[1]
 
 
+def test_a_chart_of_many_seeds_stays_small():
+    seeds = range(20_000)
+    dots = Series("dots", pen(0), seeds, [seed % 7 for seed in seeds])
+    assert len(inline(Chart("c", "T", Axis("seed"), Axis("effect"), [dots]))) < 100_000
+
+
 def test_shading_reaches_halfway_to_the_supported_points():
     spans = unsupported([0, 1, 2, 3, 4], [False, True, True, False, False], "")
     assert [span.x for span in spans] == [(0, 0.5), (2.5, 4)]

@@ -24,7 +24,7 @@ from unitmech.report.charts import Axis, Chart, Series, keyed
 Legend = list[tuple[Any, str]]
 
 _WIDTH, _HEIGHT, _ROW, _LABELS = 3.9, 2.85, 0.23, 1.15  # In inches.
-_MARGIN = 8
+_MARGIN, _MOST_POINTS = 8, 2_000
 _AREA_OPACITY = 0.2
 _AREAS = ("band", "span", "stripe", "bars")
 _POINTS = ("linked", "dots", "faint", "range")
@@ -39,6 +39,7 @@ _STYLE = {
     "xtick.bottom": False, "ytick.left": False, "axes.formatter.useoffset": False,
     "legend.frameon": False, "legend.fontsize": 8,
     "text.parse_math": False, "svg.fonttype": "none", "savefig.transparent": True,
+    "savefig.dpi": 200,
 }  # fmt: skip
 
 
@@ -132,6 +133,8 @@ def _paint(axes: Axes, series: Series) -> Any:
     line: dict[str, Any] = {"color": pen.colour, "lw": 1.5, "ls": "--" if pen.dashed else "-"}
     area: dict[str, Any] = {"color": pen.colour, "alpha": _AREA_OPACITY, "lw": 0}
     guide: dict[str, Any] = line | {"lw": 1.1, "zorder": 1.5}
+    # Beyond a few thousand points, a bitmap is smaller than their outlines and faster to show.
+    many = len(x) > _MOST_POINTS
     size = 11 if pen.marker == "*" else 5.5
     point: dict[str, Any] = {"marker": pen.marker, "ms": size, "mec": "white", "mew": 0.4}
     match series.mark:
@@ -142,7 +145,8 @@ def _paint(axes: Axes, series: Series) -> Any:
         case "bar":
             return axes.plot(x, y, color=pen.colour, lw=3.5, solid_capstyle="round")[0]
         case "faint":
-            return axes.plot(x, y, pen.marker, color=pen.colour, ms=3.5, mew=0, alpha=0.45)[0]
+            faint: dict[str, Any] = {"ms": 3.5, "mew": 0, "alpha": 0.45, "rasterized": many}
+            return axes.plot(x, y, pen.marker, color=pen.colour, **faint)[0]
         case "band":
             return axes.fill_between(x, series.low, series.high, **area)
         case "bars":
@@ -160,7 +164,7 @@ def _paint(axes: Axes, series: Series) -> Any:
             return axes.axhspan(y[0], y[1], **area)
         case "range":
             axes.hlines(y, series.low, series.high, color=pen.colour, lw=1.8)
-    return axes.plot(x, y, color=pen.colour, ls="", zorder=3, **point)[0]
+    return axes.plot(x, y, color=pen.colour, ls="", zorder=3, rasterized=many, **point)[0]
 
 
 def _scale(axes: Axes, chart: Chart) -> None:

@@ -4,8 +4,19 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from unitmech.evidence.measurements import Answer, Example
-from unitmech.evidence.numbers import counted, figure
-from unitmech.report.blocks import Block, Facts, Figure, Pair, Section, Text, slug
+from unitmech.evidence.numbers import counted, figure, percent
+from unitmech.report.blocks import (
+    Block,
+    Entry,
+    Facts,
+    Figure,
+    Number,
+    Pair,
+    Section,
+    Table,
+    Text,
+    slug,
+)
 from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
 from unitmech.report.labels import place
 from unitmech.report.summary import RunSummary
@@ -20,7 +31,9 @@ def unit(summary: RunSummary) -> Section:
     example = summary.example
     opening = f"It is the first test unit of seed {example.seed}, in {place(summary.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
-    if example.learners:
+    if classes := _class_names(example):
+        blocks.append(_classified(summary, classes))
+    elif example.learners:
         blocks.append(_figure(summary))
     return Section("unit", "One test unit", blocks)
 
@@ -60,7 +73,9 @@ def _seen(example: Example) -> Facts:
 def _held(example: Example) -> Facts:
     name, items = _query_name(example), []
     if not example.outcome_public:
-        items.append(("Factual outcome", figure(example.outcome)))
+        classes = _class_names(example)
+        outcome = classes[int(example.outcome)] if classes else figure(example.outcome)
+        items.append(("Factual outcome", outcome))
     if example.oracle:
         true = example.oracle.location
         items.append((f"True response at each {name}", _listed(true)))
@@ -78,6 +93,22 @@ def _listed(values: Sequence[float]) -> str:
     rest = f", and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
     whole = (int(value) if value % 1 == 0 and abs(value) < 1e9 else value for value in values)
     return ", ".join([figure(value).replace(",", "") for value in whole][:_MOST_VALUES]) + rest
+
+
+def _class_names(example: Example) -> list[str]:
+    """Empty unless the outcome is a class, which is stored as its position."""
+    stored = (own.figures.get("class_names") for own in example.learners.values())
+    return next(([*map(str, names)] for names in stored if isinstance(names, list)), [])
+
+
+def _classified(summary: RunSummary, classes: Sequence[str]) -> Table:
+    example, rows = summary.example, list[list[Entry]]()
+    for learner in (name for name in summary.learners if name in example.learners):
+        chances = summary.series(learner, "class_probabilities")
+        predicted = classes[int(example.learners[learner].factual.location[0])]
+        right = percent(chances[int(example.outcome)] if chances else None, 0)
+        rows.append([learner, predicted, Number(right)])
+    return Table("", ["Learner", "Predicted class", "Probability of the true class"], rows)
 
 
 def _figure(summary: RunSummary) -> Figure:
