@@ -13,13 +13,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from unitmech.component import Use
-from unitmech.corruptions.outcomes import Flip
+from unitmech.corruptions.outcomes import Flip, Outliers, Shuffle
 from unitmech.errors import InputError
 from unitmech.laws import Categorical, Point, stack
 from unitmech.methods.base import Prediction, Task
 from unitmech.models.classifiers import OneAgainstRest
 from unitmech.models.layers import positive
 from unitmech.models.unit import Abduction
+from unitmech.pipeline.stages.corrupt import corrupt
+from unitmech.pipeline.stages.generate import check_draw
+from unitmech.pipeline.stages.tickets import Entrant
+from unitmech.pipeline.stages.train import check_prediction, fit_tasks
 from unitmech.rows import PublicRows, Rows
 from unitmech.scoring.base import Case
 from unitmech.scoring.classes import ClassScores
@@ -184,3 +188,50 @@ def test_a_modules_own_cross_entropy_trains_as_ours_does(tmp_path):
     np.testing.assert_allclose(own.factual.probabilities, ours.factual.probabilities, atol=1e-5)
     with pytest.raises(InputError, match="Use `loss: cross_entropy`, not huber"):
         learner("net.py", tmp_path, loss="huber").fit(TASK)
+
+
+def test_a_corruption_must_suit_the_outcome():
+    outcomes, chosen = corrupt(DRAW.public, Flip(), 0.2, seed=0)
+    assert np.flatnonzero(outcomes["train"] != TASK.train.y).tolist() == sorted(chosen["train"])
+    assert len(chosen["train"]) == 180
+    assert sorted(corrupt(DRAW.public, Shuffle(), 0.2, 0)[0]["train"]) == sorted(TASK.train.y)
+    with pytest.raises(InputError, match="Use `flip`"):
+        corrupt(DRAW.public, Outliers(), 0.2, 0)
+    with pytest.raises(InputError, match="outcome is a number"):
+        corrupt(replace(DRAW.public, train=NUMBERS.train), Flip(), 0.2, 0)
+
+
+@pytest.mark.parametrize(
+    ("law", "named"),
+    [
+        (Categorical(np.full((300, 2), 0.5)), "predicts 2 classes, and this world has 3"),
+        (Point(np.full(300, 0.5)), "Use a classifier"),
+    ],
+)
+def test_a_prediction_must_be_of_the_worlds_classes(law, named):
+    with pytest.raises(InputError, match=named):
+        check_prediction(Prediction(law), DRAW.public)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"classes": ()}, "the same `classes`"),
+        ({"outcome": TASK.validation.y + 1}, "positions in `classes`"),
+        ({"columns": ["one"]}, "one name in `columns`"),
+        ({"unit": np.arange(3)}, "one `unit` each"),
+    ],
+)
+def test_a_worlds_names_must_fit_its_rows(change, named):
+    public = replace(DRAW.public, validation=replace(TASK.validation, **change))
+    with pytest.raises(InputError, match=named):
+        check_draw(replace(DRAW, public=public))
+
+
+def test_tuning_counts_wrong_classes_and_not_their_distance():
+    # By absolute error the middle class would win, though it is the rarest.
+    rows = replace(TASK.train.take(slice(11)), outcome=np.repeat([0.0, 1.0, 2.0], [5, 2, 4]))
+    use = Use(use="sklearn.dummy.DummyClassifier", settings={"strategy": "constant"})
+    entrant = Entrant(learner=use, tune={"constant": [1, 0, 2]})
+    ((_, note),) = fit_tasks(entrant, [Task(rows, rows, 0)], Path(), "cpu")
+    assert note == "constant=0"

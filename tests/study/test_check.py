@@ -91,3 +91,9 @@ def test_the_manuals_own_loss_passes(tmp_path):
     entry = {"use": "mine.py", "module": "UpperDecile", "loss": "own"}
     make_project(tmp_path, learners={"net": entry})
     assert check(tmp_path, NETWORK + OWN_LOSS).exit_code == 0
+
+
+def test_a_classifier_is_tried_on_classes(tmp_path):
+    path = "sklearn.naive_bayes.GaussianNB"
+    assert "outcome is a number" in check(tmp_path, "", path).stdout
+    assert check(tmp_path, "", path, "--classes").exit_code == 0

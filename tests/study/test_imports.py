@@ -5,10 +5,12 @@ import sys
 from importlib import invalidate_caches
 
 import pytest
+from pipeline.projects import job_of, learner, run_job
 
 from unitmech.code import PACKAGE, check_imports, code_digest, own_files, stage_code
 from unitmech.component import Use
 from unitmech.errors import InputError
+from unitmech.pipeline.stages.archive import Archive
 from unitmech.registry import BUILT_IN
 
 LEARNER = """
@@ -146,3 +148,32 @@ def test_a_learner_that_imports_a_sealed_components_file_is_refused(tmp_path, pa
     write(tmp_path, {MINE.use: LEARNER.format("import helper"), **files})
     with pytest.raises(InputError, match=f"imports secret.py, which imports unitmech.{package}"):
         check_imports(MINE, tmp_path)
+
+
+@pytest.mark.parametrize("firewall", ["auto", "process"])
+@pytest.mark.parametrize("source", ["elsewhere/src", "project/src"])
+def test_inside_the_firewall_a_learner_reads_only_what_it_imports(
+    tmp_path, monkeypatch, firewall, source
+):
+    root, source = tmp_path / "project", tmp_path / source
+    lab = {"__init__": "", "fit": "from .core import value", "core": "value = 2", "truth": ""}
+    write(source, {f"her_lab/{name}.py": text for name, text in lab.items()})
+    write(root, {"lib/helper.py": "value = 3", "lib/truth.py": "", "truth.py": ""})
+    monkeypatch.syspath_prepend(source)
+    monkeypatch.setenv("PYTHONPATH", str(source))
+    closed = {"a": source / "her_lab/truth.py", "b": root / "lib/truth.py", "c": root / "truth.py"}
+    body = """
+        import her_lab.fit, lib.helper
+        facts["product"] = her_lab.fit.value * lib.helper.value
+        for name, path in self.paths.items():
+            try:
+                facts[name] = len(open(path).read())
+            except OSError:
+                pass
+    """
+    learners = learner(root, body, paths={name: str(path) for name, path in closed.items()})
+    job = job_of("train", root, {"firewall": firewall}, learners=learners)
+    status, said = run_job(job)
+    assert status == 0, said
+    answer = Archive(job.outputs["predictions"])[f"{job.fits['mine']}.0.0"]
+    assert answer["prediction"]["facts"] == {"product": 6}

@@ -30,6 +30,13 @@ def test_a_study_of_ones_own(follow, tmp_path):
     assert frozen_runs(tmp_path / "my study", said) == [("development", 10), ("confirmatory", 16)]
 
 
+def test_six_classifiers_on_ten_tables(follow, tmp_path):
+    said = follow("docs/tutorials/classifiers.md")
+    assert frozen_runs(tmp_path / "flips", said) == [("confirmatory", 10 * 2 * 6 * 3)]
+    diagram = tmp_path / "flips/results/report/flips/tables/ranks-flip-20.pdf"
+    assert diagram.read_bytes().startswith(b"%PDF")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git URL"])
 def test_a_study_of_ones_own_in_a_new_environment(follow, wheel, tmp_path, source):

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import numpy as np
@@ -58,6 +59,20 @@ def test_the_true_model_wins_at_the_noise_level(compare, tmp_path):
         assert 0.8 < best["rmse"]["mean"] < 1.3
         assert constant["method"] == "constant"
         assert constant["behind_best"]["low"] > 1
+
+
+def test_a_class_target_is_ranked_by_accuracy(compare, tmp_path):
+    frame = table()
+    frame["dear"] = np.where(frame.pop("price") > 0, "yes", "no")
+    methods = "--method", "constant", "--method", "linear", "--method", "sklearn.svm.LinearSVC"
+    code, out, _ = compare(frame.to_csv(), "--target", "dear", "--report", "a.html", *methods)
+    assert code == 0
+    assert "'dear' has 2 classes: 'no', 'yes'" in out and "20% of training labels flipped" in out
+    ranks = re.findall(r"^ *(\d) +(\S+) +(\d\.\d+)", out, re.M)
+    assert [name for place, name, _ in ranks if place == "3"] == ["constant"] * 2
+    # The noise turns 8.6% of the labels, so no method can do much better.
+    assert float(ranks[0][2]) == pytest.approx(0.914, abs=0.05)
+    assert "The highest accuracy is that of" in (tmp_path / "a.html").read_text()
 
 
 @pytest.mark.parametrize(

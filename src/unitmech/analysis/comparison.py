@@ -16,7 +16,7 @@ from unitmech.pipeline.execution import Progress, run_jobs
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
 from unitmech.pipeline.stages import generate
-from unitmech.pipeline.stages.tickets import GenerateTicket, vouch
+from unitmech.pipeline.stages.tickets import GenerateTicket
 from unitmech.project import Project
 from unitmech.schema import read_result
 from unitmech.tables.encoding import Encoder
@@ -92,7 +92,7 @@ def run_comparison(comparison: Comparison, progress: Progress = lambda cells: No
             # This process has read the table already, so it draws the splits itself.
             if isinstance(job, GenerateTicket):
                 generate.run(job)
-                vouch(job.outputs["draws"])
+                job.mark_finished(seconds=0)
         run_jobs(jobs, comparison.cores, progress)
         return read_result(Judged, jobs[-1].outputs["judged"]).measurements
 

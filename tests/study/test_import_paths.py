@@ -72,7 +72,6 @@ def test_tuning_keeps_the_point_that_is_best_on_validation_rows(tmp_path):
         ({"use": "sklearn.svm.SVR", "tune": {"c": [1, 2]}}, "tune: c: unknown key"),
         ({"use": "sklearn.svm.SRV"}, "no class 'SRV'.*'SVR'"),
         ({"use": "sklearn.smv.SVR"}, "No module named 'sklearn.smv'"),
-        ({"use": "sklearn.svm.SVC"}, "classifier"),
         ({"use": "sklearn.preprocessing.StandardScaler"}, "no regressor"),
         ({"use": "sklearn.pipeline.Pipeline"}, "steps"),
         ({"use": "plugins/mine.txt"}, "neither an import path nor a file"),
