@@ -29,7 +29,7 @@ def test_init_keeps_what_a_repository_holds(tmp_path):
     init(tmp_path)
     init(tmp_path)
     lines = (tmp_path / ".gitignore").read_text().splitlines()
-    assert lines == ["*.log", *(PACKAGE / "template/gitignore").read_text().splitlines()]
+    assert lines == ["*.log", *(PACKAGE / "template/common/gitignore").read_text().splitlines()]
     shutil.rmtree(tmp_path / "config")
     (tmp_path / "plugins/world.py").write_text("mine")
     with pytest.raises(InputError, match=r"world\.py exists"):

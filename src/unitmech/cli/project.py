@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -16,17 +17,29 @@ Experiment = Annotated[
 ]
 
 
+class Template(StrEnum):
+    SIMULATION = "simulation"
+    TABLES = "tables"
+    CLASSES = "classes"
+
+
 def init(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A new folder, or one with other work.")
     ],
+    template: Annotated[
+        Template,
+        typer.Option(
+            help="A simulator and a model of your own, regression on tables, or classifiers."
+        ),
+    ] = Template.SIMULATION,
 ) -> None:
-    """Make a project with a paper, a protocol, a simulator and a model."""
+    """Make a project, with a paper and a protocol, that runs at once."""
     from unitmech.pipeline.scaffold import make_project
 
-    make_project(folder)
+    make_project(folder, template)
     print(f"Made a project. To run it:\n\n  cd {shlex.quote(str(folder))}\n  unitmech run\n")
-    print("Its protocol is in config/papers/my-paper, and its model and simulator in plugins.")
+    print("Its claim and its protocol are in config/papers/my-paper.")
 
 
 def check(

@@ -1,4 +1,4 @@
-"""A new project of the user's own, from the template in this package."""
+"""A new project of the user's own, from a template in this package."""
 
 from pathlib import Path
 
@@ -11,11 +11,12 @@ _PACKAGE = Path(__file__).parents[1]
 _GIT_FILES = ("gitignore", "gitattributes")
 
 
-def make_project(folder: Path) -> None:
+def make_project(folder: Path, template: str = "simulation") -> None:
     """The folder may be a repository that has other work in it. No file is replaced."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder.")
-    sources = _files(_PACKAGE / "template", folder)
+    sources = _files(_PACKAGE / "template/common", folder)
+    sources |= _files(_PACKAGE / "template" / template, folder)
     sources |= _files(_PACKAGE / "workflow/profiles", folder / "profiles")
     additions = {folder / f".{name}": sources.pop(folder / name) for name in _GIT_FILES}
     for path, source in sources.items():

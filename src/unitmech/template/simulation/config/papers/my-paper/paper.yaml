@@ -3,6 +3,7 @@ question: Does my model predict well when some outcomes are gross errors?
 estimand: The mean over seeds of the log ratio of two learners' test errors.
 claims:
   - id: beats_baseline
+    central: true
     statement: With 20% gross errors in training, my model's test error is below the baseline's.
 non_claims:
   - That it wins in any world but the simulated one.
