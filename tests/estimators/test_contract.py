@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
 from estimators.released.cases import arm, curves, dosed, effect, regressor, table, treated
 from sklearn.base import clone
@@ -121,6 +122,33 @@ def test_columns_are_found_by_name_and_rows_are_answered_apart(name):
     np.testing.assert_allclose(backwards, answer(name, model)[:2:-1], rtol=1e-4, atol=1e-5)
     with pytest.raises(InputError, match="'age' was there in training"):
         answer(name, model, NEW.X.drop(columns="age"))
+
+
+@pytest.mark.parametrize("name", ["regressor", "effect", "disco", "dose"])
+def test_the_same_labels_in_another_order_are_refused(name):
+    rows = TRAINING._replace(X=TRAINING.X[::-1], uniform=pd.Series(TRAINING.uniform))
+    with pytest.raises(InputError, match="same index labels in different orders"):
+        SUBJECTS[name].fit(clone(SUBJECTS[name].estimator), rows)
+
+
+@pytest.mark.parametrize("unit", [2.0**996, 2.0**-996])
+@pytest.mark.parametrize("name", ["regressor", "effect", "disco", "dose"])
+def test_answers_follow_the_units_of_the_outcome_and_ignore_those_of_a_covariate(name, unit):
+    def answers(unit):
+        rows, model = table(80, mixed=False), clone(SUBJECTS[name].estimator)
+        X, y = rows.X * np.r_[unit, np.ones(rows.X.shape[1] - 1)], unit * treated(rows)
+        if name == "regressor":
+            return np.ravel(model.fit(X, y).predict_interval(X)) / unit
+        if name == "dose":
+            band = model.fit(y, rows.uniform, X=X).population_curve([0.5])[:3]
+            return (
+                np.r_[np.ravel(band), np.ravel(model.predict_dist(X, [0.5]).interval(0.9))] / unit
+            )
+        ends = [*model.fit(y, arm(rows), X=X).effect_interval(X), model.ate_interval()]
+        law = model.predict_dist(X, 1).interval(0.9) if name == "effect" else [model.scores_]
+        return np.concatenate([*ends, *law]) / unit
+
+    np.testing.assert_allclose(answers(unit), answers(1.0), rtol=1e-4, atol=1e-5)
 
 
 @every_belief

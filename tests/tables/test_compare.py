@@ -83,6 +83,11 @@ def test_a_class_target_is_ranked_by_accuracy(compare, tmp_path):
         (table().assign(price=["a", 1, 2, 3] * 50).to_csv(), ["--target", "price"], "--classes"),
         (table().to_csv(), ["--target", "price", "--classes"], "too many for classes"),
         (table().assign(price=None).to_csv(), ["--target", "price"], "'price' is missing"),
+        (
+            table().assign(age=1e300).to_csv(),
+            ["--target", "price", "--keep", "age"],
+            "another unit",
+        ),
         (table(20).to_csv(), ["--target", "price"], "at least 50"),
         (table().assign(price=1).to_csv(), ["--target", "price"], "is constant"),
         (table()[["price"]].to_csv(), ["--target", "price"], "no feature is left"),

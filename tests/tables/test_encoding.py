@@ -3,7 +3,9 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from scipy import sparse
 from sklearn.linear_model import LinearRegression
 
 from unitmech.errors import InputError
@@ -102,3 +104,40 @@ def test_bad_rows_are_refused_by_name(table, message):
     encoder = Encoder.fit(pd.DataFrame({"age": [1.0, 2], "b": [1, 2]}))
     with pytest.raises(InputError, match=message):
         encoder.transform(table)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        lambda columns: pa.table({f"c{name}": values for name, values in columns.items()}),
+        lambda columns: pytest.importorskip("polars").DataFrame(
+            {f"c{name}": values for name, values in columns.items()}
+        ),
+        pd.DataFrame,
+    ],
+    ids=["arrow", "polars", "pandas"],
+)
+def test_any_frames_columns_are_found_by_name(frame):
+    columns = {0: [1.0, 2.0], 2020: [10.0, 20.0], "town": ["Oslo", "Lima"]}
+    encoder = Encoder.fit(as_table(frame(columns)))
+    backwards = as_table(frame(dict(reversed(columns.items()))))
+    assert encoder.transform(backwards).tolist() == [[1, 10, 0, 1], [2, 20, 1, 0]]
+
+
+def test_a_sparse_matrix_is_its_dense_form():
+    matrix = sparse.random_array((20, 4), density=0.3, random_state=0)
+    assert np.array_equal(as_table(matrix), matrix.toarray())
+    with pytest.raises(InputError, match="over the limit"):
+        as_table(sparse.coo_array((10**6, 10**3)))
+
+
+@pytest.mark.parametrize("spell", [lambda dates: dates, lambda dates: dates.astype(str)])
+def test_dates_keep_to_having_a_zone_or_none(spell):
+    local = pd.DataFrame({"d": pd.date_range("2024-01-01", periods=9, freq="7h")})
+    zoned = local.assign(d=local["d"].dt.tz_localize("Asia/Tokyo"))
+    elsewhere = zoned.assign(d=zoned["d"].dt.tz_convert("America/Lima"))
+    encoder = Encoder.fit(spell(zoned))
+    assert np.array_equal(encoder.transform(spell(elsewhere)), encoder.transform(zoned))
+    for training, later in ((zoned, local), (local, zoned)):
+        with pytest.raises(InputError, match="time zone in training"):
+            Encoder.fit(spell(training)).transform(spell(later))

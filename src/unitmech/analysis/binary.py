@@ -28,8 +28,8 @@ class Effect(Schema):
     high: float
 
     @classmethod
-    def of(cls, estimate: Estimate) -> Self:
-        value, low, high = estimate.bounds()
+    def of(cls, estimate: Estimate, unit: float) -> Self:
+        value, low, high = estimate.bounds() * unit
         return cls(estimate=value, low=low, high=high)
 
 
@@ -93,7 +93,7 @@ def analyse(
             variables.outcome, variables.treatment, X=table, propensity=variables.propensity
         )
     evidence, model = estimator.encoder_.transform(table), estimator.model_
-    bounds = model.estimate(evidence)[0].bounds()
+    bounds = model.estimate(evidence)[0].bounds() * estimator.outcome_unit_
     rows = pd.DataFrame(bounds, variables.outcome.index, ["effect", "effect_low", "effect_high"])
     rows = rows.assign(propensity=estimator.propensity_, supported=model.overlap.supported)
     return _summary(variables, estimator, evidence), rows
@@ -112,7 +112,7 @@ def _label(value: Any) -> str:
 
 
 def _summary(variables: Variables, estimator: UnitEffect, evidence: Array) -> BinaryAnalysis:
-    model = estimator.model_
+    model, unit = estimator.model_, estimator.outcome_unit_
     scores, mechanism = model.scores, model.mechanism
     observed = scores.outcome if mechanism.binary else variables.outcome.to_numpy()
     control, treated = (
@@ -132,13 +132,13 @@ def _summary(variables: Variables, estimator: UnitEffect, evidence: Array) -> Bi
         covariates=list(variables.covariates),
         control=control,
         treated=treated,
-        average=Effect.of(model.average()),
-        among_treated=Effect.of(model.among_treated()),
-        where_arms_overlap=Effect.of(scores.where_arms_overlap()),
+        average=Effect.of(model.average(), unit),
+        among_treated=Effect.of(model.among_treated(), unit),
+        where_arms_overlap=Effect.of(scores.where_arms_overlap(), unit),
         overlap=model.overlap.shared,
         unsupported_rows=int(np.sum(~model.overlap.supported)),
         balance=[] if variables.covariates.empty else _balance(estimator, evidence),
-        subgroups=_subgroups(scores, model.overlap.supported),
+        subgroups=_subgroups(scores, model.overlap.supported, unit),
         notes=list(variables.notes),
         warnings=estimator.cautions_,
     )
@@ -153,7 +153,7 @@ def _balance(estimator: UnitEffect, evidence: Array) -> list[Balance]:
     return [Balance(covariate=names[i], before=before[i], after=after[i]) for i in order]
 
 
-def _subgroups(scores: Scores, supported: Array) -> list[Subgroup]:
+def _subgroups(scores: Scores, supported: Array, unit: float) -> list[Subgroup]:
     """Among rows with overlap. There are none if the effect was fitted as a constant."""
     predicted, values = scores.effects[supported], scores.values[supported]
     groups = min(_GROUPS, len(values) // _LEAST_GROUP)
@@ -162,8 +162,10 @@ def _subgroups(scores: Scores, supported: Array) -> list[Subgroup]:
     return [
         Subgroup(
             rows=len(rows),
-            predicted=predicted[rows].mean(),
-            effect=Effect.of(Estimate(values[rows].mean(), values[rows].std() / len(rows) ** 0.5)),
+            predicted=predicted[rows].mean() * unit,
+            effect=Effect.of(
+                Estimate(values[rows].mean(), values[rows].std() / len(rows) ** 0.5), unit
+            ),
         )
         for rows in np.array_split(np.argsort(predicted), groups)
     ]
@@ -209,4 +211,6 @@ def rounded(value: float, effect: Effect) -> str:
     """To three digits of the interval's width."""
     width = effect.high - effect.low
     decimals = min(12, max(0, 2 - math.floor(math.log10(width)))) if width > 0 else 3
+    if not 1e-9 < max(abs(effect.low), abs(effect.high)) < 1e15:
+        return f"{value:.4g}"
     return f"{value:,.{decimals}f}"

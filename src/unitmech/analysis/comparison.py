@@ -12,6 +12,7 @@ from unitmech.evidence.gates import Judged
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import resolve
+from unitmech.methods.scaling import safe_unit
 from unitmech.pipeline.execution import Progress, run_jobs
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
@@ -20,6 +21,7 @@ from unitmech.pipeline.stages.tickets import GenerateTicket
 from unitmech.project import Project
 from unitmech.schema import read_result
 from unitmech.tables.encoding import Encoder
+from unitmech.tables.supervised import LabelledTable
 from unitmech.worlds.base import Folders
 from unitmech.worlds.table import TableWorld
 
@@ -53,6 +55,7 @@ class Comparison:
 def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Comparison:
     """Reads and splits the table, so that any fault in it shows before a job starts."""
     labelled = world.read(Folders(Path(), Project(Path()).data))
+    _check_sizes(labelled)
     total = len(labelled.target)
     sample = labelled.features.sample(frac=world.split[0], random_state=0)
     width = max(1, len(Encoder.fit(sample).names))
@@ -80,6 +83,16 @@ def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Compariso
     warnings = tuple(find_leakage(labelled))
     cores = 1 if rows * width > _SHARED_VALUES else 2
     return Comparison(design, str(labelled.target.name), tuple(notes), warnings, cores)
+
+
+def _check_sizes(labelled: LabelledTable) -> None:
+    """Other libraries' methods square what they are given, so they could not be ranked fairly."""
+    for name, values in [(labelled.target.name, labelled.target), *labelled.features.items()]:
+        if values.dtype.kind == "f" and (unit := safe_unit(values.fillna(0).to_numpy())) != 1:
+            raise InputError(
+                f"column {name!r} has values near {unit:.0e}, which most methods cannot square. "
+                "Give it in another unit."
+            )
 
 
 def run_comparison(comparison: Comparison, progress: Progress = lambda cells: None) -> Measurements:

@@ -53,7 +53,9 @@ class Estimator(BaseEstimator):
         for stale in (self._fitted_attribute, "feature_names_in_"):
             self.__dict__.pop(stale, None)
         self.encoder_, self.n_features_in_ = encoder, len(encoder.columns)
-        if encoder.named:
+        if isinstance(table, pd.DataFrame) and all(
+            isinstance(label, str) for label in table.columns
+        ):
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)
         return encoder.transform(table)
 
@@ -73,5 +75,5 @@ class Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags

@@ -12,7 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from unitmech.errors import InputError
 from unitmech.estimators.base import Estimator
 from unitmech.estimators.treatment import EffectWarning
-from unitmech.estimators.validation import RandomState, as_outcome, as_seed, as_vector
+from unitmech.estimators.validation import (
+    RandomState,
+    as_outcome,
+    as_seed,
+    as_vector,
+    check_aligned,
+)
 from unitmech.laws import Law
 from unitmech.laws.beliefs.fitted import FittedBelief
 from unitmech.learners.dose_unit import DoseUnit
@@ -148,6 +154,7 @@ class DoseResponse(Estimator):
         """`T` is each row's dose. With no `X`, doses must have been randomised."""
         if W is not None:
             raise InputError("W is not taken: a belief rests on every covariate. Join W to X.")
+        check_aligned(Y=Y, T=T, X=X)
         learner = validate(DoseUnit, {"steps": self.steps, "landmarks": self.landmarks})
         doses, seed = _checked_doses(T), as_seed(self.random_state)
         outcome, event = as_outcome(Y, "Y", len(doses))
@@ -181,15 +188,15 @@ class DoseResponse(Estimator):
 
     def predict(self, X: Any, T: Any) -> Array:
         """Each row's mean outcome at `T`: one dose, or one a row."""
-        return self._belief(X, T).predict(T)
+        return self._belief(X, T=T).predict(T)
 
     def effect(self, X: Any = None, *, T0: Any = 0, T1: Any = 1) -> Array:
         """Each row's mean outcome at `T1`, less that at `T0`. The defaults are EconML's."""
-        return self._belief(X, T0, T1).effect(T0=T0, T1=T1)
+        return self._belief(X, T0=T0, T1=T1).effect(T0=T0, T1=T1)
 
     def marginal_effect(self, T: Any, X: Any = None) -> Array:
         """Each row's exact slope at `T`, in outcome per unit of dose."""
-        return self._belief(X, T).marginal_effect(T)
+        return self._belief(X, T=T).marginal_effect(T)
 
     def support(self, X: Any, doses: Any) -> Array:
         """Whether training rows like each unit were given such doses, shaped (units, doses)."""
@@ -221,9 +228,10 @@ class DoseResponse(Estimator):
     def _support(self) -> Support:
         return cast(Support, self.model_.support)
 
-    def _belief(self, X: Any, *doses: Any) -> DoseBelief:
+    def _belief(self, X: Any, **doses: Any) -> DoseBelief:
         """With no `X` all units are alike, and there is one for each of the `doses` given."""
-        evidence = self._evidence(X, max([1, *map(np.size, doses)]))
+        check_aligned(X=X, **doses)
+        evidence = self._evidence(X, max([1, *map(np.size, doses.values())]))
         flags = partial(self._support.flags, self.model_.density(self._support, evidence))
         curves = self.model_.abduct(evidence).coordinates
         return DoseBelief(curves, mechanism=self.model_.mechanism, flags=flags)

@@ -3,6 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from unitmech.estimators.validation import (
     as_outcome,
     as_seed,
     as_vector,
+    check_aligned,
     find_arms,
 )
 from unitmech.laws import Law
@@ -28,6 +30,7 @@ from unitmech.methods.base import Task
 from unitmech.methods.binary.aipw import Estimate
 from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel, LevelAndEffect
 from unitmech.methods.binary.weighting import DonorModel
+from unitmech.methods.scaling import SAFE_SIZE, safe_unit
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 
@@ -48,6 +51,8 @@ class TreatmentEstimator(Estimator, ABC):
     categories: Sequence[Any] | str
     random_state: RandomState
     model_: EffectModel
+    outcome_unit_ = 1.0
+    """What `model_` counts as 1. It differs only for an outcome too large or small to square."""
 
     @abstractmethod
     def _learner(self) -> EffectLearner: ...
@@ -69,12 +74,15 @@ class TreatmentEstimator(Estimator, ABC):
         """`X` is pretreatment only. `propensity` is the known P(treated): one, or one a row."""
         if W is not None:
             raise InputError("W is not taken: a belief rests on every covariate. Join W to X.")
+        check_aligned(Y=Y, T=T, X=X, propensity=propensity)
         learner, labels = self._learner(), as_labels(T, "T")
         arms = find_arms(labels, "the treatment", self.categories)
         evidence = self._fit_encoder(np.zeros((len(labels), 1)) if X is None else X)
         treatment = as_arms(labels, arms, "T", len(evidence))
         outcome, event = as_outcome(Y, "Y", len(evidence))
-        rows = Rows(evidence, treatment[:, None], outcome, _known(propensity, len(evidence)))
+        self.outcome_unit_ = _outcome_unit(outcome)
+        known = _known(propensity, len(evidence))
+        rows = Rows(evidence, treatment[:, None], outcome / self.outcome_unit_, known)
         task = Task(rows, rows.take(slice(0)), as_seed(self.random_state))
         names = [self.encoder_.columns[source] for source in self.encoder_.sources]
         # The products are small, and NumPy's and SciPy's thread pools would fight over the cores.
@@ -90,9 +98,10 @@ class TreatmentEstimator(Estimator, ABC):
         return self
 
     def effect(self, X: Any, *, T0: Any = None, T1: Any = None) -> Array:
+        check_aligned(X=X, T0=T0, T1=T1)
         effects, supported = self._effects(self._encode(X))
         _warn_of_gaps(supported, stacklevel=3)
-        return effects * self._sign(T0, T1, len(effects))
+        return effects * self._factor(T0, T1, len(effects))
 
     def effect_interval(
         self, X: Any, *, T0: Any = None, T1: Any = None, alpha: float = 0.05
@@ -118,21 +127,23 @@ class TreatmentEstimator(Estimator, ABC):
         return self.model_.supports(evidence)
 
     def _contrast(self, X: Any, T0: Any, T1: Any) -> Estimate:
+        check_aligned(X=X, T0=T0, T1=T1)
         estimate, supported = self._estimate(self._encode(X))
         _warn_of_gaps(supported, stacklevel=4)
-        return estimate.times(self._sign(T0, T1, len(supported)))
+        return estimate.times(self._factor(T0, T1, len(supported)))
 
     def _average(self, X: Any, T0: Any, T1: Any) -> Estimate:
         check_is_fitted(self)
         if np.ndim(T0) or np.ndim(T1):
             raise InputError("an average effect takes one T0 and one T1, not one a row.")
         evidence = None if X is None else self._encode(X)
-        return self.model_.average(evidence).times(self._sign(T0, T1, 1)[0])
+        return self.model_.average(evidence).times(self._factor(T0, T1, 1)[0])
 
-    def _sign(self, T0: Any, T1: Any, rows: int) -> Array:
+    def _factor(self, T0: Any, T1: Any, rows: int) -> Array:
+        """What takes the model's effects to this contrast, in the outcome's units."""
         start = np.zeros(rows) if T0 is None else as_arms(T0, self.categories_, "T0", rows)
         end = np.ones(rows) if T1 is None else as_arms(T1, self.categories_, "T1", rows)
-        return end - start
+        return (end - start) * self.outcome_unit_
 
 
 def _warn_of_gaps(supported: Array, stacklevel: int) -> None:
@@ -142,6 +153,15 @@ def _warn_of_gaps(supported: Array, stacklevel: int) -> None:
             "extrapolated. `supported(X)` marks the others."
         )
         warnings.warn(message, EffectWarning, stacklevel=stacklevel)
+
+
+def _outcome_unit(outcome: Array) -> float:
+    largest, typical = abs(outcome).max(), np.median(abs(outcome[outcome != 0]))
+    if largest / SAFE_SIZE > typical:
+        raise InputError(
+            f"Y holds {largest:.3g} beside values near {typical:.3g}. Correct or drop that row."
+        )
+    return safe_unit(outcome)
 
 
 def _known(propensity: Any, rows: int) -> dict[str, Array]:
@@ -180,10 +200,11 @@ class UnitEffect(TreatmentEstimator):
     def abduct(self, X: Any) -> FittedBelief[LevelAndEffect]:
         """A read-only belief. Its `respond` takes 0 for the control and 1 for the treated."""
         evidence = self._encode(X)
-        return self.model_.abduct(evidence)
+        return replace(self.model_.abduct(evidence), outcome_unit=self.outcome_unit_)
 
     def predict_dist(self, X: Any, T: Any) -> Law:
         """The outcome's law under the treatment label `T`: one, or one a row."""
+        check_aligned(X=X, T=T)
         belief = self.abduct(X)
         return belief.respond(as_arms(T, self.categories_, "T", len(belief)))
 
@@ -248,7 +269,8 @@ class DiscoCATE(TreatmentEstimator):
 
     def _keep(self, predictor: DonorModel) -> None:
         self.donors_, self.model_ = predictor, predictor.effects
-        self.route_, self.scores_ = predictor.route, predictor.effects.scores.values
+        self.route_ = predictor.route
+        self.scores_ = predictor.effects.scores.values * self.outcome_unit_
 
     def _estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         estimate, _, supported = self.donors_.estimate(evidence)

@@ -20,6 +20,7 @@ from unitmech.estimators.validation import (
     as_table,
     as_vector,
     as_weights,
+    check_aligned,
     fit_encoder,
 )
 from unitmech.laws import Law
@@ -88,6 +89,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         params = self.get_params()
         seed = as_seed(params.pop("random_state"))
         settings = validate(RegressorSettings, params, type(self).__name__)
+        check_aligned(X=X, y=y, sample_weight=sample_weight, query=query)
         table = as_table(X)
         outcome = as_vector(y, "y", len(table))
         weight = as_weights(sample_weight, len(table))
@@ -114,6 +116,7 @@ class UnitRegressor(RegressorMixin, Estimator):
 
     def predict_dist(self, X: Any, *, query: Any = None) -> Law:
         """Each row's predictive law."""
+        check_aligned(X=X, query=query)
         evidence = self._encode(X)
         if query is None and self.query_encoder_ is not None:
             raise InputError("this model was fitted with a query. Pass `query=` here too.")

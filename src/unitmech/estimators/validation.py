@@ -1,9 +1,12 @@
 """Checks on what a user passes to an estimator. Messages keep the phrases that sklearn tests."""
 
+import math
 import warnings
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -15,6 +18,8 @@ from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder, Tabular, as_floats
 
 MAX_COLUMNS = 5000
+MAX_SPARSE_CELLS = 250_000_000
+"""Sparse input is made dense, which takes 2 GB at this size."""
 
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
@@ -39,8 +44,7 @@ def as_seed(random_state: RandomState) -> int:
 
 def as_table(table: Any, name: str = "X") -> Tabular:
     """A DataFrame or a two-dimensional array, with at least one row and one column."""
-    if sparse.issparse(table):
-        raise InputError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
+    table = _as_pandas_or_dense(table, name)
     if not isinstance(table, pd.DataFrame):
         table = _as_array(table, name)
     if table.ndim != 2:
@@ -58,9 +62,10 @@ def as_table(table: Any, name: str = "X") -> Tabular:
 
 def as_query(query: Any, columns: int = 1) -> Tabular:
     """A table of queries. A vector is a column if there is one query feature, and else a row."""
+    query = _as_pandas_or_dense(query, "query")
     if isinstance(query, pd.Series) and columns == 1:
         query = query.to_numpy()
-    if not isinstance(query, pd.DataFrame) and not sparse.issparse(query):
+    if not isinstance(query, pd.DataFrame):
         query = _as_array(query, "query")
         if query.ndim < 2:
             query = query.reshape((-1, 1) if columns == 1 else (1, -1))
@@ -121,6 +126,38 @@ def fit_encoder(table: Tabular, name: str) -> Encoder:
     return encoder
 
 
+def check_aligned(**arguments: Any) -> None:
+    """Rows are paired by position, which is not what equal labels in different orders mean."""
+    indexes = {
+        name: value.index
+        for name, value in arguments.items()
+        if isinstance(value, pd.DataFrame | pd.Series)
+    }
+    for (first, one), (second, other) in combinations(indexes.items(), 2):
+        differ = len(one) == len(other) and not one.equals(other)
+        if differ and set(one) == set(other):
+            raise InputError(
+                f"{first} and {second} have the same index labels in different orders. To pair "
+                f"by label, pass {second}.loc[{first}.index]; by position, {second}.to_numpy()."
+            )
+
+
+def _as_pandas_or_dense(values: Any, name: str) -> Any:
+    """Any library's DataFrame or Series as pandas', and a sparse matrix as a dense one."""
+    if isinstance(values, np.ndarray | pd.DataFrame | pd.Series):
+        return values
+    if sparse.issparse(values):
+        if math.prod(values.shape) > MAX_SPARSE_CELLS:
+            raise InputError(
+                f"{name} is sparse and shaped {values.shape}, over the limit of "
+                f"{MAX_SPARSE_CELLS:,} cells. Keep fewer columns, as TruncatedSVD does."
+            )
+        return values.toarray()
+    found = nw.from_native(values, pass_through=True, allow_series=True)
+    found = found.collect() if isinstance(found, nw.LazyFrame) else found
+    return found.to_pandas() if isinstance(found, nw.DataFrame | nw.Series) else values
+
+
 def _as_array(values: Any, name: str) -> Array:
     try:
         array = np.asarray(values)
@@ -131,6 +168,7 @@ def _as_array(values: Any, name: str) -> Array:
 
 
 def as_labels(values: Any, name: str) -> pd.Series:
+    values = _as_pandas_or_dense(values, name)
     if np.ndim(values) == 2 and np.shape(values)[1] == 1:
         values = pd.DataFrame(values).iloc[:, 0]
     if np.ndim(values) != 1:

@@ -6,7 +6,19 @@ import numpy as np
 
 from unitmech.rows import Array
 
+SAFE_SIZE = 1e60
 _NORMAL_IQR = 1.349
+
+
+def magnitude(values: Array, axis: int | None = None) -> Array:
+    """A power of two near the largest size. Dividing by it is exact, and makes squares safe."""
+    return np.ldexp(1.0, np.frexp(abs(values).max(axis))[1] - 1)
+
+
+def safe_unit(values: Array) -> float:
+    """1, or the values' magnitude if their fourth powers would overflow or vanish."""
+    size = float(magnitude(values))
+    return 1.0 if 1 / SAFE_SIZE < size < SAFE_SIZE else size
 
 
 @dataclass(frozen=True)
@@ -20,8 +32,9 @@ class Scaling:
     @classmethod
     def by_moments(cls, values: Array) -> "Scaling":
         """Mean and standard deviation of each column. A constant column keeps its units."""
-        varies = np.ptp(values, axis=0) > 0
-        return cls(values.mean(0), np.where(varies, values.std(0), 1.0))
+        varies, size = values.max(0) > values.min(0), magnitude(values, axis=0)
+        scaled = values / size
+        return cls(size * scaled.mean(0), np.where(varies, size * scaled.std(0), 1.0))
 
     @classmethod
     def by_quartiles(cls, values: Array) -> "Scaling":

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from pydantic import Field
 from unitmech.errors import InputError, suggest
 from unitmech.rows import Array
 from unitmech.schema import Schema
-from unitmech.tables.codes import Dates, Levels
+from unitmech.tables.features import Dates, Levels
 
 MAX_INDICATORS = 256
 MAX_INDICATOR_CELLS = 20_000_000
@@ -43,9 +43,8 @@ class Encoder(Schema):
 
     @classmethod
     def fit(cls, table: Tabular) -> Self:
-        labels: list[Any] = list(table.columns) if isinstance(table, pd.DataFrame) else [None]
-        named = all(isinstance(label, str) for label in labels)
-        columns = labels if named else [f"x{n}" for n in range(table.shape[1])]
+        named = isinstance(table, pd.DataFrame)
+        columns = _names(table) if named else [f"x{n}" for n in range(table.shape[1])]
         if len(set(columns)) < len(columns):
             raise InputError("two columns have the same name. Rename one.")
         kinds = [_kind(_column(table, place)) for place in range(len(columns))]
@@ -61,7 +60,7 @@ class Encoder(Schema):
             medians=[_median(values) for values in numbers.T],
             flagged=np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0)).tolist(),
             codes=[
-                Dates.fit(place, np.asarray(_column(table, place)), columns[place])
+                Dates.fit(place, _column(table, place), columns[place])
                 if kind == "date"
                 else Levels.fit(place, np.asarray(_column(table, place)), width)
                 for place, kind in enumerate(kinds)
@@ -91,8 +90,9 @@ class Encoder(Schema):
             matrix[:, count:start] = gaps[:, self.flagged]
         for code in self.codes:
             stop = start + self.sources.count(code.column)
-            values = np.asarray(_column(table, code.column))
-            code.write(values, self.columns[code.column], matrix[:, start:stop])
+            code.write(
+                _column(table, code.column), self.columns[code.column], matrix[:, start:stop]
+            )
             start = stop
         return matrix
 
@@ -105,10 +105,11 @@ class Encoder(Schema):
         ]
 
     def _aligned(self, table: Tabular) -> Tabular:
-        if self.named and isinstance(table, pd.DataFrame) and [*table.columns] != self.columns:
+        if self.named and isinstance(table, pd.DataFrame) and _names(table) != self.columns:
+            table = table.set_axis(_names(table), axis=1)
             for name in self.columns:
                 if name not in table.columns:
-                    hint = suggest(name, map(str, table.columns))
+                    hint = suggest(name, table.columns)
                     raise InputError(f"column {name!r} was there in training, but not now. {hint}")
             table = table[self.columns]
         if table.shape[1] != len(self.columns):
@@ -123,6 +124,10 @@ def as_floats(values: Array) -> Array:
     if values.dtype.kind not in "biuf":
         values = np.where(pd.isna(values), np.nan, values)
     return values.astype(float)
+
+
+def _names(table: pd.DataFrame) -> list[str]:
+    return [*map(str, table.columns.tolist())]
 
 
 def _column(table: Tabular, place: int) -> pd.Series | Array:

@@ -62,6 +62,8 @@ class FittedBelief(Belief, Generic[CoordinatesT]):
     family: Family | None = None
     event_share: float | None = field(default=None, kw_only=True)
     """Replaces the fitted share of scale ** alpha that is event noise."""
+    outcome_unit: float = field(default=1.0, kw_only=True)
+    """The amount of the outcome that the coordinates and the mechanism count as 1."""
 
     def __post_init__(self) -> None:
         for values in self.coordinates:
@@ -77,7 +79,8 @@ class FittedBelief(Belief, Generic[CoordinatesT]):
         return self._linear(self.family).by_state(query)
 
     def _respond(self, query: Array) -> Law:
-        return self.mechanism.respond(self.coordinates, query)
+        law = self.mechanism.respond(self.coordinates, query)
+        return law if self.outcome_unit == 1 else law.affine(0, self.outcome_unit)
 
     def _condition(self, query: Array, outcome: Array) -> Belief:
         return self if self.family is None else self._linear(self.family)._condition(query, outcome)

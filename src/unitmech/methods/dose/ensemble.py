@@ -8,6 +8,7 @@ from unitmech.methods.dose.model import CurveEnsemble, DoseMechanism, Population
 from unitmech.methods.dose.noise import Noise, scale_features, wild_excess
 from unitmech.methods.dose.posterior import CurvePosterior
 from unitmech.methods.dose.study import FORMS, DoseStudy
+from unitmech.methods.scaling import magnitude
 from unitmech.methods.stacking import stacking_weights
 from unitmech.rows import Array
 
@@ -65,8 +66,9 @@ class StackedPosterior:
         posterior = np.stack([each.covariance for each in self.posteriors], -1) @ shares
         sampling = np.cov(self.units.T) / len(self.units)
         covariance = self._optimism() ** 2 * posterior + (apart * shares) @ apart.T + sampling
-        scaling, trimmed = study.scaling, study.excess.mean() ** 2
-        return Population(scaling.restore(means @ shares), scaling.spread**2 * covariance + trimmed)
+        scaling, unit = study.scaling, float(magnitude(study.scaling.spread))
+        covariance = (scaling.spread / unit) ** 2 * covariance + (study.excess.mean() / unit) ** 2
+        return Population(scaling.restore(means @ shares), covariance, unit)
 
     def _noise(self, residual: Array) -> Noise:
         study = self.study

@@ -31,11 +31,13 @@ class Population:
 
     mean: Array
     covariance: Array
+    unit: float = 1.0
+    """The covariance is in squares of this many of the outcome's units."""
 
     def reach(self, contrast: Array, alpha: float) -> Array:
         """Half of a pointwise band's width, for rows of a basis or differences of them."""
         variance = (contrast @ self.covariance * contrast).sum(-1)
-        return np.asarray(special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0)))
+        return np.asarray(special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0)) * self.unit)
 
 
 class Curves(NamedTuple):

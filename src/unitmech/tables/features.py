@@ -1,6 +1,7 @@
-"""How one column of dates or of text becomes numbers. No code ever sees a target."""
+"""The features of one column of dates or of text. None ever sees a target."""
 
 import hashlib
+import re
 from collections import Counter
 from functools import cached_property, lru_cache
 from typing import Literal, Self
@@ -19,6 +20,7 @@ MAX_WORDS = 4096
 SKETCH_WIDTH = 16
 
 _CYCLES = {"year": 365.2425, "week": 7.0, "day": 1.0}
+_ZONE = re.compile(r":\d\d(\.\d+)? ?[-+Z]")
 
 
 class Dates(Schema):
@@ -29,25 +31,38 @@ class Dates(Schema):
     origin: float
     cycles: list[str]
     flagged: bool
+    zoned: bool | None = None
+    """Whether training's dates had a time zone. None if only some did."""
 
     @classmethod
-    def fit(cls, column: int, values: Array, name: str) -> Self:
-        days = _days(values, name)
+    def fit(cls, column: int, values: pd.Series | Array, name: str) -> Self:
+        days, zones = _days(values, name)
         seen = days[~np.isnan(days)] if not np.isnan(days).all() else np.zeros(1)
         cycles = [
             cycle
             for cycle, length in _CYCLES.items()
             if np.ptp(seen) >= 2 * length and np.ptp(seen % length) > 0
         ]
-        flagged = len(seen) < len(days)
-        return cls(column=column, origin=float(np.median(seen)), cycles=cycles, flagged=flagged)
+        return cls(
+            column=column,
+            origin=float(np.median(seen)),
+            cycles=cycles,
+            flagged=len(seen) < len(days),
+            zoned=zones.pop() if len(zones) == 1 else None,
+        )
 
     def suffixes(self) -> list[str]:
         phases = [f" ({wave} of {cycle})" for cycle in self.cycles for wave in ("sin", "cos")]
         return [" (days)", *phases, *[" (missing)"] * self.flagged]
 
-    def write(self, values: Array, name: str, out: Array) -> None:
-        days = _days(values, name)
+    def write(self, values: pd.Series | Array, name: str, out: Array) -> None:
+        days, zones = _days(values, name)
+        if self.zoned is not None and zones - {self.zoned}:
+            then, now = ("a", "none") if self.zoned else ("no", "one")
+            raise InputError(
+                f"column {name!r} had {then} time zone in training, but has {now} now, so its "
+                "hours could be shifted. Use .dt.tz_localize to give it as in training."
+            )
         angles = [2 * np.pi * days / _CYCLES[cycle] for cycle in self.cycles]
         phases = [wave(angle) for angle in angles for wave in (np.sin, np.cos)]
         parts = [days - self.origin, *phases, *[np.isnan(days)] * self.flagged]
@@ -83,8 +98,8 @@ class Levels(Schema):
         indicators = [f" = {level}" if level else " (missing)" for level in self.levels]
         return indicators + [f" (words {n + 1})" for n in range(SKETCH_WIDTH) if self.words]
 
-    def write(self, values: Array, name: str, out: Array) -> None:
-        index, spelled = _spell(values)
+    def write(self, values: pd.Series | Array, name: str, out: Array) -> None:
+        index, spelled = _spell(np.asarray(values))
         places = np.array([self._places.get(level, -1) for level in spelled])[index]
         rows = np.flatnonzero(places >= 0)
         out[rows, places[rows]] = 1
@@ -104,16 +119,23 @@ class Levels(Schema):
         return frozenset(self.words)
 
 
-def _days(values: Array, name: str) -> Array:
-    if values.dtype.kind != "M":
+def _days(values: pd.Series | Array, name: str) -> tuple[Array, set[bool]]:
+    """Days since 1970, and whether the dates have a zone: True, False, or both."""
+    if values.dtype.kind == "M":
+        stamps = pd.DatetimeIndex(values)
+        zones = {stamps.tz is not None} if stamps.notna().any() else set()
+    else:
         try:
-            stamps = pd.to_datetime(values, format="ISO8601", utc=True)
+            stamps = pd.to_datetime(np.asarray(values), format="ISO8601", utc=True)
         except (ValueError, TypeError):
             raise InputError(
                 f"column {name!r} must hold dates only, such as 2024-01-31. Correct or drop it."
             ) from None
-        values = stamps.tz_localize(None).to_numpy()
-    return (values.astype("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
+        present = np.asarray(values)[stamps.notna()]
+        zones = {_ZONE.search(str(value)) is not None for value in present}
+    moments = (stamps.tz_convert(None) if stamps.tz else stamps).to_numpy()
+    elapsed = moments.astype("datetime64[ms]") - np.datetime64(0, "ms")
+    return elapsed / np.timedelta64(1, "D"), zones
 
 
 def _spell(values: Array) -> tuple[Array, list[str]]:
