@@ -131,24 +131,27 @@ def test_the_same_labels_in_another_order_are_refused(name):
         SUBJECTS[name].fit(clone(SUBJECTS[name].estimator), rows)
 
 
-@pytest.mark.parametrize("unit", [2.0**996, 2.0**-996])
 @pytest.mark.parametrize("name", ["regressor", "effect", "disco", "dose"])
-def test_answers_follow_the_units_of_the_outcome_and_ignore_those_of_a_covariate(name, unit):
+def test_answers_follow_the_units_of_the_outcome_and_ignore_those_of_a_covariate(name):
     def answers(unit):
         rows, model = table(80, mixed=False), clone(SUBJECTS[name].estimator)
-        X, y = rows.X * np.r_[unit, np.ones(rows.X.shape[1] - 1)], unit * treated(rows)
+        X, y = rows.X * [unit, 1], unit * treated(rows)
         if name == "regressor":
             return np.ravel(model.fit(X, y).predict_interval(X)) / unit
         if name == "dose":
             band = model.fit(y, rows.uniform, X=X).population_curve([0.5])[:3]
-            return (
-                np.r_[np.ravel(band), np.ravel(model.predict_dist(X, [0.5]).interval(0.9))] / unit
-            )
+            law = model.predict_dist(X, [0.5])
+            return np.r_[np.ravel(band), np.ravel(law.interval(0.9))] / unit
         ends = [*model.fit(y, arm(rows), X=X).effect_interval(X), model.ate_interval()]
+        if name == "effect" and unit != 1:
+            with pytest.raises(InputError, match="another unit"):
+                model.abduct(X).update(1, y)
         law = model.predict_dist(X, 1).interval(0.9) if name == "effect" else [model.scores_]
         return np.concatenate([*ends, *law]) / unit
 
-    np.testing.assert_allclose(answers(unit), answers(1.0), rtol=1e-4, atol=1e-5)
+    plain = answers(1.0)
+    for unit in (2.0**996, 2.0**-996):
+        np.testing.assert_allclose(answers(unit), plain, rtol=1e-4, atol=1e-5)
 
 
 @every_belief

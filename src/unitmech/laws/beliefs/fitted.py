@@ -112,6 +112,11 @@ class FittedBelief(Belief, Generic[CoordinatesT]):
 
     def _terms(self, alpha: int, query: Array) -> Affine:
         law = cast(LocationScale, self._respond(query))
+        if not 1e-100 < law.scale.max() < 1e100:
+            raise InputError(
+                f"an update squares the outcome's spread, which is near {law.scale.max():.0e}. "
+                "Fit the outcome in another unit."
+            )
         loadings, noise = self.mechanism.loadings(self.coordinates, query)
         own = (abs(loadings) ** alpha).sum(1) + np.finfo(float).tiny
         share = noise / (own + noise) if self.event_share is None else self.event_share
