@@ -9,17 +9,21 @@ import platform
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, requires, version
 from importlib.util import find_spec
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 from unitmech import ESTIMATORS
-from unitmech.component import Use
+from unitmech.component import Use, builtin
 from unitmech.errors import InputError
 from unitmech.files import digest, file_digest
-from unitmech.imports import Module, Plugin, find_in, installed, lineage, reached
+from unitmech.imports import Module, Plugin, distributions, find_in, installed, lineage, reached
 from unitmech.registry import ADAPTERS, BUILT_IN, LEARNING, Kind
 
 PACKAGE = Path(__file__).parent
@@ -34,7 +38,18 @@ STAGES: dict[str, Kind | None] = {
 }
 """Each stage that can affect numbers, and the kind of component that it runs."""
 
+MACHINE = ("cpu", "instructions", "device", "python")
+"""The entries of an environment that are no library's version."""
+
 _LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
+_NUMERICAL = _LIBRARIES[:5]
+_OUR_LIBRARIES = {"numpy", "scipy", "torch", "sklearn", "pandas", "pyarrow"}
+# Features of x86 and ARM processors by which libraries choose their kernels.
+_VECTOR_FLAGS = ("sse", "ssse", "avx", "fma", "f16c", "amx", "asimd", "sve", "bf16", "i8mm")
+_KERNEL_VARIABLES = (
+    "ATEN_CPU_CAPABILITY", "MKL_CBWR", "MKL_ENABLE_INSTRUCTIONS", "NPY_DISABLE_CPU_FEATURES",
+    "NPY_ENABLE_CPU_FEATURES", "ONEDNN_MAX_CPU_ISA", "OPENBLAS_CORETYPE",
+)  # fmt: skip
 _STANDARD = {"unitmech", "__main__", "", *sys.stdlib_module_names}
 # Locks and records name the versions of these already, or no number depends on them.
 _KNOWN = {*_LIBRARIES, "sklearn", "pydantic", *_STANDARD}
@@ -87,21 +102,59 @@ def check_imports(use: Use, root: Path) -> None:
 
 @cache
 def library_versions() -> dict[str, str]:
-    versions = {}
-    for name in _LIBRARIES:
-        try:
-            versions[name] = version(name)
-        except PackageNotFoundError:
-            continue
-    return versions
+    return _versions(_LIBRARIES)
+
+
+def libraries(uses: Iterable[Use], root: Path) -> dict[str, str]:
+    """The installed packages that `uses` import, and the numerical ones that those require."""
+    uses, imported = list(uses), set[str]()
+    for use in uses:
+        imported |= {name.partition(".")[0] for name in _users(use, root)[1]} - _STANDARD
+        for kind in (kind for kind, names in BUILT_IN.items() if use.use in names):
+            imported |= builtin(kind, use.use).needs.keys()
+    # One module of ours may hold several learners, of which only some import an optional peer.
+    imported |= run_code(uses, root).packages & _OUR_LIBRARIES
+    direct = {name for package in imported for name in distributions().get(package, ())}
+    required = required_versions(direct)
+    return _versions(sorted({*map(canonicalize_name, direct), *required.keys() & _NUMERICAL}))
+
+
+def required_versions(names: Iterable[str]) -> dict[str, str]:
+    """Of the installed packages among `names`, and of all that they require here."""
+    found, pending = {}, [(name, "") for name in names]
+    seen = set(pending)
+    while pending:
+        name, extra = pending.pop()
+        with suppress(PackageNotFoundError):
+            found[str(canonicalize_name(name))] = version(name)
+            for needed in map(Requirement, requires(name) or ()):
+                if not needed.marker or needed.marker.evaluate({"extra": extra}):
+                    new = {(needed.name, own) for own in ("", *needed.extras)} - seen
+                    seen |= new
+                    pending += new
+    return found
 
 
 def environment(device: str) -> dict[str, str]:
-    """What decides the last bits of a result. It holds no name of a host or user."""
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    """What decides the last bits of a result, beside libraries. It names no host or user."""
+    path = Path("/proc/cpuinfo")
+    info = path.read_text() if path.exists() else ""
+    model = re.search(r"model name\s*: (.*)", info)
     cpu = f"{platform.machine()} {model[1] if model else platform.processor()}"
-    return {"cpu": cpu, "device": device, "python": platform.python_version()} | library_versions()
+    found = {"cpu": cpu, "device": device, "python": platform.python_version()}
+    if flags := re.search(r"^(?:flags|Features)\s*: (.*)", info, re.MULTILINE):
+        vector = sorted(flag for flag in flags[1].split() if flag.startswith(_VECTOR_FLAGS))
+        steered = [f"{name}={os.environ[name]}" for name in _KERNEL_VARIABLES if name in os.environ]
+        found["instructions"] = " ".join([*vector, *steered]).replace(",", " ")
+    return found
+
+
+def _versions(names: Iterable[str]) -> dict[str, str]:
+    versions = {}
+    for name in names:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
 
 
 def _code(stages: list[str], uses: list[Use], root: Path) -> Code:

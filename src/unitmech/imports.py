@@ -22,7 +22,7 @@ from typing import Any
 from unitmech.errors import InputError, blamed
 from unitmech.files import digest
 
-_distributions = cache(packages_distributions)
+distributions = cache(packages_distributions)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def installed(name: str) -> str | None:
     places = spec.submodule_search_locations or [str(spec.origin)]
     homes = {Path(place).resolve().parent for place in places}
     parts = []
-    for found in map(distribution, sorted(set(_distributions().get(name, ())))):
+    for found in map(distribution, sorted(set(distributions().get(name, ())))):
         home, record = Path(str(found.locate_file(""))).resolve(), found.read_text("RECORD")
         if homes == {home} and (record or home.name.endswith("-packages")):
             # The same version can be installed twice with different sources.

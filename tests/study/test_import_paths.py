@@ -104,10 +104,10 @@ def install(tmp_path, monkeypatch):
         (info / "METADATA").write_text(f"Name: her_models\nVersion: {version}\n")
         (info / "RECORD").write_text(f"her_models/__init__.py,sha256={source},27\n")
         invalidate_caches()
-        imports._distributions.cache_clear()
+        imports.distributions.cache_clear()
 
     yield record
-    imports._distributions.cache_clear()
+    imports.distributions.cache_clear()
     sys.modules.pop("her_models", None)
 
 
