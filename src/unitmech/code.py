@@ -24,7 +24,7 @@ from unitmech.component import Use, builtin
 from unitmech.errors import InputError
 from unitmech.files import digest, file_digest
 from unitmech.imports import Module, Plugin, distributions, find_in, installed, lineage, reached
-from unitmech.registry import ADAPTERS, BUILT_IN, LEARNING, Kind
+from unitmech.registry import BUILT_IN, ESTIMATOR_ADAPTER, LEARNING, MODULE_ADAPTER, Kind
 
 PACKAGE = Path(__file__).parent
 
@@ -161,8 +161,10 @@ def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
     kinds = [kind for stage in stages if (kind := STAGES[stage])]
     classes = {BUILT_IN[kind][u.use] for kind in kinds for u in uses if u.use in BUILT_IN[kind]}
     entries = {*classes, *(f"pipeline.stages.{stage}" for stage in stages)}
-    if "learner" in kinds and any("." in use.use for use in uses):
-        entries.add(ADAPTERS)
+    others = [use for use in uses if "." in use.use and "learner" in kinds]
+    entries |= {ESTIMATOR_ADAPTER for use in others if not use.is_plugin}
+    # A torch module is refused unless its entry has a budget.
+    entries |= {MODULE_ADAPTER for use in others if "budget" in use.settings}
     if "gate" in stages:
         # A gate's module is imported by the name of its kind.
         entries |= {f"evidence.gates.{p.stem}" for p in PACKAGE.glob("evidence/gates/[!_]*.py")}
@@ -198,7 +200,7 @@ def _users(use: Use, root: Path) -> tuple[list[Module], set[str]]:
 def _import_paths(use: Use) -> Iterator[str]:
     """An imported class's settings may name further classes."""
     pending = [use.model_dump()] if "." in use.use else []
-    if BUILT_IN["learner"].get(use.use, "").startswith(ADAPTERS):
+    if BUILT_IN["learner"].get(use.use, "").startswith(ESTIMATOR_ADAPTER):
         pending = [use.model_dump() | {"use": use.settings.get("path")}]
     while pending:
         value = pending.pop()

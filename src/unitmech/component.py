@@ -5,6 +5,7 @@ registry, `use: plugins/mine.py` a file of the user's, and, for learners,
 `use: sklearn.svm.SVR` any regressor or classifier. A `torch.nn.Module` serves as a learner too.
 """
 
+import sys
 from collections.abc import Mapping
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,7 +17,7 @@ from pydantic import JsonValue, model_validator
 
 from unitmech.errors import InputError, UnavailableError, suggest
 from unitmech.imports import Plugin
-from unitmech.registry import ADAPTERS, BASES, BUILT_IN, Kind
+from unitmech.registry import BASES, BUILT_IN, ESTIMATOR_ADAPTER, MODULE_ADAPTER, Kind
 from unitmech.schema import Item, Schema, validate
 
 
@@ -100,7 +101,7 @@ class Use(Schema):
         if self.is_plugin:
             return self._from_file(kind, Plugin(root / self.use, root).run())
         if kind == "learner" and "." in self.use:
-            return _adapters().by_import_path(self.use, self.settings)
+            return self._from_import_path()
         component, unmet = builtin(kind, self.use).configured(self.settings)
         if unmet and to_run:
             raise UnavailableError(
@@ -109,12 +110,18 @@ class Use(Schema):
             )
         return component
 
+    def _from_import_path(self) -> Any:
+        found = _ours(ESTIMATOR_ADAPTER).find_class(self.use)
+        if _is_network(found):
+            return _ours(MODULE_ADAPTER).by_class({found.__name__: found}, self.settings)
+        return _ours(ESTIMATOR_ADAPTER).by_import_path(self.use, self.settings)
+
     def _from_file(self, kind: Kind, module: ModuleType) -> Any:
         found = _defined_in(module, kind)
         if len(found) == 1:
             return validate(found[0], self.settings)
-        if kind == "learner" and not found and (networks := _adapters().networks_in(module)):
-            return _adapters().by_class(networks, self.settings)
+        if kind == "learner" and not found and (networks := _networks_in(module)):
+            return _ours(MODULE_ADAPTER).by_class(networks, self.settings)
         names = ", ".join(each.__name__ for each in found) or "none"
         other = ", or a torch.nn.Module" if kind == "learner" else ""
         raise InputError(
@@ -135,11 +142,7 @@ def kinds_in(path: Path, root: Path) -> list[Kind]:
     """The kinds of component that a plug-in file defines."""
     module = Plugin(path, root).run()
     kinds = [kind for kind in BASES if _defined_in(module, kind)]
-    return kinds or (["learner"] if _adapters().networks_in(module) else [])
-
-
-def _adapters() -> ModuleType:
-    return import_module(f"unitmech.{ADAPTERS}")
+    return kinds or (["learner"] if _networks_in(module) else [])
 
 
 def builtin(kind: Kind, name: str) -> type[Component]:
@@ -150,7 +153,11 @@ def builtin(kind: Kind, name: str) -> type[Component]:
 
 def _load(path: str) -> type[Component]:
     module, _, name = path.rpartition(".")
-    return getattr(import_module(f"unitmech.{module}"), name)
+    return getattr(_ours(module), name)
+
+
+def _ours(module: str) -> ModuleType:
+    return import_module(f"unitmech.{module}")
 
 
 def _defined_in(module: ModuleType, kind: Kind) -> list[type[Component]]:
@@ -165,3 +172,16 @@ def _defined_in(module: ModuleType, kind: Kind) -> list[type[Component]]:
         and not value.__name__.startswith("_")
         and all(parent.__name__ != "ABC" for parent in value.__bases__)
     ]
+
+
+def _networks_in(module: ModuleType) -> dict[str, type]:
+    return {
+        name: value
+        for name, value in vars(module).items()
+        if _is_network(value) and value.__module__ == module.__name__ and not name.startswith("_")
+    }
+
+
+def _is_network(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, type) and issubclass(value, torch.nn.Module)

@@ -15,8 +15,8 @@ BASES: dict[Kind, str] = {
     "learner": "learners.base.Learner",
     "metric": "scoring.base.Metric",
 }
-ADAPTERS = "learners.imported"
-"""The module that makes a learner of another library's class."""
+ESTIMATOR_ADAPTER, MODULE_ADAPTER = "learners.imported", "learners.module"
+"""What makes a learner of a scikit-learn estimator, and of a torch module."""
 
 BUILT_IN: dict[Kind, dict[str, str]] = {
     "world": {

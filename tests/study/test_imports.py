@@ -73,6 +73,14 @@ print(*(m.__file__ for name, m in sys.modules.items() if name.startswith("unitme
     assert len(loaded) > 20 and set(loaded) <= set(map(str, covered))
 
 
+def test_only_a_learner_with_a_budget_is_keyed_by_the_trainer(tmp_path):
+    write(tmp_path, {MINE.use: LEARNER.format("pass")})
+    for use in (MINE, Use(use="sklearn.svm.SVR"), Use(use="pooled")):
+        assert "training/stack.py" not in ours("train", use, tmp_path)
+    network = Use(use=MINE.use, settings={"budget": {}})
+    assert {"training/stack.py", "models/module.py"} <= ours("train", network, tmp_path)
+
+
 def test_no_built_in_learner_is_keyed_by_sealed_code():
     for name in BUILT_IN["learner"]:
         packages = {file.partition("/")[0] for file in ours("train", Use(use=name))}

@@ -1,14 +1,11 @@
-"""Others' classes as learners: an estimator with scikit-learn's interface, or a torch module."""
+"""A regressor or classifier with scikit-learn's interface, as a learner."""
 
 import inspect
-import json
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import JsonValue
@@ -16,19 +13,12 @@ from pydantic import JsonValue
 from unitmech.errors import InputError, UnavailableError, blamed, suggest
 from unitmech.laws import Categorical, Law, Point
 from unitmech.learners.base import Learner, QueryPredictor
-from unitmech.learners.networks import Loss, NetworkLearner
 from unitmech.methods.base import Predictor, Task
 from unitmech.rows import Array
-from unitmech.schema import validate
-
-if TYPE_CHECKING:
-    from unitmech.models.base import LawModel
 
 
 def by_import_path(path: str, settings: dict[str, JsonValue]) -> Learner:
-    found = _find(path)
-    if _is_network(found):
-        return by_class({found.__name__: found}, settings)
+    found = find_class(path)
     # The class is asked, since a stack of regressors hides its `predict` until it is fitted.
     if not (hasattr(found, "fit") and hasattr(found, "predict")):
         raise InputError(f"{path} is no regressor or classifier: it needs `fit` and `predict`.")
@@ -36,23 +26,7 @@ def by_import_path(path: str, settings: dict[str, JsonValue]) -> Learner:
     return _Estimator(path=path, params=settings)
 
 
-def networks_in(module: ModuleType) -> dict[str, type]:
-    return {
-        name: value
-        for name, value in vars(module).items()
-        if _is_network(value) and value.__module__ == module.__name__ and not name.startswith("_")
-    }
-
-
-def by_class(networks: dict[str, type], settings: dict[str, JsonValue]) -> Learner:
-    settings = dict(settings)
-    name = settings.pop("module", next(iter(networks)) if len(networks) == 1 else None)
-    if not isinstance(name, str) or name not in networks:
-        raise InputError(f"module: say which class is the network. {suggest(str(name), networks)}")
-    return _module_learner(networks[name], settings)
-
-
-def _check_keys(cls: type, settings: Mapping[str, object]) -> None:
+def check_keys(cls: type, settings: Mapping[str, object]) -> None:
     accepted = inspect.signature(cls).parameters
     unknown = settings.keys() - accepted.keys()
     if unknown and not any(each.kind is each.VAR_KEYWORD for each in accepted.values()):
@@ -60,12 +34,7 @@ def _check_keys(cls: type, settings: Mapping[str, object]) -> None:
         raise InputError(f"{key}: unknown key for {cls.__name__}. {suggest(key, accepted)}")
 
 
-def _is_network(value: object) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, type) and issubclass(value, torch.nn.Module)
-
-
-def _find(path: str) -> type:
+def find_class(path: str) -> type:
     module, _, name = path.rpartition(".")
     library = path.partition(".")[0]
     if not module or not all(part.isidentifier() for part in path.split(".")):
@@ -89,10 +58,10 @@ def _construct(cls: type, settings: Mapping[str, Any], seed: int) -> Any:
     def built(value: Any) -> Any:
         if isinstance(value, dict) and "use" in value:
             inner = {key: part for key, part in value.items() if key != "use"}
-            return _construct(_find(str(value["use"])), inner, seed)
+            return _construct(find_class(str(value["use"])), inner, seed)
         return [*map(built, value)] if isinstance(value, list) else value
 
-    _check_keys(cls, settings)
+    check_keys(cls, settings)
     takes_seed = "random_state" in inspect.signature(cls).parameters
     arguments = {"random_state": seed % 2**32} if takes_seed else {}
     arguments |= {key: built(value) for key, value in settings.items()}
@@ -107,7 +76,7 @@ class _Estimator(Learner):
     params: dict[str, JsonValue]
 
     def fit(self, task: Task) -> Predictor:
-        rows, estimator = task.train, _construct(_find(self.path), self.params, task.seed)
+        rows, estimator = task.train, _construct(find_class(self.path), self.params, task.seed)
         features = np.hstack([rows.evidence, rows.query])
         if not rows.classes:
             if _is_classifier(estimator):
@@ -175,34 +144,3 @@ class Pooled(Learner):
     def fit(self, task: Task) -> Predictor:
         pooled = replace(task, train=task.train.join(task.validation))
         return by_import_path(self.path, self.params).fit(pooled)
-
-
-class _ModuleLearner(NetworkLearner):
-    """The user's network, trained as ours are."""
-
-    network: type[Any]
-    arguments: dict[str, JsonValue]
-    loss: Literal[Loss, "cross_entropy", "own"] | None = None
-    """The default is `squared` for a number, and `cross_entropy` for a class."""
-
-    def model(self, evidence: int, queries: int) -> "LawModel":
-        return self.classifier(evidence, queries, 0)
-
-    def classifier(self, evidence: int, queries: int, classes: int) -> "LawModel":
-        from unitmech.models.module import ModuleModel
-
-        usual = "cross_entropy" if classes else "squared"
-        loss = self.loss or usual
-        if loss != "own" and (loss == "cross_entropy") != bool(classes):
-            outcome = "a class" if classes else "a number"
-            raise InputError(f"this world's outcome is {outcome}. Use `loss: {usual}`, not {loss}.")
-        arguments = json.dumps(self.arguments)
-        return ModuleModel(self.network, evidence + queries, arguments, loss, classes)
-
-
-def _module_learner(network: type, settings: dict[str, JsonValue]) -> _ModuleLearner:
-    """`loss` and `budget` are the trainer's. Every other setting goes to the constructor."""
-    own = {key: value for key, value in settings.items() if key in ("loss", "budget")}
-    arguments = {key: value for key, value in settings.items() if key not in own}
-    _check_keys(network, arguments)
-    return validate(_ModuleLearner, own | {"network": network, "arguments": arguments})
