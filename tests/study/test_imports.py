@@ -2,14 +2,19 @@
 
 import subprocess
 import sys
+import zipfile
 from importlib import invalidate_caches
 
 import pytest
+from evidence.studies import PROTOCOL, Study, protocol
 from pipeline.projects import job_of, learner, run_job
 
 from unitmech.code import PACKAGE, check_imports, code_digest, own_files, stage_code
 from unitmech.component import Use
 from unitmech.errors import InputError
+from unitmech.evidence.bundle import write_bundle
+from unitmech.evidence.freezing import freeze
+from unitmech.evidence.ledger.lock import admit
 from unitmech.pipeline.stages.archive import Archive
 from unitmech.registry import BUILT_IN
 
@@ -57,6 +62,7 @@ def test_a_plugin_is_keyed_by_the_estimators_that_it_can_reach(tmp_path, line):
 def test_a_learners_key_covers_every_module_that_its_fit_loads():
     script = """
 import sys
+import zipfile
 import numpy as np
 from pathlib import Path
 from unitmech.component import Use
@@ -114,6 +120,25 @@ def test_a_file_beside_a_plugin_is_loaded_and_locked(tmp_path, line, files):
     write(tmp_path, {name: text.replace("= 1", "= 2") for name, text in files.items()})
     assert code_digest([MINE], tmp_path) != before
     assert MINE.build("learner", tmp_path).fit(None) == 2
+
+
+def test_freezing_and_bundling_take_in_a_file_beside_a_plugin(tmp_path):
+    learners = PROTOCOL["learners"] | {"ours": {"use": MINE.use}}
+    study = Study.create(tmp_path, protocol(learners=learners))
+    write(tmp_path, {MINE.use: LEARNER.format("from helper import value")})
+    study.commit()
+    write(tmp_path, {"plugins/helper.py": "value = 1"})
+    with pytest.raises(InputError, match=r"Commit these first:\s+plugins/helper\.py"):
+        freeze(study.project, "p", "e")
+    study.commit()
+    freeze(study.project, "p", "e")
+    write_bundle(study.project, None, tmp_path / "b.zip")
+    assert any(
+        n.endswith("plugins/helper.py") for n in zipfile.ZipFile(tmp_path / "b.zip").namelist()
+    )
+    write(tmp_path, {"plugins/helper.py": "value = 2"})
+    with pytest.raises(InputError, match="must be on the locked code"):
+        admit(study.project, study.design())
 
 
 def test_two_plugins_keep_their_own_helpers(tmp_path):
