@@ -6,9 +6,9 @@ import pytest
 from evidence.studies import GATE, measurements, protocol, with_seeds
 from scipy import stats
 
-from unitmech.evidence.gates import Judged, judge
-from unitmech.evidence.gates.inference import median_interval, sign_test
-from unitmech.evidence.gates.log_effect import summarise
+from unitmech.evidence.gates import Judged, judge, judge_cells
+from unitmech.evidence.gates.inference import median_interval, resampled_median_interval, sign_test
+from unitmech.evidence.gates.kinds import Rules, summarise
 from unitmech.evidence.power import Effects, confirmation_rate
 from unitmech.evidence.protocol.loading import resolve
 
@@ -60,9 +60,10 @@ def test_a_planted_effect_is_confirmed_and_survives_json():
 @pytest.mark.parametrize(
     ("effects", "control", "conditions"),
     [
-        ([0.01] * 9 + [-0.5], QUIET, {"mean", "interval"}),
-        ([0.1] * 9 + [-0.5], QUIET, {"interval"}),
-        ([0.3] * 8 + [-0.01] * 2, QUIET, {"sign_test"}),
+        ([0.01] * 9 + [-0.5], QUIET, {"mean", "interval", "bound"}),
+        ([0.1] * 9 + [-0.5], QUIET, {"interval", "bound"}),
+        ([0.1] * 9 + [-0.1], QUIET, {"bound"}),
+        ([0.3] * 18 + [-0.01] * 12, np.tile(QUIET, 3), {"sign_test"}),
         (0.3 + QUIET, 0.11 + QUIET, {"control"}),
         (0.3 + QUIET, 30 * QUIET, {"control"}),
     ],
@@ -90,7 +91,7 @@ def test_a_control_may_be_another_level_or_absent():
 
 
 def test_bonferroni_divides_alpha_among_claims_and_not_gates():
-    effects = [0.2] * 5
+    effects = 0.2 + QUIET[:5]
 
     def verdicts(gates, multiplicity):
         found = paired(effects, gates=gates, multiplicity=multiplicity)
@@ -137,8 +138,9 @@ def test_simulation_gives_the_reference_rates(effect, rate):
 
 def test_keeping_the_best_half_of_the_seeds_confirms_nothing_at_the_documented_rate():
     best = np.sort(np.random.default_rng(0).normal(size=(20_000, 20)))[:, 10:]
-    held = summarise(best, None, 0.05, 1).conditions.values()
-    assert np.all(list(held), axis=0).mean() == pytest.approx(0.74, abs=0.015)
+    gate = design_of(protocol(gates=[GATE | {"control": None}])).gates[0]
+    errors = np.stack([np.ones_like(best), np.exp(best)], axis=1)[:, :, None, None]
+    assert summarise(gate, errors, Rules(version=1)).held.mean() == pytest.approx(0.74, abs=0.015)
 
 
 def test_the_control_alone_can_sink_the_power():
@@ -148,7 +150,7 @@ def test_the_control_alone_can_sink_the_power():
     assert found == pytest.approx(passes, abs=0.01)
 
 
-def over_tables(gate, error, tables=9):
+def over_tables(gate, error, tables=9, version=1):
     raw = with_seeds(
         [1, 2, 3],
         worlds={f"t{index}": {"use": "bilinear"} for index in range(tables)},
@@ -159,23 +161,25 @@ def over_tables(gate, error, tables=9):
             | {"corruption": "outliers", **gate}
         ],
     )
-    return judge(measurements(design_of(raw), error))[0]
+    design = design_of(raw)
+    return judge_cells(design, measurements(design, error).cells, version=version)[0]
 
 
 BOTH = {"kind": "dataset", "baseline": "theirs", "contrasts": ["gap", "degradation"]}
 
 
-def test_the_dataset_gate_counts_data_sets_and_not_seeds():
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_dataset_gate_counts_data_sets_and_not_seeds(version):
     def error(cell):
         harm = {"ours": 5 if cell.seed == 3 else 0.1}.get(cell.model, 0.5)
-        return 1 + 0.1 * (cell.model == "ours") + harm * (cell.level > 0)
+        return int(cell.world[1]) + 0.1 * (cell.model == "ours") + harm * (cell.level > 0)
 
-    result = over_tables(BOTH, error)
+    result = over_tables(BOTH, error, version=version)
     assert (result.verdict, result.unit, result.n, result.wins) == ("confirmed", "dataset", 9, 9)
     assert (result.pair_wins, result.pairs, result.sign_p) == (18, 27, pytest.approx(0.5**9))
     medians = {name: contrast.median for name, contrast in result.contrasts.items()}
     assert medians == pytest.approx({"gap": -0.3, "degradation": -0.4})
-    assert failed(over_tables(BOTH, error, tables=4)) == {"sign_test"}
+    assert failed(over_tables(BOTH, error, tables=4, version=version)) == {"sign_test"}
 
 
 def test_a_data_set_matches_only_if_both_contrasts_are_negative():
@@ -183,7 +187,7 @@ def test_a_data_set_matches_only_if_both_contrasts_are_negative():
     assert (result.wins, failed(result)) == (0, {"sign_test", "degradation_interval"})
 
 
-def test_the_candidate_faces_the_hardest_baseline_of_each_data_set():
+def test_in_version_1_the_candidate_faces_the_hardest_baseline_of_each_data_set():
     def error(cell):
         return {"ours": 1.0, "theirs": 2.0, "third": 0.5 if cell.world < "t3" else 3.0}[cell.model]
 
@@ -192,20 +196,21 @@ def test_the_candidate_faces_the_hardest_baseline_of_each_data_set():
     assert set(result.contrasts["gap"].by_world.values()) == {0.5, -1.0}
 
 
-def test_the_bootstrap_agrees_with_scipy_and_ignores_order():
+@pytest.mark.parametrize("interval", [median_interval, resampled_median_interval])
+def test_the_bootstrap_agrees_with_scipy_and_ignores_order(interval):
     sample = np.random.default_rng(0).normal(size=41)
     peer = stats.bootstrap((sample,), np.median, method="percentile", rng=0).confidence_interval
-    assert median_interval(sample, 0.05) == pytest.approx(peer, abs=0.06)
-    assert median_interval(sample, 0.05) == median_interval(sample[::-1], 0.05)
+    assert interval(sample, 0.05) == pytest.approx(peer, abs=0.06)
+    assert interval(sample, 0.05) == interval(sample[::-1], 0.05)
 
 
 @pytest.mark.parametrize(("value", "conditions"), [(0.86, {"low"}), (0.9, set()), (0.94, {"high"})])
-def test_a_check_holds_within_its_bounds(value, conditions):
+def test_in_version_1_a_check_holds_within_its_bounds(value, conditions):
     result = over_tables({"kind": "check", "low": 0.87, "high": 0.93}, lambda cell: value)
     assert (failed(result), result.unit, result.n) == (conditions, "seed", 27)
 
 
-def test_a_check_takes_the_ratio_to_the_best_rival():
+def test_in_version_1_a_check_takes_the_ratio_to_the_best_rival():
     def error(cell):
         ours = (1.0 if cell.world == "t0" else 4.0) * (100 if cell.seed == 3 else 1)
         return {"ours": ours, "theirs": 5.0, "third": 2.5}[cell.model]

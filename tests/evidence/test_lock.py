@@ -47,7 +47,7 @@ def test_the_lock_says_when_power_is_unknown_or_out_of_reach(study):
     assert "No development run" in call("freeze", "p/e").output
     (study.root / LOCK).unlink()
     study.run("development", effect=-0.1)
-    assert "Even 50 seeds cannot give 80%" in call("freeze", "p/e").output
+    assert "Even 1,000 seeds cannot give 80%" in call("freeze", "p/e").output
 
 
 def test_a_reference_leaves_the_digest_as_it_was_posted(frozen):

@@ -44,8 +44,8 @@ def smoke(**plan):
         (protocol(worlds={"main": TABLE, "flat": TABLE}), "metrics.curve: it needs an oracle"),
         (protocol(matched_size=[["ours", "thiers"]]), "matched_size"),
         (
-            protocol(learners={"ours": OURS | {"tune": {"coordinates": [2, 4]}}, "theirs": THEIRS}),
-            "`tune` grids of one size",
+            protocol(tuning_metric="curve_error"),
+            "tuning_metric: .* inside the firewall",
         ),
         (
             protocol(learners={"ours": OURS | {"tune": {"budget.rate": [1]}}, "theirs": THEIRS}),
@@ -142,9 +142,9 @@ def test_resolving_runs_no_plug_in(study):
     [
         ("from unitmech.cli.results import status; status()", "numpy"),
         (
-            "from unitmech.evidence import lock, protocol, recording; import unitmech.project as p;"
-            "project = p.Project.open();"
-            "lock.admit(project, protocol.load_design(project, 'p', 'e', 'confirmatory'))",
+            "from unitmech.evidence.ledger import lock, recording; import unitmech.project as p;"
+            "from unitmech.evidence.protocol import loading; project = p.Project.open();"
+            "lock.admit(project, loading.load_design(project, 'p', 'e', 'confirmatory'))",
             "scipy pandas torch",
         ),
     ],

@@ -42,7 +42,7 @@ def test_the_first_run_gives_the_verdict_and_the_views(frozen):
     assert outcome.run.encode() in files["ledgers/portfolio.yaml"]
     assert not any(str(frozen.root).encode() in data for data in files.values())
     words = describe(outcome)
-    assert words.count("[held]") + words.count("[failed]") == 4
+    assert words.count("[held]") + words.count("[failed]") == 5
     assert all(part in words for part in ("NOT CONFIRMED", "95% interval", "still allows up to"))
 
 

@@ -1,6 +1,7 @@
 """What a page says, against figures worked out here from the cells."""
 
 import math
+from pathlib import Path
 from statistics import fmean, median
 
 import pytest
@@ -28,9 +29,10 @@ from unitmech.evidence.freezing import amend, withdraw
 from unitmech.evidence.gates import judge
 from unitmech.evidence.measurements import Answer, LearnerExample
 from unitmech.evidence.numbers import beside, figure
-from unitmech.report.blocks import plain, slug
+from unitmech.evidence.protocol.loading import resolve
+from unitmech.report.blocks import Number, Table, plain, slug
 from unitmech.report.pages import index_page, paper_page
-from unitmech.report.sections.errors import sweeps
+from unitmech.report.sections.errors import errors, sweeps
 from unitmech.report.sections.example import unit
 from unitmech.report.summary import RunSummary
 
@@ -193,8 +195,10 @@ def test_a_claim_with_several_gates_is_told_by_the_one_that_fails(tmp_path):
     study = Study.create(tmp_path, protocol(gates=[GATE, check | {"high": 0.9999}]))
     study.run("development")
     page = page_of(study)
-    assert "the mean curve error was 1.000, where the gate asks for at most 0.9999" in page.verdict
-    assert rows_of(page, "checks-helps")[0][1:] == ["1.000", "failed"]
+    assert "the mean curve error was 1.000 (one-sided 95% bounds: " in page.verdict
+    assert "where the gate asks for at most 0.9999" in page.verdict
+    _, found, mark = rows_of(page, "checks-helps")[0]
+    assert (found[:5], mark) == ("1.000", "failed")
 
 
 def test_corruptions_that_differ_by_one_setting_share_an_axis(tmp_path):
@@ -255,19 +259,16 @@ def test_different_names_get_different_safe_files(one, other):
     assert set(slug(one)) <= set("abcdefghijklmnopqrstuvwxyz0123456789_")
 
 
-@pytest.mark.parametrize(("bound", "bold"), [("high", True), ("low", False)])
-def test_the_lowest_is_called_best_only_where_lower_is_known_to_be_better(tmp_path, bound, bold):
-    gate = {
-        "claim": "helps",
-        "kind": "check",
-        "metric": "width_80",
-        "candidate": "ours",
-        "level": 0,
-    }
-    gate |= {"against": ["theirs"], bound: 1}
-    design = Study.create(tmp_path, protocol(gates=[gate], metrics=["law"])).design()
-    found = measurements(design, planted(0.2))
-    assert RunSummary(found, judge(found)).is_error("width_80") == bold
+@pytest.mark.parametrize(("metric", "sign"), [("nll", 1), ("width_80", 0), ("accuracy", -1)])
+def test_a_learner_is_called_best_only_in_the_direction_that_its_metric_declares(metric, sign):
+    raw = protocol(gates=[], metrics=["law", "classes"])
+    design = resolve(raw, Path(), "p", "e", "development", "e.yaml")
+    found = measurements(design, lambda cell: 0.6 if cell.model == "ours" else 0.9)
+    cells = [c.model_copy(update={"metrics": {metric: c.metrics["mae"]}}) for c in found.cells]
+    section = errors(RunSummary(found.model_copy(update={"cells": cells})))
+    rows = [row for block in section.blocks if isinstance(block, Table) for row in block.rows]
+    bold = {e.text[:3] for row in rows for e in row if isinstance(e, Number) and e.best}
+    assert bold == {1: {"0.6"}, 0: set(), -1: {"0.9"}}[sign]
 
 
 def test_a_unit_is_drawn_along_its_own_treatment(study):

@@ -9,7 +9,7 @@ from unitmech.evidence.audit.findings import Audit, Notes, Replication
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.lock import is_todays_code
 from unitmech.evidence.protocol.loading import find_experiment
-from unitmech.evidence.wording import describe_gate, indented
+from unitmech.evidence.wording import describe_claims, indented
 from unitmech.pipeline.retraining.rescoring import rescore
 from unitmech.project import Project
 from unitmech.report.manifest import default_folder, stale_files
@@ -87,7 +87,7 @@ def _check_report(project: Project, paper: str | None, notes: Notes) -> None:
 
 def _retrain(project: Project, runs: list[Run], depth: Depth, notes: Notes) -> None:
     from unitmech.pipeline.retraining.picking import choose
-    from unitmech.pipeline.retraining.rerun import retrain
+    from unitmech.pipeline.retraining.retraining import retrain
 
     picks = choose(project, runs, depth.retrain, depth.cells, notes)
     for done, pick in enumerate(picks):
@@ -106,7 +106,7 @@ def _of_record(runs: list[Run]) -> list[Run]:
 
 
 def _replicate(project: Project, runs: list[Run], phrase: str, notes: Notes) -> None:
-    from unitmech.pipeline.retraining.rerun import replicate
+    from unitmech.pipeline.retraining.replication import replicate
 
     if not runs:
         notes.skip("A replication: there is no confirmatory run with a gate.")
@@ -116,8 +116,5 @@ def _replicate(project: Project, runs: list[Run], phrase: str, notes: Notes) -> 
 
 
 def _describe_replication(found: Replication) -> list[str]:
-    lines = []
-    for gate, result, old in zip(found.design.gates, found.gates, found.recorded, strict=False):
-        figure = "" if old.mean is None else f", at {old.mean:.4g}"
-        lines += [*describe_gate(gate, result), f"  The record says {old.verdict}{figure}."]
+    lines = describe_claims(found.design, found.gates, found.recorded)
     return [f"Replication of {found.run} on your seeds, not recorded:", *indented(lines)]

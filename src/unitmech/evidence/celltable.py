@@ -113,6 +113,7 @@ class CellTable:
         self._planned = design.cells()
         self._counts = Counter(result.cell for result in results)
         self._results = {result.cell: result for result in results}
+        self._gaps: dict[str, list[str]] = {}
 
     def surplus(self) -> list[str]:
         planned = set(self._planned)
@@ -128,6 +129,13 @@ class CellTable:
 
     def require_complete(self, metric: str) -> None:
         """Every planned cell counts, whether or not the gate reads it."""
+        if metric not in self._gaps:
+            self._gaps[metric] = self._gaps_in(metric)
+        if gaps := self._gaps[metric]:
+            others = f", and {len(gaps) - 1:,} more are not whole" if gaps[1:] else ""
+            raise IncompleteError(gaps[0] + others)
+
+    def _gaps_in(self, metric: str) -> list[str]:
         gaps = self.missing()
         for cell in filter(self._results.__contains__, self._planned):
             result = self._results[cell]
@@ -135,9 +143,7 @@ class CellTable:
                 gaps.append(f"cell {cell_name(cell)} failed")
             elif not isfinite(result.metrics.get(metric, 0.0)):
                 gaps.append(f"{metric} is not finite in cell {cell_name(cell)}")
-        if gaps:
-            others = f", and {len(gaps) - 1:,} more are not whole" if gaps[1:] else ""
-            raise IncompleteError(gaps[0] + others)
+        return gaps
 
     def values(self, metric: str, setting: Setting, model: str) -> list[float]:
         """One value a seed."""

@@ -20,12 +20,13 @@ from unitmech.evidence.ledger.lock import (
 from unitmech.evidence.ledger.records import Amendment, Lock, to_json, writing
 from unitmech.evidence.ledger.reuse import refuse_reused, scored_before
 from unitmech.evidence.ledger.views import check_views, refresh_views
-from unitmech.evidence.power import estimate_power, refuse_hopeless
+from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import load_design, protocol_path
 from unitmech.evidence.protocol.paper import load_paper
 from unitmech.evidence.protocol.settings import at, differences
-from unitmech.evidence.protocol.validation import check_design
+from unitmech.evidence.protocol.traits import with_traits
+from unitmech.evidence.protocol.validation import check_design, check_gates
 from unitmech.files import write_text
 from unitmech.project import Project
 
@@ -126,7 +127,8 @@ def _new_lock(
 ) -> Lock:
     with at(str(protocol_path(project, design.paper, design.experiment))):
         check_design(design, project.root, plugins=True)
-        refuse_hopeless(design)
+        design = with_traits(design, project.root, project.data)
+        check_gates(design)
         refuse_reused(project, design, ledger, old, never_ran)
     sources = sources_of(project, design)
     statements = load_paper(project, design.paper).statements()

@@ -1,5 +1,6 @@
 """Numbers and lists, as a reader sees them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from math import floor, isfinite, log10
 from statistics import pstdev, stdev
@@ -81,4 +82,4 @@ def joined(items: Sequence[str]) -> str:
 
 
 def _signed(text: str) -> str:
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "\N{MINUS SIGN}")
+    return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "\N{MINUS SIGN}")

@@ -1,33 +1,40 @@
-"""The chances of a compound gate, by simulating it on normal effects."""
+"""A gate's chances, by running it on values simulated from a development run."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import ceil, log2
-from statistics import fmean, stdev
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from unitmech.errors import InputError
-from unitmech.evidence.gates.log_effect import summarise
-from unitmech.evidence.gates.results import GateResult, Power
-from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.gates import Gate, LogEffectGate
+from unitmech.evidence.celltable import CellTable, IncompleteError
+from unitmech.evidence.gates.judging import (
+    counts_rates,
+    distinct,
+    gate_findings,
+    gate_values,
+    rules_for,
+)
+from unitmech.evidence.gates.kinds import Rules, check_units, summarise
+from unitmech.evidence.gates.results import Power
+from unitmech.evidence.measurements import CellResult
+from unitmech.evidence.protocol.design import ALPHA, GATE_VERSION, Design
+from unitmech.evidence.protocol.gates import Control, Gate, LogEffectGate
+from unitmech.evidence.protocol.validation import least_units
 from unitmech.rows import Array
 
 TARGET = 0.8
-MAX_SEEDS = 50
+MAX_SEEDS = 1_000
 
-_RUNS = 20_000
-_MAX_VALUES = 2_000_000
+_RUNS, _LEAST_RUNS = 4_000, 100
+_BATCH_VALUES, _MOST_VALUES = 1_000_000, 6_000_000
+_SMALL = 1e-4
 
 
 class _Record(Protocol):
     @property
     def design(self) -> Design: ...
-
-    @property
-    def gates(self) -> Sequence[GateResult]: ...
 
 
 class Run(Protocol):
@@ -38,6 +45,8 @@ class Run(Protocol):
 
     @property
     def record(self) -> _Record: ...
+
+    def cells(self) -> list[CellResult]: ...
 
 
 @dataclass(frozen=True)
@@ -52,85 +61,206 @@ class Effects:
     """Between a seed's two effects. A control at another level shares the seed's units."""
 
 
+@dataclass(frozen=True)
+class _Normal:
+    """A normal law for one unit's values, or their logs, shaped (learners, arms, worlds)."""
+
+    mean: Array
+    factor: Array
+    """One more leading axis. Standard normal weights on it give the deviations."""
+    logs: bool
+    observed: int = 0
+    """If the law is uncertain, the number of units that it was estimated from."""
+    shared: float = 0.0
+    """The variance of an error that all units share, over the variance between them."""
+
+    @classmethod
+    def fit(cls, values: Array, logs: bool) -> "_Normal":
+        units = np.moveaxis(np.log(values) if logs else values, -1, 0)
+        mean, count = units.mean(0), len(units)
+        factor = np.linalg.qr((units - mean).reshape(count, -1), mode="r") / np.sqrt(count - 1)
+        return cls(mean, factor.reshape(-1, *mean.shape), logs, count)
+
+    def draw(self, rng: np.random.Generator, runs: int, units: int, noise: float = 1) -> Array:
+        """`noise` shrinks each unit's own deviation, so that it stands for an average."""
+        shape = runs, units, len(self.factor)
+        offset = np.sqrt(self.shared + (1 / self.observed if self.observed else 0))
+        weights = offset * rng.standard_normal((runs, 1, shape[2]))
+        weights = weights + noise * rng.standard_normal(shape)
+        if self.observed:
+            weights /= np.sqrt(rng.chisquare(self.observed - 1, (runs, 1, 1)) / (self.observed - 1))
+        values = np.moveaxis(self.mean + np.tensordot(weights, self.factor, 1), 1, -1)
+        return np.exp(values) if self.logs else values
+
+
+_Draw = Callable[[np.random.Generator, int], Array]
+
+
 def confirmation_rate(
-    effects: Effects, seeds: int, alpha: float = 0.05, ceiling: float = 0.1, runs: int = _RUNS
+    effects: Effects,
+    seeds: int,
+    alpha: float = ALPHA,
+    ceiling: float = 0.1,
+    runs: int = 20_000,
+    version: int = 1,
 ) -> float:
-    runs = max(1, min(runs, _MAX_VALUES // seeds))
-    own, other = np.random.default_rng(0).standard_normal((2, runs, seeds))
-    control: Array | None = None
-    if effects.control_spread is not None:
-        noise = effects.correlation * own + np.sqrt(1 - effects.correlation**2) * other
-        control = effects.control_mean + effects.control_spread * noise
-    summary = summarise(effects.mean + effects.spread * own, control, alpha, ceiling)
-    return float(np.all(list(summary.conditions.values()), axis=0).mean())
-
-
-def refuse_hopeless(design: Design) -> None:
-    needed = ceil(-log2(design.alpha()))
-    for index, gate in enumerate(design.gates):
-        if gate.kind == "check":
-            continue
-        units = "seeds" if gate.kind == "log_effect" else "data sets"
-        count = len(design.seeds if gate.kind == "log_effect" else gate.worlds)
-        if count < needed:
-            raise InputError(
-                f"gates.{index}: it cannot pass. Winning on all of its {count} {units} gives "
-                f"p = {0.5**count:.3g}, above {design.alpha():.3g}. Use at least {needed} {units}."
-            )
+    """The chance that a log-effect gate confirms. Version 2 adds its bound for skewness."""
+    control = effects.control_spread is not None
+    gate = LogEffectGate(
+        claim="", metric="", candidate="ours", baseline="theirs", world="own", corruption="",
+        level=0, control=Control(world="control", ceiling=ceiling) if control else None,
+    )  # fmt: skip
+    mean, factor = np.zeros((2, 2, 1)), np.zeros((2, 2, 2, 1))
+    mean[1, :, 0], factor[0, 1, 0] = (effects.mean, effects.control_mean), effects.spread
+    shares = np.array([effects.correlation, np.sqrt(1 - effects.correlation**2)])
+    factor[:, 1, 1, 0] = (effects.control_spread or 0) * shares
+    law = _Normal(mean, factor, logs=True)
+    return _rate(gate, Rules(version, alpha), lambda rng, n: law.draw(rng, n, seeds), runs)
 
 
 def estimate_power(design: Design, development: Sequence[Run]) -> list[Power]:
-    """One entry a gate, from the latest development run that has the same gate."""
-    runs = list(development)[::-1]
-    return [_power(gate, design, runs) for gate in design.gates]
+    """One entry a gate, each from the latest development run that has the gate's own cells."""
+    tables: dict[str, CellTable] = {}
 
-
-def _power(gate: Gate, design: Design, runs: list[Run]) -> Power:
-    if gate.kind != "log_effect":
-        return Power(claim=gate.claim, note=f"A {gate.kind} gate has no power model.")
-    found = next(((run, seen) for run in runs if (seen := _seen(gate, run))), None)
-    if found is None:
-        note = "No development run has this gate on two or more seeds."
+    def power(gate: Gate) -> Power:
+        if not gate.is_statistical:
+            return Power(claim=gate.claim, note="Only a statistical gate has power.")
+        for run in reversed(development):
+            if seen := _as_developed(gate, design, run.record.design):
+                if run.id not in tables:
+                    known = run.record.design.model_copy(update={"traits": design.traits})
+                    tables[run.id] = CellTable(known, run.cells())
+                with suppress(IncompleteError):
+                    found = _power(gate, design, seen, tables[run.id])
+                    return Power(claim=gate.claim, run=run.id, **found)
+        note = "No development run has this gate's cells on two or more distinct replicates."
         return Power(claim=gate.claim, note=note)
-    run, effects = found
-    ceiling = gate.control.ceiling if gate.control else 1.0
 
-    def rate(law: Effects, seeds: int, runs: int = _RUNS) -> float:
-        return confirmation_rate(law, seeds, design.alpha(), ceiling, runs)
-
-    # The sign test is discrete, so power does not rise with every added seed.
-    counts = range(2, MAX_SEEDS + 1)
-    near = (count for count in counts if rate(effects, count, _RUNS // 20) >= TARGET - 0.05)
-    needed = next((count for count in near if rate(effects, count) >= TARGET), None)
-    return Power(
-        claim=gate.claim,
-        power=rate(effects, len(design.seeds)),
-        false_rate=rate(replace(effects, mean=0.0, control_mean=0.0), len(design.seeds)),
-        seeds_needed=needed,
-        effect=effects.mean,
-        spread=effects.spread,
-        run=run.id,
-        note="" if needed else f"Even {MAX_SEEDS} seeds cannot give {TARGET:.0%}.",
-    )
+    return [power(gate) for gate in design.gates]
 
 
-def _seen(gate: LogEffectGate, run: Run) -> Effects | None:
-    for declared, result in zip(run.record.design.gates, run.record.gates, strict=True):
-        if declared.kind != "log_effect" or result.kind != "log_effect" or result.n < 2:
-            continue
-        if _comparison(declared) != _comparison(gate):
-            continue
-        own, control = result.effects, result.control_effects
-        effects = Effects(fmean(own), stdev(own))
-        if not control:
-            return effects
-        shared = gate.settings()[1].world == gate.world and stdev(own) * stdev(control) > 0
-        correlation = float(np.corrcoef(own, control)[0, 1]) if shared else 0.0
-        return Effects(effects.mean, effects.spread, fmean(control), stdev(control), correlation)
-    return None
+def false_rate(gate: Gate, rules: Rules, units: int) -> float:
+    """On normal effects that lie at the gate's threshold, against one rival and with no control."""
+    plain: dict[str, Any] = {"margin": None, "equivalence": False, "baseline": ["rival"]}
+    plain |= {"control": None, "relative_to": None, "contrasts": ["gap"]}
+    plain |= {"against": [], "low": 1.0, "high": None}
+    gate = gate.model_copy(update={k: v for k, v in plain.items() if k in type(gate).model_fields})
+    factor = np.reshape([_SMALL, 0], (1, 2, 1, 1))
+    law = _Normal(np.zeros((2, 1, 1)), factor, logs=True, shared=rules.overlap)
+    axis = -1 if gate.unit == "seed" else -2
+    return _rate(gate, rules, lambda rng, n: law.draw(rng, n, units).swapaxes(-1, axis), 20_000)
 
 
-def _comparison(gate: LogEffectGate) -> tuple[object, ...]:
-    """Worlds are left out: development may run on other data than the confirmatory tier."""
-    arms = [(setting.corruption, setting.level) for setting in gate.settings()]
-    return gate.claim, gate.metric, gate.candidate, gate.baseline, arms
+def _as_developed(gate: Gate, design: Design, earlier: Design) -> Gate | None:
+    """The gate itself, or its counterpart if development ran on other worlds."""
+    arms, learners = set(earlier.arms()), {gate.candidate, *gate.rivals()}
+    planned = all(s.world in earlier.worlds and s[1:] in arms for s in gate.settings())
+    if planned and learners <= earlier.learners.keys():
+        return gate
+    ours, theirs = ([g for g in d.gates if _test(g) == _test(gate)] for d in (design, earlier))
+    return theirs[ours.index(gate)] if len(ours) == len(theirs) else None
+
+
+def _test(gate: Gate) -> tuple[object, ...]:
+    """All of a gate that does not name a world, or a threshold."""
+    arms = [setting[1:] for setting in gate.settings()]
+    places = arms if gate.kind == "log_effect" else set(arms)
+    return gate.kind, gate.unit, gate.claim, gate.metric, gate.candidate, gate.rivals(), places
+
+
+def _power(gate: Gate, design: Design, seen: Gate, table: CellTable) -> dict[str, Any]:
+    estimate = gate_findings(seen, table, ALPHA, GATE_VERSION)
+    rules, values = rules_for(gate, design, design.alpha()), gate_values(seen, table)
+    elsewhere = seen.settings() != gate.settings()
+    by_world = gate.unit == "dataset" and elsewhere
+    units = len(design.seeds) if gate.unit == "seed" else len(getattr(gate, "worlds", ()))
+    if gate.unit == "seed":
+        values = values[..., distinct(seen, values, table.design)]
+    if values.shape[-2 if by_world else -1] < 2:
+        raise IncompleteError
+
+    def chance(uncertain: bool) -> Callable[[int], float]:
+        draw = _simulator(gate, values, uncertain, rules.overlap if elsewhere else 0, by_world)
+        return lambda count: _rate(gate, rules, lambda rng, runs: draw(rng, runs, count), _RUNS)
+
+    power, assurance = chance(uncertain=False), chance(uncertain=True)
+    planned = units if by_world else len(design.seeds)
+    least = least_units(gate, rules.alpha) if gate.unit == "seed" else 1
+    needed = None if by_world else _least_seeds(power, least)
+    notes = ["Development ran on other worlds."] * elsewhere
+    if by_world:
+        notes.append("Its power rests on the number of data sets, and not of seeds.")
+    elif needed is None:
+        notes.append(f"Even {MAX_SEEDS:,} seeds cannot give {TARGET:.0%}.")
+    effects = estimate.get("effects")
+    return {
+        "power": power(planned),
+        "assurance": assurance(planned),
+        "false_rate": None if counts_rates(gate, values) else false_rate(gate, rules, units),
+        "seeds_needed": needed,
+        "seeds_assured": needed and _least_seeds(assurance, needed),
+        "effect": estimate["mean"],
+        "effect_low": estimate.get("ci_low"),
+        "effect_high": estimate.get("ci_high"),
+        "spread": effects and float(np.std(effects, ddof=1)),
+        "note": " ".join(notes),
+    }
+
+
+def _simulator(
+    gate: Gate, values: Array, uncertain: bool, shared: float, by_world: bool
+) -> Callable[[np.random.Generator, int, int], Array]:
+    """Draws runs of a given number of seeds, or of data sets if `by_world`."""
+    if gate.kind == "check" and gate.unit == "seed":
+        values = check_units(gate, values)[:, None, None]
+        if counts_rates(gate, values):
+            return _zeros_and_ones(values, uncertain)
+    if by_world:
+        values = np.median(values, axis=-1, keepdims=True).swapaxes(-1, -2)
+    law = _Normal.fit(values, gate.takes_logs)
+    law = replace(law, shared=shared) if uncertain else replace(law, observed=0)
+    if by_world:
+        return lambda rng, runs, count: law.draw(rng, runs, count).swapaxes(-1, -2)
+    if gate.unit == "seed":
+        return law.draw
+    # One draw stands for a data set's aggregate over its seeds. A median varies more than a mean.
+    variance = np.pi / 2 if getattr(gate, "within_world", "median") == "median" else 1
+    return lambda rng, runs, count: law.draw(rng, runs, 1, np.sqrt(min(1, variance / count)))
+
+
+def _zeros_and_ones(
+    values: Array, uncertain: bool
+) -> Callable[[np.random.Generator, int, int], Array]:
+    """An uncertain rate has Jeffreys's posterior."""
+    hits, trials = values.sum(-1, keepdims=True), values.shape[-1]
+
+    def draw(rng: np.random.Generator, runs: int, seeds: int) -> Array:
+        rates = hits / trials
+        if uncertain:
+            rates = rng.beta(hits + 0.5, trials - hits + 0.5, (runs, *hits.shape))
+        return np.asarray(rng.random((runs, *hits.shape[:-1], seeds)) < rates, float)
+
+    return draw
+
+
+def _rate(gate: Gate, rules: Rules, draw: _Draw, runs: int) -> float:
+    """A large gate gets fewer runs, a batch at a time."""
+    rng, held = np.random.default_rng(0), []
+    size = draw(rng, 1).size
+    runs, batch = min(runs, max(_LEAST_RUNS, _MOST_VALUES // size)), max(1, _BATCH_VALUES // size)
+    pairs = [[0, place + 1] for place in range(len(gate.rivals()))] or [[0]]
+    with np.errstate(all="ignore"):
+        for start in range(0, runs, batch):
+            values = draw(rng, min(batch, runs - start))
+            held.append(np.all([summarise(gate, values[:, p], rules).held for p in pairs], axis=0))
+    return float(np.concatenate(held).mean())
+
+
+def _least_seeds(chance: Callable[[int], float], least: int) -> int | None:
+    """By doubling and then halving. Tests on counts are discrete, so fewer may happen to do."""
+    low = high = least
+    while chance(high) < TARGET:
+        if high >= MAX_SEEDS:
+            return None
+        low, high = high + 1, min(2 * high, MAX_SEEDS)
+    return low + bisect_left(range(low, high), True, key=lambda seeds: chance(seeds) >= TARGET)

@@ -1,20 +1,27 @@
 """Verdicts in plain words."""
 
-from unitmech.evidence.gates.conditions import allowance, chances, conditions
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from unitmech.evidence.gates.conditions import basis_name, chances, conditions, elsewhere, remarks
 from unitmech.evidence.gates.results import (
     CheckResult,
     DatasetResult,
     GateResult,
     LogEffectResult,
     Power,
+    claim_verdict,
 )
 from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.records import Lock, Reproduction
 from unitmech.evidence.numbers import ABSENT, counted, joined
+from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 
 _MAX_ROWS = 40
+_STATES = {"confirmed": "holds", "not_confirmed": "fails"}
+_SEEDS = {"independent": "independent seeds", "resplits": "resplits", "identical": "one replicate"}
 _MARKS = {True: "[held]  ", False: "[failed]"}
 _ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{LESS-THAN OR EQUAL TO}": "<=", ABSENT: "none"})
 
@@ -31,8 +38,7 @@ def describe(outcome: Outcome) -> str:
         f"Firewall: {outcome.firewall}.",
         *outcome.problems,
     ]
-    for gate, result in zip(design.gates, outcome.gates, strict=True):
-        lines += describe_gate(gate, result)
+    lines += describe_claims(design, outcome.gates)
     lines += _table(outcome)
     if outcome.reproduction:
         lines += _reproduction(outcome.reproduction)
@@ -43,16 +49,34 @@ def describe(outcome: Outcome) -> str:
     return "\n".join([heading, *indented(lines)])
 
 
-def describe_gate(gate: Gate, result: GateResult) -> list[str]:
-    """The verdict on one line, then its figures and conditions, indented."""
-    verdict = result.verdict.replace("_", " ").upper()
-    label = " (diagnostic: this tier supports no claim)" if result.diagnostic else ""
+def describe_claims(
+    design: Design, results: Sequence[GateResult], recorded: Sequence[GateResult] = ()
+) -> list[str]:
+    """Each claim's one verdict, then its gates. `recorded` holds another run's, to stand beside."""
+    places, lines = defaultdict(list), []
+    for index, result in enumerate(results):
+        places[result.claim].append(index)
+    for claim, indices in places.items():
+        own, details = [results[index] for index in indices], []
+        for number, index in enumerate(indices, start=1):
+            found = _gate(design, design.gates[index], results[index])
+            for old in recorded[index : index + 1]:
+                figure = "" if old.mean is None else f", at {old.mean:.4g}"
+                found.append(f"The record says {old.verdict}{figure}.")
+            state = _STATES.get(results[index].verdict, f"is {results[index].verdict}")
+            heading = f"Gate {number} of {len(own)} {state}."
+            details += [heading, *indented(found)] if own[1:] else found
+        verdict = claim_verdict(own).replace("_", " ").upper()
+        label = " (diagnostic: this tier supports no claim)" if own[0].diagnostic else ""
+        lines += [f"{claim}: {verdict}{label}", *map(_typed, indented(details))]
+    return lines
+
+
+def _gate(design: Design, gate: Gate, result: GateResult) -> list[str]:
     if result.reason:
-        details = [f"No figures: {result.reason}."]
-    else:
-        marked = (f"{_MARKS[c.held]} {c.asked}: {c.found}" for c in conditions(gate, result))
-        details = [*_compared(gate, result), *marked, *allowance(result)]
-    return [f"{result.claim}: {verdict}{label}", *map(_typed, indented(details))]
+        return [f"No figures: {result.reason}."]
+    marked = (f"{_MARKS[c.held]} {c.asked}: {c.found}" for c in conditions(gate, result))
+    return [*_compared(gate, result), *marked, *remarks(design, gate, result)]
 
 
 def _reproduction(found: Reproduction) -> list[str]:
@@ -75,8 +99,15 @@ def _reproduction(found: Reproduction) -> list[str]:
     return [f"This reproduction {agrees} with run {found.of}.", *indented(details)]
 
 
-def describe_power(power: Power) -> str:
-    return _typed(f"Gate of {power.claim}. {chances(power)}")
+def describe_power(design: Design, powers: Sequence[Power]) -> list[str]:
+    """A line for each statistical gate. A claim's gates are numbered, as in its verdict."""
+    totals, seen, lines = Counter(gate.claim for gate in design.gates), Counter[str](), []
+    for gate, power in zip(design.gates, powers, strict=True):
+        seen[gate.claim] += 1
+        number = f" {seen[gate.claim]}" if totals[gate.claim] > 1 else ""
+        if gate.is_statistical:
+            lines.append(_typed(f"Gate{number} of {gate.claim}. {chances(power)}"))
+    return lines
 
 
 def describe_lock(lock: Lock) -> str:
@@ -85,7 +116,7 @@ def describe_lock(lock: Lock) -> str:
     lines = [
         f"{design.size():,} cells on {len(design.seeds):,} seeds; code {commit}.",
         *(["Its data has been seen before, and its runs will say so."] * lock.previously_seen),
-        *map(describe_power, lock.power),
+        *describe_power(design, lock.power),
         f"Digest: {lock.digest}",
         f"Posted at: {lock.reference}"
         if lock.reference
@@ -114,6 +145,9 @@ def _claim(claim: ClaimStatus) -> list[str]:
             f"{attempt.experiment}, attempt {attempt.attempt}: {verdict}{seen}{status}{runs}"
         )
         notes = [f"opened because: {attempt.reason}"] if attempt.reason else []
+        if attempt.basis:
+            seeds = f", on {joined([_SEEDS[kind] for kind in attempt.replicates])}"
+            notes.append(f"evidence: {basis_name(attempt.basis)}{seeds * bool(attempt.replicates)}")
         notes += [f"changed: {change}" for change in attempt.differences]
         notes += [f"reproduction: {run}" for run in attempt.reproductions]
         notes += [f"withdrawn because: {attempt.withdrawal}"] if attempt.withdrawal else []
@@ -138,8 +172,11 @@ def _compared(gate: Gate, result: GateResult) -> list[str]:
 
 
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> list[str]:
+    place, reference = gate.world + _arm(gate), elsewhere(gate, gate.settings()[-1])
+    less = f", less the same in {reference}" if gate.relative_to else ""
+    rival = result.best or gate.baseline
     return [
-        f"{gate.candidate} against {gate.baseline} on {gate.metric}, in {gate.world}{_arm(gate)}.",
+        f"{gate.candidate} against {rival} on {_metric(gate, result)}, in {place}{less}.",
         f"Mean log effect {_figure(result.mean)} (positive favours {gate.candidate}), over "
         f"{counted(result.n, 'seed')}{_ties(result.ties)}.",
     ]
@@ -147,8 +184,9 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> list[str]:
 
 def _dataset(gate: DatasetGate, result: DatasetResult) -> list[str]:
     medians = joined([f"{name} {_figure(own.median)}" for name, own in result.contrasts.items()])
+    rival = result.best or " or ".join(gate.baseline)
     return [
-        f"{gate.candidate} minus {' or '.join(gate.baseline)} on {gate.metric}{_arm(gate)}.",
+        f"{gate.candidate} minus {rival} on {_metric(gate, result)}{_arm(gate)}.",
         f"Median {medians}, over {counted(result.n, 'data set')}{_ties(result.ties)}. It wins in "
         f"{result.pair_wins} of {result.pairs} seed pairs.",
     ]
@@ -163,9 +201,13 @@ def _check(gate: CheckGate, result: CheckResult) -> list[str]:
     if result.best:
         best = _figure(result.aggregates[result.best])
         lines.append(
-            f"That is {_figure(result.mean)} times the best rival's: {result.best}, {best}."
+            f"That is {_figure(result.mean)} times that of {result.best}, which is {best}."
         )
     return lines
+
+
+def _metric(gate: Gate, result: GateResult) -> str:
+    return gate.metric + " (higher is better)" * (result.better == "higher")
 
 
 def _ties(count: int) -> str:

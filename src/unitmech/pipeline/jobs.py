@@ -21,6 +21,7 @@ from unitmech.code import PACKAGE, Code, library_versions, stage_code
 from unitmech.component import Source, Use
 from unitmech.errors import blamed
 from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.validation import tuning_direction
 from unitmech.files import digest, file_digest
 from unitmech.pipeline.stages import tickets
 from unitmech.pipeline.stages.tickets import Ticket
@@ -120,7 +121,12 @@ class _Planner:
         code, design = self._code("gate", []), self.design.model_dump(mode="json")
         # The order of a design's entries is the order of its cells.
         key = key_of(code.digest, [job.key for job in evaluations], self.design.model_dump_json())
-        return tickets.GateTicket(**self._common("gate", key, code.files, inputs), design=design)
+        # It reads the traits of worlds and metrics, whose files the evaluations' keys cover.
+        files = code.files | self._code("generate", map(_bare, self.design.worlds.values())).files
+        for own in (*(job.files for job in evaluations), *(d.own for d in self.data.values())):
+            files |= own
+        common = self._common("gate", key, files, inputs)
+        return tickets.GateTicket(**common, design=design, data=self.folders.data)
 
     def _generate(self, draws: list[tuple[str, int]]) -> tuple[Ticket, Ticket]:
         """The job that draws a block, and the one that seals it."""
@@ -155,8 +161,10 @@ class _Planner:
         pairs = sorted(pair for pair in self.design.matched_size if set(pair) & set(team))
         entrants, fits, files = {}, {}, dict[Path, str]()
         for name in sorted({*team, *(name for pair in pairs for name in pair)}):
-            entrants[name] = tickets.Entrant(learner=_bare(uses[name]), tune=uses[name].tune)
-            code = self._code("train", [uses[name]])
+            use, column = uses[name], self.design.tuning_metric
+            tuned_on = (column, tuning_direction(column)) if column and use.tune else None
+            entrants[name] = tickets.Entrant(learner=_bare(use), tune=use.tune, tuned_on=tuned_on)
+            code = self._code("train", [use])
             fits[name] = key_of(code.digest, name, entrants[name], config.device, config.firewall)
             files |= code.files
         key = f"{corrupt.key}-{key_of(fits, team, pairs)}"

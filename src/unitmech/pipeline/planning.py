@@ -10,12 +10,14 @@ from tempfile import TemporaryDirectory
 
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.ledger import open_ledger
-from unitmech.evidence.ledger.lock import lock_path
-from unitmech.evidence.power import estimate_power, refuse_hopeless
+from unitmech.evidence.ledger.lock import read_lock
+from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import load_design, tiers_of
-from unitmech.evidence.protocol.validation import check_design
+from unitmech.evidence.protocol.settings import differences
+from unitmech.evidence.protocol.traits import with_traits
+from unitmech.evidence.protocol.validation import check_design, check_gates
 from unitmech.evidence.wording import describe_power, indented
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import divide, plan_jobs
@@ -87,16 +89,24 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
     lines = [_describe_tier(project, design, sample) for design in designs.values()]
     lines.append(f"Time and disk are scaled by cells from {sample.source}." if sample else basis)
     if top.tier == "confirmatory":
-        runs = open_ledger(project, paper).runs_of(experiment, "development")
-        lines += map(describe_power, estimate_power(top, runs))
-        try:
-            # It runs plug-ins, which only an experiment that is still to be frozen calls for.
-            if not lock_path(project, paper, experiment).exists():
-                check_design(top, project.root, plugins=True)
-            refuse_hopeless(top)
-        except InputError as error:
-            lines.append(f"Freezing will refuse {error}")
+        lines += _describe_gates(project, top)
     return "\n".join([top.name, *indented(lines)])
+
+
+def _describe_gates(project: Project, design: Design) -> list[str]:
+    """Each gate's power, and what freezing would refuse."""
+    lock, refusal = read_lock(project, design.paper, design.experiment), []
+    if lock and not differences(lock.design, design, project.root):
+        return describe_power(lock.design, lock.power)
+    try:
+        # This runs plug-ins, which only a protocol that is still to be frozen calls for.
+        check_design(design, project.root, plugins=True)
+        design = with_traits(design, project.root, project.data)
+        check_gates(design)
+    except InputError as error:
+        refusal.append(f"Freezing will refuse {error}")
+    runs = open_ledger(project, design.paper).runs_of(design.experiment, "development")
+    return [*describe_power(design, estimate_power(design, runs)), *refusal]
 
 
 def _describe_tier(project: Project, design: Design, sample: Timing | None) -> str:

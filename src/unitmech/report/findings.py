@@ -1,8 +1,9 @@
 """What a run found, in one sentence."""
 
 from collections import Counter
-from math import expm1
+from math import e
 
+from unitmech.evidence.gates.conditions import elsewhere, gain
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import (
@@ -19,10 +20,11 @@ from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEf
 from unitmech.report.labels import label_of, named, place, under
 from unitmech.report.summary import PaperEvidence, RunSummary
 
-_LARGEST_EXPONENT = 700
 # With only these conditions failed, the figures alone would read as a success.
 _HIDDEN_FAILURES: dict[tuple[str, ...], str] = {
     ("sign_test",): ", too few for the sign test",
+    ("bound",): ", but an allowance for skewness leaves that open",
+    ("sign_test", "bound"): ", too few for the sign test",
     ("control",): ", but it may also gain in the control",
     ("sign_test", "control"): ", too few for the sign test",
 }
@@ -80,11 +82,6 @@ def finding(gate: Gate, result: GateResult) -> str:
     return f"there are no figures, because {result.reason}"
 
 
-def saving(log_effect: float) -> float:
-    """The share of the baseline's error that a log effect saves."""
-    return -expm1(min(-log_effect, _LARGEST_EXPONENT))
-
-
 def subject(gate: CheckGate) -> str:
     worlds = named(gate.worlds[0]) if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
     return f"{named(gate.candidate)} in {worlds}{under(gate.corruption, gate.level)}"
@@ -110,20 +107,24 @@ def bounds(gate: CheckGate) -> str:
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
     reach = ""
     if result.ci_low is not None and result.ci_high is not None:
-        low = _less(result.ci_low).removesuffix(" less")
-        reach = f" ({level(1 - result.alpha)} interval: {low} to {_less(result.ci_high)})"
+        low, high = _change(result, result.ci_low), _change(result, result.ci_high)
+        low = low.removesuffix(" less") if high.endswith(" less") else low
+        reach = f" ({level(1 - result.alpha)} interval: {low} to {high})"
+    if gate.relative_to:
+        reach += f", relative to their ratio in {elsewhere(gate, gate.settings()[-1])}"
     failed = tuple(name for name, held in result.conditions.items() if not held)
     return (
-        f"in {place(gate.settings()[0])}, {named(gate.candidate)} had {_less(result.mean or 0)} "
-        f"{label_of(gate.metric).text} than {named(gate.baseline)}{reach}, and won in "
+        f"in {place(gate.settings()[0])}, {named(gate.candidate)} had "
+        f"{_change(result, result.mean or 0)} {label_of(gate.metric).text} than "
+        f"{_rival(gate, result)}{reach}, and {_kept(gate, 'won')} in "
         f"{result.wins} of {counted(result.n, 'seed')}{_HIDDEN_FAILURES.get(failed, '')}"
     )
 
 
 def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
-    rivals = joined([*map(named, gate.baseline)])
+    beat = _kept(gate, "beat") + " of" * bool(gate.margin)
     return (
-        f"{named(gate.candidate)} beat {rivals} on {result.wins} of "
+        f"{named(gate.candidate)} {beat} {_rival(gate, result)} on {result.wins} of "
         f"{counted(result.n, 'data set')}{under(gate.corruption, gate.level)}, with a median "
         f"{gate.contrasts[0]} in {label_of(gate.metric).text} of {figure(result.mean)} "
         f"({level(1 - result.alpha)} interval: {interval(result.ci_low, result.ci_high)})"
@@ -134,28 +135,51 @@ def _check(gate: CheckGate, result: CheckResult) -> str:
     ratio = f" times that of {named(result.best)}" if result.best else ""
     return (
         f"for {subject(gate)}, the {quantity(gate)} was {beside(result.mean, gate.low, gate.high)}"
-        f"{ratio}, where the gate asks for {bounds(gate)}"
+        f"{ratio} ({uncertainty(result)}), where the gate asks for {bounds(gate)}"
     )
 
 
-def _less(log_effect: float) -> str:
-    if log_effect < -1:
-        return f"{figure(1 - saving(log_effect))} times as much"
-    return f"{percent(abs(saving(log_effect)))} {'less' if log_effect >= 0 else 'more'}"
+def uncertainty(result: CheckResult) -> str:
+    ends = interval(result.ci_low, result.ci_high)
+    return {
+        "statistical": f"one-sided {level(1 - result.alpha)} bounds: {ends}",
+        "exact": f"an exact check, of cells from {ends}",
+        "point_estimate": "a point estimate",
+    }[result.basis]
+
+
+def _rival(gate: Gate, result: GateResult) -> str:
+    if result.comparisons:
+        return f"the hardest of {len(result.comparisons)} baselines, {named(str(result.best))}"
+    return joined([*map(named, gate.rivals())])
+
+
+def _kept(gate: LogEffectGate | DatasetGate, otherwise: str) -> str:
+    if gate.margin is None:
+        return otherwise
+    return f"kept within {level(gate.margin) if gate.kind == 'log_effect' else exact(gate.margin)}"
+
+
+def _change(result: LogEffectResult, log_effect: float) -> str:
+    """The candidate's value beside the baseline's."""
+    rise = gain(result, log_effect) * (1 if result.better == "higher" else -1)
+    if rise > e - 1:
+        return f"{figure(1 + rise)} times as much"
+    return f"{percent(abs(rise))} {'more' if rise > 0 else 'less'}"
 
 
 def _leader(summary: RunSummary) -> str:
     metric, settings = summary.metric, summary.settings()
-    if metric is None or not summary.is_error(metric) or len(summary.learners) == 1:
+    if metric is None or not summary.sign(metric) or len(summary.learners) == 1:
         return f"it describes {counted(len(summary.found.cells), 'cell')}"
-    wins: Counter[str] = Counter()
+    wins, sign = Counter[str](), summary.sign(metric)
     for setting in settings:
         errors = {name: summary.typical(metric, setting, name) for name in summary.learners}
-        known = {name: error for name, error in errors.items() if error is not None}
+        known = {name: sign * error for name, error in errors.items() if error is not None}
         wins.update(name for name, error in known.items() if error == min(known.values()))
     most = max(wins.values(), default=0)
     leaders = [named(name) for name in wins if wins[name] == most] or ["no learner"]
     where = f" in {most} of {len(settings)} settings" if len(settings) > 1 else ""
     each = " each" if len(leaders) > 1 else ""
     measure = f"{summary.statistic(metric)} {label_of(metric).text}"
-    return f"{joined(leaders)}{each} had the lowest {measure}{where}"
+    return f"{joined(leaders)}{each} had the {'lowest' if sign > 0 else 'highest'} {measure}{where}"

@@ -10,7 +10,6 @@ from unitmech.report.blocks import Badge
 class Label(NamedTuple):
     text: str
     meaning: str = ""
-    is_error: bool = True
 
 
 _METRICS = {
@@ -28,43 +27,41 @@ _METRICS = {
     "pinball_10": Label("pinball loss at 10%"),
     "pinball_50": Label("pinball loss at 50%"),
     "pinball_90": Label("pinball loss at 90%"),
-    "coverage_80": Label("coverage of 80% intervals", is_error=False),
-    "coverage_90": Label("coverage of 90% intervals", is_error=False),
-    "width_80": Label("width of 80% intervals", is_error=False),
-    "width_90": Label("width of 90% intervals", is_error=False),
+    "coverage_80": Label("coverage of 80% intervals"),
+    "coverage_90": Label("coverage of 90% intervals"),
+    "width_80": Label("width of 80% intervals"),
+    "width_90": Label("width of 90% intervals"),
     "ate_error": Label("error of the average effect"),
     "att_error": Label("error of the effect on the treated"),
-    "ate_bias": Label("bias of the average effect", is_error=False),
-    "att_bias": Label("bias of the effect on the treated", is_error=False),
-    "ate_width": Label("width of the average effect's interval", is_error=False),
-    "att_width": Label("width of the interval for the treated", is_error=False),
-    "unsupported": Label("share of units without overlap", is_error=False),
-    "ate_estimate": Label("estimated average effect", is_error=False),
-    "att_estimate": Label("estimated effect on the treated", is_error=False),
-    "effect_coverage": Label("coverage of units' effects", is_error=False),
-    "ate_coverage": Label("coverage of the average effect", is_error=False),
-    "att_coverage": Label("coverage of the effect on the treated", is_error=False),
-    "soft_coverage": Label("coverage of soft-population effects", is_error=False),
+    "ate_bias": Label("bias of the average effect"),
+    "att_bias": Label("bias of the effect on the treated"),
+    "ate_width": Label("width of the average effect's interval"),
+    "att_width": Label("width of the interval for the treated"),
+    "unsupported": Label("share of units without overlap"),
+    "ate_estimate": Label("estimated average effect"),
+    "att_estimate": Label("estimated effect on the treated"),
+    "effect_coverage": Label("coverage of units' effects"),
+    "ate_coverage": Label("coverage of the average effect"),
+    "att_coverage": Label("coverage of the effect on the treated"),
+    "soft_coverage": Label("coverage of soft-population effects"),
     "soft_error": Label("error against the soft-population effect"),
     "root_mise_inside": Label("root MISE inside the support"),
     "root_mise_outside": Label("root MISE outside the support"),
-    "mislinked_share": Label("estimated share of mislinked outcomes", is_error=False),
-    "bad_label_share": Label("estimated share of bad labels", is_error=False),
+    "mislinked_share": Label("estimated share of mislinked outcomes"),
+    "bad_label_share": Label("estimated share of bad labels"),
     "pehe": Label("root PEHE", "the root mean squared error of the units' effects"),
     "root_mise": Label("root MISE", "the root mean squared error of the units' dose curves"),
-    "source_median": Label("size of the source density's median", is_error=False),
-    "source_mad": Label("MAD of the source density", is_error=False),
-    "source_offset": Label(
-        "source offset", "the distance from a median of 0 and a MAD of 1", False
-    ),
-    "slope_size": Label("size of the effective slopes", is_error=False),
-    "slope_spread": Label("spread of the effective slopes", is_error=False),
-    "factual_form_gap": Label("gap to the law with no query", is_error=False),
-    "oracle_error": Label("curve error of the true posterior", is_error=False),
-    "oracle_prior_error": Label("curve error of the true evidence-only belief", is_error=False),
+    "source_median": Label("size of the source density's median"),
+    "source_mad": Label("MAD of the source density"),
+    "source_offset": Label("source offset", "the distance from a median of 0 and a MAD of 1"),
+    "slope_size": Label("size of the effective slopes"),
+    "slope_spread": Label("spread of the effective slopes"),
+    "factual_form_gap": Label("gap to the law with no query"),
+    "oracle_error": Label("curve error of the true posterior"),
+    "oracle_prior_error": Label("curve error of the true evidence-only belief"),
     "oracle_gap": Label("curve error beyond the true posterior's"),
     "oracle_distance": Label("distance from the true posterior's curve"),
-    "band_coverage": Label("coverage of the population's band", is_error=False),
+    "band_coverage": Label("coverage of the population's band"),
     "amse": Label("AMSE", "the mean squared error of the population's dose curve"),
 }
 LEVEL_ESTIMATES = ("bad_label_share", "mislinked_share")
@@ -76,7 +73,7 @@ _TONES = {"confirmed": "good", "not_confirmed": "bad", "open": "neutral"}
 
 
 def label_of(metric: str) -> Label:
-    return _METRICS.get(metric, Label(metric, is_error=False))
+    return _METRICS.get(metric, Label(metric))
 
 
 def arm_slug(corruption: str, share: float) -> tuple[str, str]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from importlib.resources import files
 from itertools import product
 
-from unitmech.evidence.gates.results import GateResult
+from unitmech.evidence.gates.conditions import basis_name, gain
+from unitmech.evidence.gates.results import GateResult, claim_verdict
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import figure, percent
 from unitmech.report.blocks import Entry, Figure, Number, Page, Table, plain
-from unitmech.report.findings import claims_of, saving
+from unitmech.report.findings import claims_of
 from unitmech.report.labels import label_of, status_badge
 from unitmech.report.sections.errors import mean_and_error
 from unitmech.report.sections.gates import gate_path
@@ -94,6 +95,8 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
     found = {}
     for claim in evidence.claims.values():
         found[key("claim", claim.id, "status")] = status_badge(claim.status).text
+        if claim.basis:
+            found[key("claim", claim.id, "basis")] = basis_name(claim.basis)
         found[key("claim", claim.id, "statement")] = escape(claim.statement)
     for experiment in evidence.titles:
         for run in filter(None, (evidence.run(experiment, tier) for tier in RECORDED_TIERS)):
@@ -113,7 +116,14 @@ def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]
         figures = _of_gate(result)
         if record.lock and (power := record.lock.power[index].power) is not None:
             figures["power"] = percent(power, 0)
-        yield from (([*gate_path(run, index), name], text) for name, text in figures.items())
+        path = gate_path(run, index)
+        own = [gate for gate in record.gates if gate.claim == result.claim]
+        if own[1:] and not path[1:]:
+            yield from (([*path, "1", name], text) for name, text in figures.items())
+            # The claim's own keys hold its first gate's figures, but the verdict of all its gates.
+            figures["verdict"] = status_badge(claim_verdict(own), result.diagnostic).text
+            figures["basis"] = basis_name(gate.basis for gate in own)
+        yield from (([*path, name], text) for name, text in figures.items())
     yield from _of_cells(evidence.summary(run))
 
 
@@ -140,12 +150,13 @@ def _of_cells(summary: RunSummary) -> Iterator[tuple[list[str], str]]:
 
 def _of_gate(result: GateResult) -> dict[str, str]:
     found = {"verdict": status_badge(result.verdict, result.diagnostic).text}
+    found["basis"] = basis_name([result.basis])
     if result.reason:
         return found
     values = {name: value for name, value in result if name in _FIELDS}
     shares: dict[str, float | None] = {}
     if result.kind == "log_effect":
-        shares = {"saving": saving(result.mean or 0), "largest_effect": result.largest_effect}
+        shares = {"saving": gain(result, result.mean or 0), "largest_effect": result.largest_effect}
         shares["control_upper"] = result.control_upper
     elif result.kind == "dataset":
         for name, contrast in result.contrasts.items():
@@ -175,8 +186,9 @@ def _sentences(run: Run) -> Iterator[str]:
     for claim in claims_of(run):
         first = next(result for result in run.record.gates if result.claim == claim)
         gate = f"{stem}/{key(claim)}"
-        value = "" if first.mean is None else rf", at \result{{{gate}/mean}}"
-        yield rf"The gate of {escape(claim)} gave: \result{{{gate}/verdict}}{value}."
+        value = "" if first.mean is None else rf". Its first gate gave \result{{{gate}/mean}}"
+        basis = rf"\result{{{gate}/basis}}"
+        yield rf"The claim {escape(claim)} is \result{{{gate}/verdict}} ({basis}){value}."
 
 
 def claims_table(evidence: PaperEvidence) -> Table:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from unitmech.evidence.gates.conditions import basis_name
 from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import counted, joined
@@ -34,6 +35,7 @@ from unitmech.report.sections.errors import errors
 from unitmech.report.sections.example import unit
 from unitmech.report.sections.gates import gates
 from unitmech.report.sections.ranks import ranks
+from unitmech.report.sections.sweeps import sweeps
 from unitmech.report.summary import PaperEvidence, attempt_of
 
 SITE = "Evidence"
@@ -59,6 +61,9 @@ _GLOSSARY = [
     ("Not confirmed", "That run is complete and a condition failed. It is a finished result."),
     ("Disputed", "A later run of the same frozen protocol was recorded, and it disagrees."),
     ("Open", "The claim's latest attempt has not run, or it has none."),
+    ("Statistical test", "The gate allowed for sampling error."),
+    ("Exact check", "An identity or a contract, which every cell had to meet."),
+    ("Point estimate", "A figure was held to bounds, and its sampling error was not tested."),
     ("Previously seen data", "The rows had been scored before the freeze, so it is no fresh test."),
     (
         "Development",
@@ -128,7 +133,10 @@ def tally(claims: Iterable[ClaimStatus], noun: str = "claim") -> str:
 
 def claim_badge(claim: ClaimStatus) -> Badge:
     """Its status, with what a reader must know of the evidence behind it."""
-    return replace(status_badge(claim.status), notes=["previously seen data"] * _is_seen(claim))
+    notes = [basis_name(claim.basis)] * bool(claim.basis)
+    return replace(
+        status_badge(claim.status), notes=notes + ["previously seen data"] * _is_seen(claim)
+    )
 
 
 def _is_seen(claim: ClaimStatus) -> bool:
@@ -276,7 +284,7 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
             for part in (unit, design.steps, design.corruptions, design.worlds, design.learners)
         ),
         gates(evidence, run),
-        *(part(summary) for part in (errors, ranks, effects, latent, calibration)),
+        *(part(summary) for part in (errors, sweeps, ranks, effects, latent, calibration)),
         *record,
         provenance.scope(evidence, run),
         provenance.origin(run),
@@ -293,7 +301,8 @@ def _claims(evidence: PaperEvidence, run: Run) -> Table:
         # A lone claim's finding is already in the verdict.
         found = f"Found: {claim_finding(claim, run)}." if len(claims) > 1 else ""
         badge = status_badge(evidence.status(claim, run), run.record.tier == "development")
-        rows.append([Noted(evidence.statement(claim, run), found), badge])
+        basis = basis_name(gate.basis for gate in run.record.gates if gate.claim == claim)
+        rows.append([Noted(evidence.statement(claim, run), found), replace(badge, notes=[basis])])
     return Table("", ["Claim", "Verdict"], rows)
 
 

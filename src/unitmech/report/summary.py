@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -17,14 +18,15 @@ from unitmech.evidence.ledger.outcome import headline_metric
 from unitmech.evidence.ledger.views import open_papers
 from unitmech.evidence.measurements import CellResult, Measurements
 from unitmech.evidence.numbers import is_averaged, standard_error
-from unitmech.evidence.protocol.design import SECTIONS, Design
+from unitmech.evidence.protocol.design import SECTIONS, Design, Traits
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import list_experiments, protocol_path
 from unitmech.evidence.protocol.paper import Paper, Variables
 from unitmech.evidence.protocol.syntax import Protocol
+from unitmech.evidence.protocol.traits import with_traits
 from unitmech.project import Project
+from unitmech.registry import Better
 from unitmech.report.charts import Pen, pen
-from unitmech.report.labels import label_of
 from unitmech.schema import Schema, validate
 from unitmech.yamlfile import read_yaml
 
@@ -105,14 +107,25 @@ class RunSummary:
 
     @property
     def metric(self) -> str | None:
-        """The metric that the page is about: the first error that a gate reads."""
-        gated = (gate.metric for gate in self.design.gates if gate.metric in self.metrics)
-        return next(filter(self.is_error, gated), headline_metric(self.metrics))
+        """The metric that the page is about: the first on which a gate compares learners."""
+        headline = headline_metric(self.metrics)
+        gated = (g.metric for g in self.design.gates if g.rivals() or g.metric == headline)
+        return next((name for name in gated if name in self.metrics and self.sign(name)), headline)
 
-    def is_error(self, metric: str) -> bool:
-        """Whether lower is known to be better: by its name, or by what a gate asks."""
-        gates = (gate for gate in self.design.gates if gate.metric == metric and gate.rivals())
-        return label_of(metric).is_error or any(g.kind != "check" or g.low is None for g in gates)
+    def sign(self, metric: str) -> int:
+        """What turns the metric into a loss: 1 if lower is better, -1 if higher, else 0."""
+        return {"lower": 1, "higher": -1, "neither": 0}[self._traits.better(metric)]
+
+    @cached_property
+    def _traits(self) -> Traits:
+        """A run of gate version 1 stored none, and its comparisons took lower to be better."""
+        if self.design.traits.directions:
+            return self.design.traits
+        gates = (g for g in self.design.gates if g.rivals() and getattr(g, "low", None) is None)
+        directions: dict[str, Better] = {gate.metric: "lower" for gate in gates}
+        with suppress(InputError):
+            directions |= with_traits(self.design, Path()).traits.directions
+        return Traits(directions=directions)
 
     @cached_property
     def averaged(self) -> list[str]:

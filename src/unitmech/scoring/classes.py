@@ -1,10 +1,10 @@
 """Scores of predicted classes."""
 
-import numpy as np
 from pydantic import JsonValue
 
 from unitmech.errors import InputError
 from unitmech.laws import Categorical
+from unitmech.laws.scores import class_scores
 from unitmech.scoring.base import Case, Metric
 
 
@@ -25,26 +25,13 @@ class ClassScores(Metric):
     }
 
     def measure(self, case: Case) -> dict[str, float]:
-        from sklearn.metrics import roc_auc_score
-
         law, count = case.prediction.factual, len(case.public.test.classes)
         if not count:
             raise InputError(
                 "this world's outcome is a number. Use the metrics `point` and `law`, or give a "
                 "table `classes: true`."
             )
-        is_class = case.truth.outcome[:, None] == np.arange(count)
-        present, right = np.flatnonzero(is_class.any(0)), law.location == case.truth.outcome
-        recalls = [right[is_class[:, each]].mean() for each in present]
-        scores = {"accuracy": right.mean(), "balanced_accuracy": np.mean(recalls)}
-        if not isinstance(law, Categorical):
-            return scores
-        chances, least = law.probabilities, np.finfo(float).eps
-        scores["log_loss"] = -np.log(chances[is_class].clip(least)).mean()
-        scores["brier"] = ((chances - is_class) ** 2).sum(1).mean() / (2 if count == 2 else 1)
-        if len(present) > 1:
-            scores["auc"] = roc_auc_score(is_class[:, present], chances[:, present])
-        return scores
+        return class_scores(law, case.truth.outcome, count)
 
     def illustrate(self, case: Case) -> dict[str, JsonValue]:
         """The classes' names, and their probabilities for the first test unit."""

@@ -5,6 +5,7 @@ from pydantic import JsonValue
 
 from unitmech.errors import InputError
 from unitmech.laws import Point
+from unitmech.laws.scores import PINBALL, law_scores, point_errors
 from unitmech.rows import Array
 from unitmech.scoring.base import Case, Metric
 
@@ -20,11 +21,10 @@ class PointErrors(Metric):
     unstable = ("rmse", "mae", "rmse_scaled", "mae_scaled")
 
     def measure(self, case: Case) -> dict[str, float]:
-        gaps = abs(case.prediction.factual.location - _numbers(case))
-        raw = {"rmse": np.sqrt(np.mean(gaps**2)), "mae": gaps.mean()}
-        spread = case.spread
+        errors, spread = point_errors(case.prediction.factual, _numbers(case)), case.spread
+        raw = {name: errors.pop(name) for name in ("rmse", "mae")}
         scaled = {f"{name}_scaled": error / spread for name, error in raw.items() if spread}
-        return raw | scaled | {"median_error": float(np.median(gaps))}
+        return raw | scaled | errors
 
     def illustrate(self, case: Case) -> dict[str, JsonValue]:
         """Median prediction and median outcome in each tenth of the rows, by prediction."""
@@ -36,35 +36,18 @@ class PointErrors(Metric):
         }
 
 
-_PINBALL = (10, 50, 90)
-_COVERAGE = (80, 90)
-_PERCENTILES = (5, 10, 50, 90, 95)
-
-
 class LawScores(Metric):
     """How well a predictive law describes the factual test outcomes.
 
     Left blank for a learner that gives only a point.
     """
 
-    unstable = tuple(f"pinball_{level}" for level in _PINBALL)
+    unstable = tuple(f"pinball_{level}" for level in PINBALL)
     columns = ("nll", *unstable, "pit_error", "coverage_80", "width_80", "coverage_90", "width_90")
     better = dict.fromkeys(("nll", *unstable, "pit_error"), "lower")
 
     def measure(self, case: Case) -> dict[str, float]:
-        law, outcome = case.prediction.factual, _numbers(case)
-        if isinstance(law, Point):
-            return {}
-        quantiles = law.quantile(np.array(_PERCENTILES)[:, None] / 100)
-        at = dict(zip(_PERCENTILES, quantiles, strict=True))
-        scores = {"nll": -law.log_density(outcome).mean(), "pit_error": pit_error(law.cdf(outcome))}
-        for level in _PINBALL:
-            scores[f"pinball_{level}"] = pinball(at[level], outcome, level / 100)
-        for level in _COVERAGE:
-            low, high = at[50 - level // 2], at[50 + level // 2]
-            scores[f"coverage_{level}"] = np.mean((low <= outcome) & (outcome <= high))
-            scores[f"width_{level}"] = np.mean(high - low)
-        return scores
+        return law_scores(case.prediction.factual, _numbers(case))
 
     def illustrate(self, case: Case) -> dict[str, JsonValue]:
         law = case.prediction.factual
@@ -72,17 +55,6 @@ class LawScores(Metric):
             return {}
         counts, _ = np.histogram(law.cdf(case.truth.outcome).clip(0, 1), bins=10, range=(0, 1))
         return {"pit_counts": counts.tolist()}
-
-
-def pinball(quantile: Array, outcome: Array, probability: float) -> float:
-    gap = outcome - quantile
-    return float(np.mean(gap * (probability - (gap < 0))))
-
-
-def pit_error(transformed: Array) -> float:
-    """The Kolmogorov distance of probability integral transforms from the uniform law."""
-    midpoints = (np.arange(len(transformed)) + 0.5) / len(transformed)
-    return float(abs(np.sort(transformed) - midpoints).max() + 0.5 / len(transformed))
 
 
 def _numbers(case: Case) -> Array:

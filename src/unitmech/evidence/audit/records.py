@@ -113,12 +113,18 @@ def _check_cells(run: Run, cells: list[CellResult], notes: Notes) -> None:
 
 def _check_gates(run: Run, cells: list[CellResult], notes: Notes) -> None:
     record = run.record
-    if record.gate_version != GATE_VERSION:
-        known = f"this unitmech has only version {GATE_VERSION}"
+    if not 1 <= record.gate_version <= GATE_VERSION:
+        known = f"this unitmech has only versions 1 to {GATE_VERSION}"
         notes.fail("gate", f"{run.folder} names gate version {record.gate_version}, and {known}.")
         return
+    lock = record.lock
+    if lock and (lock.gate_version, lock.design.traits) != (
+        record.gate_version,
+        record.design.traits,
+    ):
+        notes.fail("gate", f"{run.folder} was not judged by the rules that its lock names.")
     try:
-        recomputed = judge_cells(record.design, cells, record.faults)
+        recomputed = judge_cells(record.design, cells, record.faults, record.gate_version)
     except KeyError:
         notes.fail("gate", f"{run.folder} has a gate on cells that its design does not plan.")
         return

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from unitmech.evidence.gates.results import Verdict
+from unitmech.evidence.gates.results import Verdict, claim_verdict
 from unitmech.evidence.ledger.ledger import Ledger, Run
 from unitmech.evidence.ledger.records import Lock
+from unitmech.evidence.protocol.gates import Basis
 from unitmech.evidence.protocol.paper import Claim, Paper
+from unitmech.registry import Replicates
 from unitmech.schema import Schema
 
 Status = Literal[Verdict, "disputed", "withdrawn", "open"]
@@ -24,6 +26,10 @@ class Attempt(Schema):
     status: Status
     verdict: Verdict | None
     """The verdict of record, which a dispute or a withdrawal leaves listed."""
+    basis: list[Basis] = []
+    """The kinds of evidence that its gates gave."""
+    replicates: list[Replicates] = []
+    """What their tests took the seeds to be."""
     runs: list[str]
     reproductions: list[str]
     previously_seen: bool
@@ -38,6 +44,8 @@ class ClaimStatus(Schema):
     id: str
     statement: str
     status: Status
+    basis: list[Basis] = []
+    """The kinds of evidence that the status rests on."""
     evidence: list[str]
     """The confirmatory runs that the status rests on."""
     attempts: list[Attempt]
@@ -73,6 +81,7 @@ def _claim_status(claim: Claim, ledger: Ledger, locks: list[Lock]) -> ClaimStatu
         id=claim.id,
         statement=claim.statement,
         status=_weakest(statuses),
+        basis=sorted({basis for attempt in current for basis in attempt.basis}),
         evidence=[run for attempt in current for run in attempt.runs + attempt.reproductions],
         attempts=attempts,
         diagnostics=[run.id for run in development if verdict_of(claim.id, run)],
@@ -84,6 +93,7 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
     # Two people may each make a first run before they merge.
     firsts = [run for run in runs if run.record.reproduction is None]
     verdicts = [verdict_of(claim, run) for run in firsts]
+    gates = [gate for run in firsts for gate in run.record.gates if gate.claim == claim]
     amendments = [entry.record for entry in ledger.amendments]
     opening = next((a for a in amendments if a.opens and a.opens.digest == lock.digest), None)
     withdrawal = ledger.withdrawal(lock)
@@ -97,6 +107,8 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
         lock=lock.digest,
         status="withdrawn" if withdrawal else status,
         verdict=verdict,
+        basis=sorted({gate.basis for gate in gates}),
+        replicates=sorted({gate.replicates for gate in gates if gate.replicates}),
         runs=[run.id for run in firsts],
         reproductions=[run.id for run in runs if run.record.reproduction],
         previously_seen=lock.previously_seen,
@@ -107,8 +119,8 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
 
 
 def verdict_of(claim: str, run: Run) -> Verdict | None:
-    verdicts = [gate.verdict for gate in run.record.gates if gate.claim == claim]
-    return min(verdicts, key=_PRECEDENCE.index, default=None)
+    gates = [gate for gate in run.record.gates if gate.claim == claim]
+    return claim_verdict(gates) if gates else None
 
 
 def _disagrees(claim: str, run: Run) -> bool:

@@ -14,7 +14,7 @@ from unitmech.evidence.ledger.outcome import Outcome, compare, summarise
 from unitmech.evidence.ledger.records import Lock, Record, writing
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
-from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.design import Design, Traits
 from unitmech.evidence.protocol.settings import differences
 from unitmech.files import digest, file_digest
 from unitmech.project import Project
@@ -33,7 +33,14 @@ def record_run(project: Project, judged: Judged, used: Used | None = None) -> Ou
         lock = admit(project, design)
         ledger = open_ledger(project, design.paper)
         used = used or (code_digest(design.uses(), project.root), sources_of(project, design))
-        record, files, earlier = _draft(project, judged, outcome, ledger, lock, used)
+        earlier = (
+            ledger.runs_under(lock) if lock else _same_design(project, ledger, design, used[1])
+        )
+        ruling = lock or (earlier[0].record if earlier else None)
+        version = ruling.gate_version if ruling else GATE_VERSION
+        judged = _as_ruled(judged, ruling.design.traits if ruling else design.traits, version)
+        outcome = summarise(judged)
+        record, files = _draft(judged, outcome, ledger, lock, used, earlier, version)
         run_id = None
         if record.reproduction is None or project.config.record_reproductions:
             repeats = (run.id for run in earlier if _repeats(record, run.record))
@@ -67,30 +74,42 @@ def still_holds(project: Project, outcome: Outcome) -> bool:
     return all((runs / name / "record.json").is_file() for name in named if name)
 
 
+def _as_ruled(judged: Judged, traits: Traits, version: int) -> Judged:
+    """A run is judged as its lock says, and a repeat as the run that it repeats was."""
+    found = judged.measurements
+    faults = [without_paths(fault) for fault in found.faults]
+    if (traits, version, faults) == (found.design.traits, GATE_VERSION, found.faults):
+        return judged
+    design = found.design.model_copy(update={"traits": traits})
+    return Judged(
+        measurements=found.model_copy(update={"design": design, "faults": faults}),
+        gates=judge_cells(design, found.cells, faults, version),
+    )
+
+
 def _draft(
-    project: Project,
     judged: Judged,
     outcome: Outcome,
     ledger: Ledger,
     lock: Lock | None,
     used: Used,
-) -> tuple[Record, dict[str, str], list[Run]]:
-    """The run's record, its other files, and the recorded runs of the same design."""
+    earlier: list[Run],
+    version: int,
+) -> tuple[Record, dict[str, str]]:
+    """The run's record and its other files. `earlier` are the recorded runs of the same design."""
     found = judged.measurements
     design = found.design
     cells = as_stored(design, found.cells)
-    faults = [without_paths(fault) for fault in found.faults]
-    gates = judge_cells(design, cells, faults) if faults else judged.gates
+    faults, gates = found.faults, judged.gates
     files = {"cells.csv": write_cells(cells), "example.json": _example_text(found.example)}
     code, sources = used
-    earlier = ledger.runs_under(lock) if lock else _same_design(project, ledger, design, sources)
     environment = found.environment
     repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None
     fields = {
         "paper": design.paper,
         "experiment": design.experiment,
         "tier": design.tier,
-        "gate_version": GATE_VERSION,
+        "gate_version": version,
         "gates": gates,
         "cells_planned": outcome.cells_planned,
         "cells_complete": outcome.cells_complete,
@@ -107,7 +126,7 @@ def _draft(
         "design": design,
         "lock": lock,
     }
-    return Record.model_validate(fields), files, earlier
+    return Record.model_validate(fields), files
 
 
 def _same_design(
@@ -118,6 +137,7 @@ def _same_design(
         for run in ledger.runs_of(design.experiment, design.tier)
         if not differences(run.record.design, design, project.root)
         and not data_changes(run.record.sources, sources)
+        and (run.record.gate_version == 1 or run.record.design.traits == design.traits)
     ]
 
 

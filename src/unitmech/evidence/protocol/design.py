@@ -1,17 +1,19 @@
 """A protocol resolved for one tier: every setting of a run, with defaults filled in."""
 
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from math import prod
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import JsonValue, PositiveFloat
+from pydantic import Field, JsonValue, PositiveFloat
 
 from unitmech.component import Kind, Use
 from unitmech.evidence.protocol.gates import Gate
 from unitmech.files import digest
+from unitmech.registry import Better, Replicates
 from unitmech.schema import Schema
 
 Tier = Literal["smoke", "development", "confirmatory"]
-Multiplicity = Literal["none", "bonferroni"]
+Multiplicity = Literal["none", "bonferroni", "holm"]
 
 TIERS: tuple[Tier, ...] = ("smoke", "development", "confirmatory")
 SECTIONS: dict[str, Kind] = {
@@ -21,6 +23,7 @@ SECTIONS: dict[str, Kind] = {
     "metrics": "metric",
 }
 ALPHA = 0.05
+GATE_VERSION = 2
 
 
 class Cell(NamedTuple):
@@ -38,6 +41,38 @@ class CorruptionUse(Use):
 class LearnerUse(Use):
     tune: dict[str, list[JsonValue]] = {}
     """Values to try for each setting (`budget.learning_rate` reaches into a nested one)."""
+
+    @property
+    def grid_size(self) -> int:
+        return prod(map(len, self.tune.values()))
+
+
+class Sweep(Schema):
+    """An entry that stands for several, which differ in a few settings."""
+
+    section: Literal["worlds", "learners"]
+    name: str
+    points: dict[str, dict[str, JsonValue]]
+    """The name of each entry that it stands for, with those settings."""
+
+
+class Sampling(Schema):
+    """What a world's seeds draw."""
+
+    replicates: Replicates = "independent"
+    test_share: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of the table that each resplit tests on."""
+
+
+class Traits(Schema):
+    """What gates know of the components. A design stored under gate version 1 has none."""
+
+    directions: dict[str, Better] = {}
+    worlds: dict[str, Sampling] = {}
+    """Of the worlds in which a gate counts seeds."""
+
+    def better(self, column: str) -> Better:
+        return self.directions.get(column, "neither")
 
 
 class Tolerance(Schema):
@@ -64,6 +99,10 @@ class Design(Schema):
     deviations: list[str] = []
     previously_seen: bool = False
     tolerance: Tolerance = Tolerance()
+    tuning_metric: str | None = None
+    """The column that chooses among a grid's points, on validation rows."""
+    sweeps: list[Sweep] = []
+    traits: Traits = Traits()
 
     @property
     def name(self) -> str:
@@ -89,20 +128,41 @@ class Design(Schema):
             return self.gates[0].settings()[0]
         return next(iter(self.worlds)), *self.arms()[-1]
 
-    def tested_claims(self) -> set[str]:
+    def tested_claims(self, version: int = GATE_VERSION) -> set[str]:
         """Claims with a significance test. A claim's gates must all hold, so it counts once."""
-        return {gate.claim for gate in self.gates if gate.kind != "check"}
+        tests = (gate for gate in self.gates if gate.is_statistical)
+        return {gate.claim for gate in tests if version > 1 or gate.kind != "check"}
 
-    def alpha(self) -> float:
-        """The significance level of each test, after the declared correction."""
+    def alpha(self, version: int = GATE_VERSION) -> float:
+        """The level of each test after the declared correction. Holm's starts from it."""
         if self.multiplicity == "none":
             return ALPHA
-        return ALPHA / max(1, len(self.tested_claims()))
+        return ALPHA / max(1, len(self.tested_claims(version)))
+
+    def sampling(self, gate: Gate) -> Sampling:
+        """That of the gate's world whose seeds say least."""
+        own = (self.traits.worlds.get(setting.world, Sampling()) for setting in gate.settings())
+        return max(own, key=lambda found: (found.replicates == "identical", found.test_share))
+
+    def lacks_direction(self, gate: Gate) -> str:
+        """Why the gate cannot compare learners on its metric, or nothing if it can."""
+        if (
+            not gate.rivals()
+            or gate.basis == "exact"
+            or self.traits.better(gate.metric) != "neither"
+        ):
+            return ""
+        return (
+            f"{gate.metric} does not say whether lower or higher is better, so learners cannot be "
+            f'compared on it. In a plug-in, add `better = {{"{gate.metric}": "higher"}}` (or '
+            '"lower") beside `columns`; for an external metric, `better: higher` (or `lower`). '
+            "If it has a target, as coverage has, check it between `low` and `high`"
+        )
 
     def substance(self) -> dict[str, Any]:
-        """Everything but the title and the `about` texts, which may be reworded freely."""
+        """All that the protocol says but its title and `about` texts, which may be reworded."""
         prose: dict[str, Any] = {section: {"__all__": {"about"}} for section in SECTIONS}
-        return self.model_dump(mode="json", exclude={"title": True, **prose})
+        return self.model_dump(mode="json", exclude={"title": True, "traits": True, **prose})
 
     def digest(self) -> str:
         return digest(self.substance())

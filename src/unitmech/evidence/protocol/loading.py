@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 
 from unitmech.component import merged
 from unitmech.errors import InputError, suggest
-from unitmech.evidence.protocol.design import SECTIONS, TIERS, Design, Tier
+from unitmech.evidence.protocol.design import SECTIONS, TIERS, Design, Sweep, Tier
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.protocol.paper import check_claims
 from unitmech.evidence.protocol.settings import at, filled, require, takes_budget
+from unitmech.evidence.protocol.sweeps import expanded, gates_at_points, narrowed_sweeps, spelt_out
 from unitmech.evidence.protocol.syntax import Body, Entry, Protocol, TierPlan
+from unitmech.evidence.protocol.traits import with_traits
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.project import Project
 from unitmech.schema import validate
@@ -101,9 +103,9 @@ def resolve(
         protocol = validate(Protocol, raw)
         require([tier], protocol.tiers, "tiers", "tier")
         plan = protocol.tiers[tier]
-        body = _overridden(protocol, plan, tier)
+        body, sweeps = expanded(_overridden(protocol, plan, tier))
         with at(f"tiers.{tier}"):
-            kept = _narrowed(body, plan)
+            kept = _narrowed(body, plan, sweeps)
         design = Design(
             paper=_safe(paper, "paper"),
             experiment=_safe(experiment, "experiment"),
@@ -112,17 +114,22 @@ def resolve(
             seeds=plan.seeds,
             matched_size=_matched(body, kept),
             title=body.title,
-            gates=_resolved_gates(body, kept, tier),
+            gates=_resolved_gates(body, kept, tier, sweeps),
             multiplicity=body.multiplicity or "none",
             deviations=body.deviations,
             previously_seen=body.previously_seen,
             tolerance=body.tolerance,
+            tuning_metric=body.tuning_metric,
+            sweeps=narrowed_sweeps(sweeps, kept),
         )
-        if body.multiplicity is None and len(design.tested_claims()) > 1:
-            raise InputError("multiplicity: several claims are tested. Say `bonferroni` or `none`.")
+        # Checks alone never needed the key, and protocols that were frozen without it must load.
+        if body.multiplicity is None and len(design.tested_claims(version=1)) > 1:
+            raise InputError(
+                "multiplicity: several claims are tested. Say `holm`, `bonferroni` or `none`."
+            )
         design = filled(design, root, locked)
         check_design(design, root)
-    return design
+        return with_traits(design, root)
 
 
 def _locked_design(path: Path) -> dict[str, Any]:
@@ -149,7 +156,7 @@ def _overridden(protocol: Protocol, plan: TierPlan, tier: Tier) -> Body:
     return validate(Body, merged(base, plan.overrides), f"tiers.{tier}.overrides")
 
 
-def _narrowed(body: Body, plan: TierPlan) -> Body:
+def _narrowed(body: Body, plan: TierPlan, sweeps: list[Sweep]) -> Body:
     corruptions = _only(body.corruptions, plan.corruptions, "corruptions")
     if plan.levels is not None:
         wanted = set(plan.levels)
@@ -160,8 +167,9 @@ def _narrowed(body: Body, plan: TierPlan) -> Body:
             for name, entry in corruptions.items()
             if (levels := [level for level in entry.levels if level in wanted])
         }
-    worlds = _only(body.worlds, plan.worlds, "worlds")
-    learners = _only(body.learners, plan.learners, "learners")
+    worlds = _only(body.worlds, plan.worlds and spelt_out(plan.worlds, "worlds", sweeps), "worlds")
+    names = plan.learners and spelt_out(plan.learners, "learners", sweeps)
+    learners = _only(body.learners, names, "learners")
     arms = sum(len(entry.levels) for entry in corruptions.values())
     cells = len(worlds) * arms * len(learners) * len(plan.seeds)
     if cells > MAX_CELLS:
@@ -173,7 +181,8 @@ def _narrowed(body: Body, plan: TierPlan) -> Body:
 
 def _only(entries: Mapping[str, Item], names: list[str] | None, section: str) -> dict[str, Item]:
     require(names or [], entries, section, SECTIONS[section])
-    return {name: entry for name, entry in entries.items() if names is None or name in names}
+    wanted = set(entries if names is None else names)
+    return {name: entry for name, entry in entries.items() if name in wanted}
 
 
 def _matched(body: Body, kept: Body) -> list[tuple[str, str]]:
@@ -201,17 +210,23 @@ def _components(
 
 def _as_use(name: str, entry: Entry) -> dict[str, Any]:
     fields = {field: getattr(entry, field) for field in type(entry).model_fields}
+    fields.pop("sweep", None)
     return {**fields, "use": entry.use or name, "settings": entry.model_extra}
 
 
-def _resolved_gates(body: Body, kept: Body, tier: Tier) -> list[Gate]:
+def _resolved_gates(body: Body, kept: Body, tier: Tier, sweeps: list[Sweep]) -> list[Gate]:
     """`kept` is `body` narrowed to the tier. A lower tier leaves out gates whose cells it lacks."""
     gates = []
-    for index, raw in enumerate(body.gates):
+    # A sweep's name means its points in this tier. If the tier has none, the gate lacks its cells.
+    swept = [*sweeps, *narrowed_sweeps(sweeps, kept)]
+    declared = (
+        (n, raw) for n, gate in enumerate(body.gates) for raw in gates_at_points(gate, swept)
+    )
+    for index, raw in declared:
         with at(f"gates.{index}"):
             kind = str(raw.get("kind", ""))
             require([kind], _KINDS, "kind", "kind of gate")
-            gate = validate(_KINDS[kind], {**_implied(raw, body, kept), **raw})
+            gate = validate(_KINDS[kind], _completed(raw, body, kept))
             _require_cells(gate, body)
             if gate.candidate in gate.rivals():
                 raise InputError("candidate: it is compared with itself. Name another learner.")
@@ -225,8 +240,8 @@ def _resolved_gates(body: Body, kept: Body, tier: Tier) -> list[Gate]:
     return gates
 
 
-def _implied(raw: dict[str, Any], body: Body, kept: Body) -> dict[str, Any]:
-    """What a gate need not say: the tier's worlds, and an only corruption or level."""
+def _completed(raw: dict[str, Any], body: Body, kept: Body) -> dict[str, Any]:
+    """With what a gate need not say: the tier's worlds, and an only corruption or level."""
     implied: dict[str, Any] = {}
     if raw["kind"] != "log_effect":
         implied["worlds"] = sorted(kept.worlds)
@@ -234,12 +249,18 @@ def _implied(raw: dict[str, Any], body: Body, kept: Body) -> dict[str, Any]:
         (implied["world"],) = kept.worlds
     if len(body.corruptions) == 1:
         (implied["corruption"],) = body.corruptions
-    corruption = str(raw.get("corruption", implied.get("corruption", "")))
-    if corruption:
+    raw = _with_level(implied | raw, body)
+    if isinstance(reference := raw.get("relative_to"), dict):
+        raw["relative_to"] = _with_level(reference, body)
+    return raw
+
+
+def _with_level(place: dict[str, Any], body: Body) -> dict[str, Any]:
+    if corruption := str(place.get("corruption", "")):
         require([corruption], body.corruptions, "corruption", "corruption")
         if len(levels := body.corruptions[corruption].levels) == 1:
-            (implied["level"],) = levels
-    return implied
+            return {"level": levels[0]} | place
+    return place
 
 
 def _require_cells(gate: Gate, body: Body) -> None:

@@ -56,7 +56,12 @@ class CorruptionEntry(Entry):
     levels: Distinct[Level]
 
 
-class LearnerEntry(Entry):
+class SweptEntry(Entry):
+    sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = {}
+    """Values of its settings. The entry stands for one entry at each combination."""
+
+
+class LearnerEntry(SweptEntry):
     tune: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = {}
 
 
@@ -78,11 +83,12 @@ class Body(Schema):
     previously_seen: bool = False
     deviations: list[str] = []
     budget: dict[str, JsonValue] = {}
-    worlds: Section[Entry]
+    worlds: Section[SweptEntry]
     corruptions: Section[CorruptionEntry] = Field({"clean": {"levels": [0]}}, validate_default=True)
     learners: Section[LearnerEntry]
     metrics: Section[Entry] = Field({"point": {}, "law": {}}, validate_default=True)
     matched_size: list[tuple[str, str]] = []
+    tuning_metric: str | None = None
     multiplicity: Multiplicity | None = None
     tolerance: Tolerance = Tolerance()
     gates: Annotated[list[dict[str, Any]], Field(max_length=200)] = []

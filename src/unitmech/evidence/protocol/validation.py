@@ -1,18 +1,21 @@
 """Checks that a design's worlds, learners, metrics and gates suit one another."""
 
 from collections.abc import Mapping
-from math import prod
+from math import ceil, log2
 from pathlib import Path
 from typing import Any
 
 from unitmech.code import check_imports
-from unitmech.component import Kind, Use, merged
+from unitmech.component import Kind, Use, builtin, merged
 from unitmech.errors import InputError
 from unitmech.evidence.protocol.design import Design, LearnerUse
-from unitmech.evidence.protocol.gates import Gate
+from unitmech.evidence.protocol.gates import CheckGate, Gate
 from unitmech.evidence.protocol.settings import at, is_builtin, nested, require
+from unitmech.evidence.protocol.traits import directions
+from unitmech.registry import Better
 
 MAX_GRID = 1_000
+LEAST_FOR_A_MEAN = 3
 
 
 def check_design(design: Design, root: Path, plugins: bool = False) -> None:
@@ -35,11 +38,12 @@ def check_design(design: Design, root: Path, plugins: bool = False) -> None:
     for name, use in design.learners.items():
         with at(f"learners.{name}.tune"):
             _check_grid(use, root, name in learners)
+    if design.tuning_metric:
+        tuning_direction(design.tuning_metric)
     _check_oracles(worlds, metrics)
     _check_columns(metrics)
     for index, gate in enumerate(design.gates):
         with at(f"gates.{index}"):
-            _check_equal_tuning(gate, design)
             _check_stable(gate, worlds, metrics)
             unread = design.learners[gate.candidate].is_plugin and not plugins
             if len(metrics) == len(design.metrics) and not unread:
@@ -49,12 +53,24 @@ def check_design(design: Design, root: Path, plugins: bool = False) -> None:
                 require([gate.metric], columns, "metric", "measured column")
 
 
-def _grid_size(use: LearnerUse) -> int:
-    return prod(map(len, use.tune.values()))
+def tuning_direction(column: str) -> Better:
+    """Only scores against outcomes serve. Other metrics may know what training must not."""
+    known = {
+        name: better
+        for use in ("point", "law", "classes")
+        for name, better in directions(builtin("metric", use)).items()
+        if better != "neither"
+    }
+    if column not in known:
+        raise InputError(
+            f"tuning_metric: {column!r} cannot be used. Tuning runs inside the firewall, on one of "
+            f"the built-in {', '.join(known)}."
+        )
+    return known[column]
 
 
 def _check_grid(use: LearnerUse, root: Path, can_build: bool) -> None:
-    if _grid_size(use) > MAX_GRID:
+    if use.grid_size > MAX_GRID:
         raise InputError(f"the grid is over the limit of {MAX_GRID:,} points.")
     for path, values in use.tune.items() if can_build else ():
         for value in values:
@@ -95,16 +111,6 @@ def _check_columns(metrics: dict[str, Any]) -> None:
                 )
 
 
-def _check_equal_tuning(gate: Gate, design: Design) -> None:
-    own = _grid_size(design.learners[gate.candidate])
-    for rival in gate.rivals():
-        if (size := _grid_size(design.learners[rival])) != own:
-            raise InputError(
-                f"{gate.candidate!r} is tuned over {own} settings and {rival!r} over {size}. "
-                "Give them `tune` grids of one size."
-            )
-
-
 def _check_stable(gate: Gate, worlds: dict[str, Any], metrics: dict[str, Any]) -> None:
     if not any(gate.metric in metric.unstable for metric in metrics.values()):
         return
@@ -113,4 +119,79 @@ def _check_stable(gate: Gate, worlds: dict[str, Any], metrics: dict[str, Any]) -
             raise InputError(
                 f"metric: {gate.metric!r} has no expectation in the heavy-tailed world "
                 f"{setting.world!r}. Gate on an error against the oracle, a median or a log score."
+            )
+
+
+def check_gates(design: Design) -> None:
+    """A new lock takes no gate that cannot pass, or whose passing would not mean what it says."""
+    for index, gate in enumerate(design.gates):
+        with at(f"gates.{index}"):
+            if lack := design.lacks_direction(gate):
+                raise InputError(f"metric: {lack}.")
+            if gate.kind == "check":
+                _check_bounds(gate, design)
+            if gate.is_statistical:
+                _check_units(gate, design)
+
+
+def least_units(gate: Gate, alpha: float) -> int:
+    """The fewest seeds, or data sets, at which a gate can pass and keeps its level."""
+    by_signs = gate.kind != "check" or gate.aggregate == "median"
+    return ceil(-log2(alpha)) if by_signs else LEAST_FOR_A_MEAN
+
+
+def _check_bounds(gate: CheckGate, design: Design) -> None:
+    if gate.basis == "point_estimate":
+        raise InputError(
+            "a `min` or `max` has no confidence bound. For an identity or a contract that every "
+            "cell must meet, add `exact: true`. Otherwise check a mean or a median."
+        )
+    if not gate.against or None not in (gate.low, gate.high):
+        return
+    if gate.exact:
+        raise InputError(
+            "exact: which of two learners is better has sampling error, so remove `exact`. "
+            "An identity between them needs both `low` and `high`."
+        )
+    better = design.traits.better(gate.metric)
+    needed, given = ("high", "low") if better == "lower" else ("low", "high")
+    if getattr(gate, needed) is None:
+        raise InputError(
+            f"{given}: {better} {gate.metric} is better, so this bound would confirm the worse "
+            f"learner. Give `{needed}`, or swap `candidate` and `against`."
+        )
+
+
+def _check_units(gate: Gate, design: Design) -> None:
+    worlds = list(dict.fromkeys(setting.world for setting in gate.settings()))
+    count, units, advice = len(design.seeds), "seeds", ""
+    if gate.unit == "dataset":
+        _check_unrelated(worlds, design)
+        count, units = len(worlds), "data sets"
+        advice = " With fewer, give the claim one `log_effect` or `check` gate in each."
+    elif design.sampling(gate).replicates == "identical":
+        name = next(w for w in worlds if design.traits.worlds.get(w) == design.sampling(gate))
+        raise InputError(
+            f"it cannot pass. Different seeds give the world {name!r} the same test rows, so they "
+            "are one replicate. Draw, or split, the rows with the seed."
+        )
+    if count < (needed := least_units(gate, design.alpha())):
+        raise InputError(
+            f"it cannot pass: a test at the level {design.alpha():.3g} needs more than its "
+            f"{count}. Use at least {needed} {units}.{advice}"
+        )
+
+
+def _check_unrelated(worlds: list[str], design: Design) -> None:
+    """Views of one table, or points of one sweep, are not several data sets."""
+    swept = {p: s.name for s in design.sweeps if s.section == "worlds" for p in s.points}
+    owners: dict[str, str] = {}
+    for name in worlds:
+        use = design.worlds[name]
+        table = [use.settings.get(key) for key in ("dataset", "path", "sheet")]
+        origin = repr(table) if any(table) and not use.is_plugin else swept.get(name, name)
+        if owners.setdefault(origin, name) != name:
+            raise InputError(
+                f"worlds: {owners[origin]!r} and {name!r} draw on the same data, so they are one "
+                "data set. Keep one of them in the gate's `worlds`."
             )

@@ -6,6 +6,7 @@ from statistics import fmean
 from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.measurements import Measurements, WorldSummary
 from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.traits import with_traits
 from unitmech.files import digest, write_text
 from unitmech.pipeline.stages.evaluate import Scores, over_jobs
 from unitmech.pipeline.stages.tickets import GateTicket
@@ -14,7 +15,8 @@ from unitmech.schema import read_result
 
 def run(ticket: GateTicket) -> None:
     parts = [read_result(Scores, path) for path in ticket.inputs.values()]
-    measurements = gather(Design.model_validate(ticket.design), parts)
+    design = with_traits(Design.model_validate(ticket.design), ticket.root, ticket.data)
+    measurements = gather(design, parts)
     judged = Judged(measurements=measurements, gates=judge(measurements))
     write_text(ticket.outputs["judged"], judged.model_dump_json())
 

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from unitmech.component import Source, Use
 from unitmech.files import file_digest, write_text
+from unitmech.registry import Better
 from unitmech.schema import Schema, read_result
 
 STAGE_OUTPUTS = {
@@ -114,6 +115,8 @@ class CorruptTicket(Ticket):
 class Entrant(Schema):
     learner: Use
     tune: dict[str, list[JsonValue]]
+    tuned_on: tuple[str, Better] | None = None
+    """The column that chooses among the grid's points, with its direction."""
 
 
 class TrainTicket(Ticket):
@@ -147,6 +150,7 @@ class EvaluateTicket(Ticket):
 
 class GateTicket(Ticket):
     design: dict[str, JsonValue]
+    data: Path
 
 
 class LedgerTicket(Ticket):

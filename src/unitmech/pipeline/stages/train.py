@@ -14,6 +14,7 @@ from unitmech.component import Use
 from unitmech.errors import CellError, InputError
 from unitmech.files import derive_seed
 from unitmech.laws import Categorical, Law, Point
+from unitmech.laws.scores import class_scores, law_scores, point_errors
 from unitmech.learners.base import Learner
 from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
@@ -141,14 +142,14 @@ def variants(entrant: Entrant) -> Iterator[tuple[Use, str]]:
 
 
 def fit_tasks(entrant: Entrant, tasks: Sequence[Task], root: Path, device: str) -> Iterator[Fit]:
-    """For each task, the variant with the least absolute error, or error rate, in validation."""
+    """For each task, the variant that does best on its validation rows."""
     if not entrant.tune:
         learner = entrant.learner.build("learner", root)
         return ((result, "") for result in _timed_fits(learner, tasks, device))
     best: dict[int, tuple[float, Fit]] = {}
     for use, note in variants(entrant):
         for position, result in enumerate(_timed_fits(use.build("learner", root), tasks, device)):
-            error = _validation_error(result, tasks[position])
+            error = _validation_error(result, tasks[position], entrant)
             if position not in best or error < best[position][0]:
                 best[position] = error, (result, note)
     return (fit for _, fit in best.values())
@@ -165,15 +166,27 @@ def _timed_fits(
         allow(cells)
 
 
-def _validation_error(result: Predictor | CellError, task: Task) -> float:
+def _validation_error(result: Predictor | CellError, task: Task, entrant: Entrant) -> float:
+    """Unless the protocol names a metric, it is the absolute error, or the error rate."""
     if not len(task.validation):
         raise InputError("`tune` needs validation rows, and this world has none.")
     if isinstance(result, CellError):
         return np.inf
-    law = result.predict(replace(task.validation, outcome=None), None).factual
     rows = task.validation
-    gaps = law.location != rows.y if rows.classes else abs(law.location - rows.y)
-    return float(np.nan_to_num(gaps.mean(), nan=np.inf))
+    law = result.predict(replace(rows, outcome=None), None).factual
+    if entrant.tuned_on is None:
+        error = (law.location != rows.y if rows.classes else abs(law.location - rows.y)).mean()
+    else:
+        column, better = entrant.tuned_on
+        if rows.classes:
+            scores = class_scores(law, rows.y, len(rows.classes))
+        else:
+            scores = point_errors(law, rows.y) | law_scores(law, rows.y)
+        # One scale divides the errors of every point of the grid.
+        if (score := scores.get(column.removesuffix("_scaled"))) is None:
+            raise InputError(f"tuning_metric: its validation rows give no {column}. Name another.")
+        error = -score if better == "higher" else score
+    return float(np.nan_to_num(error, nan=np.inf))
 
 
 def check_sizes(pair: dict[str, Entrant], task: Task, root: Path) -> None:

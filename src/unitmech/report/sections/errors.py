@@ -43,9 +43,9 @@ def errors(summary: RunSummary) -> Section:
         places = [summary.focus._replace(world=world) for world in design.worlds]
         tables = [_every_measure(summary, at, folded=at != summary.focus) for at in places]
         return Section("errors", "Every measure", sorted(tables, key=lambda table: table.folded))
-    label, meaning, _ = label_of(metric)
+    label, meaning = label_of(metric)
     opening = f"The measure is the {label}" + (f": {meaning}." if meaning else ".")
-    opening += " Lower is better." if summary.is_error(metric) else ""
+    opening += {1: " Lower is better.", -1: " Higher is better.", 0: ""}[summary.sign(metric)]
     over = f"{summary.statistic(metric)}s over {len(design.seeds):,} seeds"
     opening += f" Figures are {over if design.seeds[1:] else 'of one seed'}."
     blocks: list[Block] = [Text(opening), *_average_effects(summary, metric)]
@@ -191,7 +191,7 @@ def _dots(summary: RunSummary, worlds: Sequence[str], values: _ByWorld) -> list[
 def _worst_first(summary: RunSummary, metric: str, arm: Arm) -> list[str]:
     """The worlds, from that where the first learner stands worst against its best rival."""
     values, (first, *rivals) = _by_world_and_learner(summary, metric, arm), summary.learners
-    sign = 1 if summary.is_error(metric) else 0
+    sign = summary.sign(metric)
 
     def shortfall(world: str) -> float:
         own = values.get(world, {})
@@ -209,9 +209,9 @@ def _across_worlds(summary: RunSummary, metric: str) -> Figure:
     worlds = [world for world in _worst_first(summary, metric, arm) if world in values]
     least = {world: min(own.values()) for world, own in values.items()}
     caption, series = "One row a world.", []
-    if summary.is_error(metric):
+    if summary.sign(metric):
         caption = f"The worst world for {named(summary.learners[0])} comes first."
-    if summary.is_error(metric) and summary.learners[1:] and min(least.values(), default=0) > 0:
+    if summary.sign(metric) > 0 and summary.learners[1:] and min(least.values(), default=0) > 0:
         values = {w: {name: v / least[w] for name, v in own.items()} for w, own in values.items()}
         series.append(Series("vertical", GUIDE, [1], label="the world's best"))
         caption += " Worlds differ in scale, so each error is a multiple of the least in its world."
@@ -331,5 +331,6 @@ def _best_in_bold(
     summary: RunSummary, metric: str, values: Sequence[float | None], texts: Iterable[str]
 ) -> list[Number]:
     known = {value for value in values if value is not None}
-    best = [min(known)] if summary.is_error(metric) and len(known) > 1 else []
+    sign = summary.sign(metric)
+    best = [min(known, key=lambda value: sign * value)] if sign and len(known) > 1 else []
     return [Number(text, value in best) for value, text in zip(values, texts, strict=True)]

@@ -1,14 +1,15 @@
 """Each gate: its conditions, its power, and its replicates drawn against what it asks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log1p
 
 from unitmech.evidence.gates.conditions import (
     Condition,
-    allowance,
     chances,
     conditions,
-    control_name,
+    elsewhere,
+    remarks,
 )
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.ledger.ledger import Run
@@ -36,7 +37,7 @@ from unitmech.report.charts import (
     on_one_scale,
     wide_ranging,
 )
-from unitmech.report.findings import bounds, claims_of, finding, quantity, subject
+from unitmech.report.findings import bounds, claims_of, finding, quantity, subject, uncertainty
 from unitmech.report.labels import label_of, named, status_badge, under
 from unitmech.report.summary import PaperEvidence, RunSummary
 
@@ -51,12 +52,16 @@ def gates(evidence: PaperEvidence, run: Run) -> Section:
     cards = [_card(evidence, run, claim) for claim in claims_of(run)]
     if len(cards) < len(design.gates):
         notes.append("A claim with several gates needs all of them to hold.")
-    if design.multiplicity == "bonferroni" and len(design.tested_claims()) > 1:
+    version = run.record.gate_version
+    if design.multiplicity != "none" and (count := len(design.tested_claims(version))) > 1:
+        rule = "(Bonferroni)."
+        if design.multiplicity == "holm":
+            rule = "at first. Each claim that is confirmed leaves its share to the others (Holm)."
         notes.append(
-            f"{len(design.tested_claims())} claims are tested, so each test is at the level "
-            f"{design.alpha():.3g} (Bonferroni)."
+            f"{count} claims are tested, so each test is at the level "
+            f"{design.alpha(version):.3g} {rule}"
         )
-    if design.tested_claims() and not run.record.lock:
+    if design.tested_claims(version) and not run.record.lock:
         notes.append("Power is estimated when the protocol is frozen.")
     opening = [Text(" ".join(notes))] if notes else []
     return Section("gate", "The gates" if design.gates[1:] else "The gate", [*opening, *cards])
@@ -73,26 +78,29 @@ def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
     """Each test has a place of its own. The claim's checks share one figure and one table."""
     summary, lock = evidence.summary(run), run.record.lock
     blocks: list[Block] = [Text(evidence.statement(claim, run), aside=True)]
-    charts, checks = [], []
-    for index, (gate, result) in enumerate(summary.gates):
-        if gate.claim != claim:
-            continue
+    charts, checks, said = [], [], []
+    own = {index: pair for index, pair in enumerate(summary.gates) if pair[0].claim == claim}
+    for index, (gate, result) in own.items():
         path = gate_path(run, index)
         name = slug("gate", *path)
         if isinstance(gate, CheckGate) and isinstance(result, CheckResult) and not result.reason:
             charts += check_charts(name, summary, gate, result)
             checks.append(_row(_check(gate, result)))
+            said += remarks(summary.design, gate, result)
+            if lock and result.basis == "statistical":
+                said.append(f"Check {len(checks)}. " * (len(own) > 1) + chances(lock.power[index]))
             continue
         which = f" by gate {path[1]}" if path[1:] else ""
         blocks.append(Text(f"Found{which}: {finding(gate, result)}."))
         if not result.reason:
             rows = [_row(condition) for condition in conditions(gate, result)]
             blocks += [*gate_figure(name, summary, gate, result), Table("", _HEADER, rows, name)]
-            blocks += map(Text, allowance(result))
+            blocks += map(Text, remarks(summary.design, gate, result))
         if lock:
             blocks.append(Text(chances(lock.power[index]), aside=lock.power[index].power is None))
     blocks += [Figure("", charts)] if charts else []
     blocks += [Table("", _HEADER, checks, slug("checks", claim))] if checks else []
+    blocks += map(Text, dict.fromkeys(said))
     return Card(claim, status_badge(evidence.status(claim, run), lock is None), blocks)
 
 
@@ -105,8 +113,9 @@ def _check(gate: CheckGate, result: CheckResult) -> Condition:
     asked = f"For {subject(gate)}, the {quantity(gate)} is {bounds(gate)}"
     if result.best:
         rival = f"{named(result.best)} ({figure(result.aggregates[result.best])})"
-        asked += f" times that of {'the lowest rival, ' * (len(gate.against) > 1)}{rival}"
+        asked += f" times that of {'the hardest rival, ' * (len(gate.against) > 1)}{rival}"
     found = beside(result.mean, gate.low, gate.high)
+    found += "" if result.basis == "point_estimate" else f" ({uncertainty(result)})"
     return Condition(asked, found, all(result.conditions.values()))
 
 
@@ -139,11 +148,16 @@ def _log_effect(
     if result.ci_low is not None and result.ci_high is not None:
         label = f"{level(1 - result.alpha)} interval of the mean"
         summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
-    title = f"{gate.candidate} against {gate.baseline}"
+    if gate.margin:
+        ends = [-log1p(gate.margin), *[log1p(gate.margin)] * gate.equivalence]
+        summary += [Series("horizontal", _LIMIT, y=[end], label="the margin") for end in ends]
+    title = f"{gate.candidate} against {result.best or gate.baseline}"
     charts = [_by_seed(name, title, seeds, result.effects, summary)]
+    over = ("candidate", "baseline") if result.better == "higher" else ("baseline", "candidate")
+    less = f", less the same in {elsewhere(gate, gate.settings()[-1])}" * bool(gate.relative_to)
     caption = (
-        f"A seed's log effect is the log of the baseline's {label_of(gate.metric).text} over the "
-        f"candidate's. Above zero, {named(gate.candidate)} did better."
+        f"A seed's log effect is the log of the {over[0]}'s {label_of(gate.metric).text} over the "
+        f"{over[1]}'s{less}. Above zero, {named(gate.candidate)} did better."
     )
     if gate.control:
         shares = {
@@ -155,7 +169,7 @@ def _log_effect(
             for what, (share, pen) in shares.items()
             if share is not None and share < 1
         ]
-        title = f"In the control: {control_name(gate)}"
+        title = f"In the control: {elsewhere(gate, gate.settings()[1])}"
         charts.append(_by_seed(f"{name}-control", title, seeds, result.control_effects, limits))
         caption += " In the control it should have nothing to gain."
     return Figure(caption, on_one_scale(charts))
@@ -195,10 +209,11 @@ def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
         title = f"The {key}{under(gate.corruption, gate.level)}"
         axes = Axis(f"{key} in {label_of(gate.metric).text}"), Axis("data set", [*worlds, "median"])
         charts.append(Chart(f"{name}-{key}", title, *axes, series))
+    side = "Right" if result.better == "higher" else "Left"
     rival = "the baseline" if len(gate.baseline) == 1 else "its hardest rival"
     caption = (
-        f"The gap is the candidate's error minus {rival}'s, as a median over seeds. "
-        f"Left of zero, {named(gate.candidate)} did better."
+        f"The gap is the candidate's {label_of(gate.metric).text} minus {rival}'s, as a median "
+        f"over seeds. {side} of zero, {named(gate.candidate)} did better."
     )
     if "degradation" in result.contrasts:
         caption += (
@@ -232,7 +247,14 @@ def _check_chart(name: str, summary: RunSummary, gate: CheckGate, result: CheckR
         Series("faint", _EFFECT, values, rows, "one seed"),
         Series("dots", _SUMMARY, [result.mean or 0], [len(gate.worlds)], "the checked figure"),
     ]
-    reach = [*values, *(bound for bound in (gate.low, gate.high) if bound is not None)]
+    if result.basis == "statistical" and result.ci_low is not None and result.ci_high is not None:
+        low, high, label = [result.ci_low], [result.ci_high], "the checked figure, with its bounds"
+        series[-1] = replace(series[-1], mark="range", label=label, low=low, high=high)
+    reach = [
+        *values,
+        *series[-1].low,
+        *(bound for bound in (gate.low, gate.high) if bound is not None),
+    ]
     across = Axis(label_of(gate.metric).text, log=wide_ranging(reach))
     title = gate.candidate + under(gate.corruption, gate.level)
     return Chart(name, title, across, Axis("world", [*gate.worlds, "checked"]), series)

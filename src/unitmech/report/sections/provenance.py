@@ -10,6 +10,7 @@ import yaml
 from unitmech.component import builtin
 from unitmech.evidence.celltable import AGGREGATES
 from unitmech.evidence.gates.results import GateResult
+from unitmech.evidence.ledger.claims import verdict_of
 from unitmech.evidence.ledger.ledger import ID_DIGITS, Run
 from unitmech.evidence.ledger.outcome import metric_changes
 from unitmech.evidence.ledger.records import Reproduction, to_json
@@ -288,7 +289,7 @@ def _of_gate(wanted: GateFigure, run: Run, with_interval: bool) -> str:
     for key in wanted.field.split("."):
         owner, value = value, value.get(key) if isinstance(value, dict) else None
     if wanted.field == "verdict":
-        return status_badge(result.verdict, result.diagnostic).text
+        return status_badge(str(verdict_of(wanted.claim, run)), result.diagnostic).text
     if not isinstance(value, int | float):
         return value if isinstance(value, str) else ABSENT
     if total := {"wins": "n", "pair_wins": "pairs"}.get(wanted.field):

@@ -58,7 +58,7 @@ class Ranking:
 def rankings(summary: RunSummary) -> dict[tuple[str, float], Ranking]:
     """By the mean over seeds of the page's metric, in each arm where no cell lacks it."""
     metric, worlds, learners = summary.metric, summary.design.worlds, summary.learners
-    sign = 1 if metric and summary.is_error(metric) else 0
+    sign = summary.sign(metric) if metric else 0
     suite = summary.example.kind == "table" and len(worlds) >= _FEWEST_WORLDS
     if not (metric and sign and suite and learners[1:]):
         return {}

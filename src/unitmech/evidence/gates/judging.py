@@ -1,0 +1,125 @@
+"""From a cell table to one gate's findings: its distinct replicates, against each of its rivals."""
+
+from typing import Any
+
+import numpy as np
+
+from unitmech.evidence.celltable import CellTable, IncompleteError
+from unitmech.evidence.gates.inference import is_rate
+from unitmech.evidence.gates.kinds import Rules, check_units, findings, log_effects
+from unitmech.evidence.gates.results import Comparison
+from unitmech.evidence.protocol.design import GATE_VERSION, Design
+from unitmech.evidence.protocol.gates import Gate
+from unitmech.rows import Array
+
+_MOST_ROWS = 10_000
+
+
+def gate_findings(gate: Gate, table: CellTable, alpha: float, version: int) -> dict[str, Any]:
+    design, values = table.design, gate_values(gate, table, version)
+    rules = rules_for(gate, design, alpha) if version > 1 else Rules(version, alpha)
+    if lack := version > 1 and design.lacks_direction(gate):
+        raise IncompleteError(lack)
+    # An interval may overflow or divide by zero. It then has no figure, and its condition fails.
+    with np.errstate(all="ignore"):
+        if version > 1:
+            found = _against_each(gate, values, design, rules)
+        else:
+            found = findings(gate, values, gate.rivals(), rules)
+    if gate.kind == "log_effect":
+        shown = [0, 1 + gate.rivals().index(found.get("best") or gate.rivals()[0])]
+        found |= {
+            name: own.tolist() for name, own in log_effects(gate, values[shown], rules).items()
+        }
+    return found | ({"alpha": alpha} if version > 1 or gate.kind != "check" else {})
+
+
+def rules_for(gate: Gate, design: Design, alpha: float) -> Rules:
+    """Data sets are independent, however each one's seeds split it."""
+    share = design.sampling(gate).test_share if gate.unit == "seed" else 0.0
+    return Rules(GATE_VERSION, alpha, design.traits.better(gate.metric), share / (1 - share))
+
+
+def gate_values(gate: Gate, table: CellTable, version: int = GATE_VERSION) -> Array:
+    """Shaped (learners, arms, worlds, seeds), with the candidate and all of its rivals."""
+    table.require_complete(gate.metric)
+    learners, settings = (gate.candidate, *gate.rivals()), gate.settings()
+    values = np.array([[table.values(gate.metric, at, one) for at in settings] for one in learners])
+    if gate.kind == "log_effect" or (version > 1 and gate.takes_logs):
+        for setting, least in zip(settings, values.min(axis=(0, 2)), strict=True):
+            if least <= 0:
+                raise IncompleteError(
+                    f"{gate.metric} is not positive in {setting.world}, so it has no log"
+                )
+    worlds = 1 if gate.kind == "log_effect" else len(gate.worlds)
+    return values.reshape(len(learners), -1, worlds, values.shape[-1])
+
+
+def distinct(gate: Gate, values: Array, design: Design) -> list[int]:
+    """The places of the gate's units, less those that only repeat an earlier one.
+
+    Shares of a few rows, such as accuracies, can agree by chance, so they are copies only if all
+    agree. Zeros and ones can do even that, and their bounds allow for it.
+    """
+    units = np.moveaxis(values, -1 if gate.unit == "seed" else -2, 0)
+    every = list(range(len(units)))
+    if not gate.is_statistical:
+        return every
+    if gate.unit == "seed" and design.sampling(gate).replicates == "identical":
+        return [0]
+    # Rows in another order change only the last bits.
+    mantissas, exponents = np.frexp(units)
+    rounded = np.ldexp(mantissas.round(9), exponents) + 0.0
+    first = sorted({rounded[place].tobytes(): place for place in reversed(every)}.values())
+    if len(first) == len(every) or counts_rates(gate, values):
+        return every
+    return every if len(first) > 1 and _are_shares(np.unique(units)[:50]) else first
+
+
+def counts_rates(gate: Gate, values: Array) -> bool:
+    """Whether the gate takes Clopper and Pearson's bounds."""
+    if gate.kind != "check" or gate.aggregate != "mean":
+        return False
+    return bool(is_rate(check_units(gate, values)).all())
+
+
+def _are_shares(values: Array) -> bool:
+    """Whether all are, to six decimals, multiples of one over some number of rows."""
+    rows = np.arange(1, _MOST_ROWS + 1)[:, None]
+    counts = (values * rows).round()
+    fits = (abs(values - counts / rows) < 1e-6) & ((counts != 0) | (values == 0))
+    return bool(fits.all(axis=1).any())
+
+
+def _against_each(gate: Gate, values: Array, design: Design, rules: Rules) -> dict[str, Any]:
+    """The gate must hold against every rival. Its figures are those against the hardest."""
+    kept, sampling = distinct(gate, values, design), design.sampling(gate)
+    axis = -1 if gate.unit == "seed" else -2
+    facts = {"better": rules.better, "repeats": values.shape[axis] - len(kept)}
+    if gate.unit == "seed" and gate.is_statistical:
+        facts |= {"replicates": sampling.replicates, "test_share": sampling.test_share or None}
+    if gate.kind != "log_effect" and gate.unit == "dataset":
+        gate = gate.model_copy(update={"worlds": [gate.worlds[place] for place in kept]})
+    values = values.take(kept, axis)
+    if not gate.rivals():
+        return findings(gate, values, [], rules) | facts
+    found = {
+        rival: findings(gate, values[[0, place]], [rival], rules)
+        for place, rival in enumerate(gate.rivals(), start=1)
+    }
+    comparisons = {
+        rival: Comparison(
+            held=all(own["conditions"].values()),
+            **{name: own.get(name) for name in ("mean", "ci_low", "ci_high")},
+        )
+        for rival, own in found.items()
+    }
+    favours = 1 if gate.kind == "log_effect" else -rules.sign
+    best = min(found, key=lambda rival: (comparisons[rival].held, favours * found[rival]["mean"]))
+    if gate.kind == "check":
+        facts["aggregates"] = {k: v for own in found.values() for k, v in own["aggregates"].items()}
+    return (
+        found[best]
+        | facts
+        | {"best": best, "comparisons": comparisons if found.keys() - {best} else {}}
+    )
