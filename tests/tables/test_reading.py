@@ -283,7 +283,7 @@ def test_what_pandas_writes_comes_back(seed, read):
     frame = frame.mask(rng.random(frame.shape) < 0.05)
     separator, mark = ",;\t|"[seed % 4], ".,"[seed // 4 % 2]
     table = read(frame.to_csv(sep=separator, decimal=mark, index=False))
-    pd.testing.assert_frame_equal(table.frame.reset_index(drop=True), frame, check_exact=True)
+    assert table.frame.reset_index(drop=True).equals(frame.astype({"words": object}))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -97,7 +97,7 @@ def compare(
     report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Rank regressors or classifiers on your table, as its labels go bad."""
+    """Rank methods on your table, as its labels go bad."""
     from unitmech.analysis.comparison import plan_comparison, run_comparison
     from unitmech.analysis.display import show, showing_progress
     from unitmech.analysis.ranking import rank

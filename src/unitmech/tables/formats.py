@@ -133,7 +133,7 @@ def _split(data: bytes, dialect: csv.Dialect) -> tuple[pd.DataFrame, pd.Series]:
         rows = [next(csv.reader([text[:100_000]], dialect)) for text in ragged.values()]
         widths.iloc[list(ragged)] = [*map(len, rows)]
         # One very long line must not widen the whole table.
-        rows = [[*row[:most], "".join(row[most:])] for row in rows]
+        rows = [[*row[:most], *[""] * (most - len(row)), "".join(row[most:])] for row in rows]
         cells = pd.concat([_as_text(pd.DataFrame(rows, lines[list(ragged)])), cells]).sort_index()
     return cells, widths
 
