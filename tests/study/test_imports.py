@@ -125,7 +125,7 @@ def test_a_file_beside_a_plugin_is_loaded_and_locked(tmp_path, line, files):
 def test_freezing_and_bundling_take_in_a_file_beside_a_plugin(tmp_path):
     learners = PROTOCOL["learners"] | {"ours": {"use": MINE.use}}
     study = Study.create(tmp_path, protocol(learners=learners))
-    write(tmp_path, {MINE.use: LEARNER.format("from helper import value")})
+    write(tmp_path, {MINE.use: LEARNER.format("from helper import value"), "Snakefile": ""})
     study.commit()
     write(tmp_path, {"plugins/helper.py": "value = 1"})
     with pytest.raises(InputError, match=r"Commit these first:\s+plugins/helper\.py"):
