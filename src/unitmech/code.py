@@ -22,7 +22,7 @@ from packaging.utils import canonicalize_name
 from unitmech import ESTIMATORS
 from unitmech.component import Use, builtin
 from unitmech.errors import InputError
-from unitmech.files import digest, file_digest
+from unitmech.files import digest, file_digest, files_under
 from unitmech.imports import Module, Plugin, distributions, find_in, installed, lineage, reached
 from unitmech.registry import BUILT_IN, ESTIMATOR_ADAPTER, LEARNING, MODULE_ADAPTER, Kind
 
@@ -80,9 +80,10 @@ def code_digest(uses: Iterable[Use], root: Path) -> str:
 
 
 def own_files(uses: Iterable[Use], root: Path) -> list[Path]:
-    """Plug-ins, with what they import from the project and from editable packages."""
-    present = (use for use in uses if not use.is_plugin or (root / use.use).is_file())
-    return sorted({m.file for use in present for m in _users(use, root)[0] if m.file})
+    """Plug-ins, what they import from the project and editable packages, and commands' files."""
+    present = [use for use in uses if not use.is_plugin or (root / use.use).is_file()]
+    declared = {file for use in present for file in _declared(use, root) if file.is_file()}
+    return sorted({m.file for use in present for m in _users(use, root)[0] if m.file} | declared)
 
 
 def check_imports(use: Use, root: Path) -> None:
@@ -175,6 +176,10 @@ def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
         modules, imported = _users(use, root)
         names |= imported
         found |= {_label(m, root): (m.file, _sha256(m)) for m in modules if m.file}
+        for file in _declared(use, root):
+            if not file.is_file():
+                raise InputError(f"there is no file {file}. Paths start at the project's folder.")
+            found[file.relative_to(root).as_posix()] = file, file_digest(file)
     for module in reached(_ours_among(names), lambda module: _ours_among(module.imports)):
         found |= _our_files(module)
         ours |= module.imports
@@ -195,6 +200,13 @@ def _users(use: Use, root: Path) -> tuple[list[Module], set[str]]:
         modules, names = [], {above for path in _import_paths(use) for above in lineage(path)}
     editable = reached(_editable(names), lambda module: _editable(module.imports))
     return modules + editable, names.union(*(module.imports for module in editable))
+
+
+def _declared(use: Use, root: Path) -> list[Path]:
+    """The files and the conda environment of a learner that is a command."""
+    files = use.settings.get("files") if use.use == "command" else None
+    names = [*files, use.settings.get("conda")] if isinstance(files, list) else []
+    return [file for name in names if name for file in files_under(root / str(name))]
 
 
 def _import_paths(use: Use) -> Iterator[str]:

@@ -21,6 +21,14 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def files_under(path: Path) -> list[Path]:
+    """The path itself, or a folder's files, less hidden ones and Python's caches."""
+    if not path.is_dir():
+        return [path]
+    inner = sorted(p for p in path.iterdir() if not p.name.startswith((".", "__pycache__")))
+    return [file for part in inner for file in files_under(part)]
+
+
 def derive_seed(*axes: object) -> int:
     """A 63-bit seed that depends on the named axes and on nothing else."""
     return int(digest(axes)[:16], 16) >> 1

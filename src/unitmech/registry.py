@@ -67,6 +67,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "dose_network": "learners.dose_baselines.DoseNetworkLearner",
         "propensity_score": "learners.dose_baselines.PropensityScore",
         "unit_regressor": "learners.regression.UnitRegressorLearner",
+        "command": "learners.command.Command",
         "pooled": "learners.imported.Pooled",
     },
     "metric": {

@@ -1,6 +1,7 @@
 """Each tutorial reaches a frozen and audited verdict."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -44,3 +45,10 @@ def test_a_study_of_ones_own_in_a_new_environment(follow, wheel, tmp_path, sourc
     said = follow("docs/own-study.md", install={"CLONE": str(ROOT), "SOURCE": origin})
     assert frozen_runs(tmp_path / "my study", said) == [("development", 10), ("confirmatory", 16)]
     assert (tmp_path / "env/bin/unitmech").exists()
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_an_r_method_against_a_python_one(follow, tmp_path):
+    said = follow("docs/tutorials/r-method.md")
+    assert frozen_runs(tmp_path / "r-study", said) == [("development", 6), ("confirmatory", 20)]
+    assert "pursuit/101: equal in every stored digit" in said

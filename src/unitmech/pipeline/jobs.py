@@ -10,16 +10,16 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, product
+from itertools import chain, groupby, product
 from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import PACKAGE, Code, library_versions, stage_code
+from unitmech.code import PACKAGE, Code, library_versions, own_files, stage_code
 from unitmech.component import Source, Use
-from unitmech.errors import blamed
+from unitmech.errors import InputError, blamed
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.validation import tuning_direction
 from unitmech.files import digest, file_digest
@@ -106,6 +106,22 @@ class _Planner:
             with blamed(f"world {name!r}"):
                 self.data[name] = _data_of(self.worlds[name], use, self.folders)
         self._codes: dict[tuple[str, ...], Code] = {}
+        for name, use in design.learners.items():
+            if use.use == "command":
+                self._refuse_sealed(name, own_files([use], project.root))
+
+    def _refuse_sealed(self, learner: str, files: list[Path]) -> None:
+        project, design = self.project, self.design
+        others = *design.worlds.values(), *design.corruptions.values(), *design.metrics.values()
+        sealed = [project.results, project.ledgers, project.data, *own_files(others, project.root)]
+        sealed += [*project.papers.glob("*/*.yaml"), *project.papers.glob("*/*.lock.json")]
+        closed = {path.resolve() for path in chain(sealed, *(d.own for d in self.data.values()))}
+        for file in files:
+            if not closed.isdisjoint((file.resolve(), *file.resolve().parents)):
+                raise InputError(
+                    f"learners.{learner}.files: {file} is sealed from training, as are all data, "
+                    "protocols, worlds, corruptions and metrics. List only the learner's own files."
+                )
 
     def block(self, draws: list[tuple[str, int]], teams: list[list[str]]) -> Iterator[Ticket]:
         generate, seal = self._generate(draws)

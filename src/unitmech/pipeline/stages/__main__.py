@@ -3,13 +3,13 @@
 import argparse
 import os
 import sys
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from unitmech.errors import DamagedError, InputError
 from unitmech.files import file_digest, write_text
@@ -65,7 +65,7 @@ def run_job(ticket: Ticket, parent: int) -> None:
         ticket, seconds = _reusing(ticket)
     for output in ticket.outputs.values():
         output.parent.mkdir(parents=True, exist_ok=True)
-    with _unchanged(ticket), TemporaryDirectory(prefix="unitmech-") as scratch:
+    with _unchanged(ticket), tempfile.TemporaryDirectory(prefix="unitmech-") as scratch:
         if ticket.stage in firewall.REFUSALS:
             _run_confined(ticket, Path(scratch).resolve(), parent)
         else:
@@ -132,8 +132,9 @@ def _run_confined(ticket: Ticket, scratch: Path, parent: int) -> None:
 
 def _enter(ticket: Ticket, level: str, policy: firewall.Policy) -> None:
     # Libraries look for caches and temporary folders.
-    scratch = str(policy.scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch, JOBLIB_MULTIPROCESSING="0")
+    tempfile.tempdir = scratch = str(policy.scratch)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TMP", "TEMP", "TEMPDIR"), scratch))
+    os.environ["JOBLIB_MULTIPROCESSING"] = "0"
     if level == "namespace":
         write_text(policy.scratch / "ticket.json", ticket.model_dump_json())
         write_text(policy.scratch / "policy.json", policy.model_dump_json())

@@ -187,7 +187,8 @@ def _software(ticket: Ticket) -> set[Path]:
         # A program's prefix holds its libraries, unless that is a home folder with a `bin`.
         prefix = program.parents[1] if program.parent.name == "bin" else program.parent
         broad = Path.home().resolve().is_relative_to(prefix)
-        found |= {program if broad else prefix, *_resolved(_FOR_PROGRAMS)}
+        found |= _resolved([program if broad else prefix, *_FOR_PROGRAMS])
+        found |= _resolved(prefix.glob("lib/python*/*-packages"))
         binaries.add(program)
     return found | _run_paths(binaries, ticket.results)
 
@@ -196,8 +197,8 @@ def _programs(ticket: Ticket) -> Iterator[Path]:
     for entrant in ticket.learners.values() if isinstance(ticket, TrainTicket) else ():
         if entrant.learner.use == "command":
             name = shlex.split(str(entrant.learner.settings["command"]))[0]
-            if "/" not in name or name.startswith("/"):
-                yield from _resolved([shutil.which(name)])
+            if not name.startswith(".") and (program := shutil.which(name)):
+                yield from {Path(program).absolute(), Path(program).resolve()}
 
 
 def _run_paths(binaries: set[Path], results: Path) -> set[Path]:
