@@ -1,24 +1,29 @@
-"""Cross-fitting: the folds, and ensembles of one member a fold that all train in one stack."""
+"""Cross-fitting: the folds, and ensembles of one member a fold that all train in one stack.
+
+The trainer is imported where it is used, since dealing folds must not cost an import of torch.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
 from unitmech.errors import CellError
 from unitmech.files import derive_seed
 from unitmech.methods.base import Effort
-from unitmech.models.base import Model, Weights
 from unitmech.rows import Array
 from unitmech.training.budget import Budget
-from unitmech.training.inference import stack_weights
-from unitmech.training.member import Member, Trained
-from unitmech.training.stack import train
 
-ModelT = TypeVar("ModelT", bound=Model)
+if TYPE_CHECKING:
+    from unitmech.models.base import Model, Weights
+    from unitmech.training.member import Member, Trained
+
+ModelT = TypeVar("ModelT", bound="Model")
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class FoldPlan(Generic[ModelT]):
     start: dict[str, Array] = field(default_factory=dict)
 
     def members(self) -> list[Member]:
+        from unitmech.training.member import Member
+
         return [
             Member(
                 self.model,
@@ -54,6 +61,8 @@ class Ensemble(Generic[ModelT]):
     @cached_property
     def weights(self) -> Weights:
         """What `infer` takes."""
+        from unitmech.training.inference import stack_weights
+
         return stack_weights([member.weights for member in self.members])
 
     @property
@@ -91,6 +100,8 @@ def training_rows(fold: Array, seed: int) -> Iterator[tuple[Array, np.random.Gen
 
 def train_each(jobs: Sequence[tuple[Member, Budget]], device: str) -> list[Trained | CellError]:
     """One result a member, in order. Those that have the same budget train together."""
+    from unitmech.training.stack import train
+
     results: dict[int, Trained | CellError] = {}
     for budget in dict.fromkeys(budget for _, budget in jobs):
         group = {place: member for place, (member, own) in enumerate(jobs) if own == budget}
@@ -108,7 +119,7 @@ def train_folds(
     for plan, members in zip(plans, jobs, strict=True):
         own = list(islice(trained, len(members)))
         failures = [result for result in own if isinstance(result, CellError)]
-        whole = tuple(result for result in own if isinstance(result, Trained))
+        whole = tuple(result for result in own if not isinstance(result, CellError))
         results.append(failures[0] if failures else Ensemble(plan.model, whole))
     return results
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
 from scipy import linalg
 
 from unitmech.rows import Array
@@ -48,6 +47,8 @@ class Cholesky:
 
     def whiten(self, rows: Array) -> Array:
         """The factor's inverse times each row. SciPy's solver would hold up the other threads."""
+        import torch
+
         lower, columns = torch.from_numpy(self.lower), torch.from_numpy(rows.mT)
         return torch.linalg.solve_triangular(lower, columns, upper=False).mT.numpy()
 

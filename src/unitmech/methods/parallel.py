@@ -7,11 +7,9 @@ from operator import call
 from typing import TypeVar
 
 import numpy as np
-import torch
 from threadpoolctl import ThreadpoolController
 
 from unitmech.rows import Array
-from unitmech.training.runtime import isolated
 
 Result = TypeVar("Result")
 
@@ -23,8 +21,14 @@ CHUNK = 4096
 
 def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """One result a job, in order, on as many threads as torch has been allowed."""
-    threads = min(torch.get_num_threads(), len(jobs))
-    if threads < 2:
+    if len(jobs) < 2:
+        return [job() for job in jobs]
+    # Imported late, so that a small fit with no network never pays for torch.
+    import torch
+
+    from unitmech.training.runtime import isolated
+
+    if (threads := min(torch.get_num_threads(), len(jobs))) < 2:
         return [job() for job in jobs]
     with (
         isolated(),
