@@ -24,4 +24,4 @@ def test_a_template_runs_at_once_and_freezes(template, tmp_path):
     assert "Recorded in ledgers/my-paper" in done.stdout
     project = Project.open(tmp_path)
     (names,) = list_experiments(project)
-    assert freeze(project, *names).power[0].power is not None
+    assert freeze(project, *names).power[0].power > 0.5

@@ -88,6 +88,13 @@ def test_an_effects_error_stands_beside_its_interval_and_axes_have_units(papers)
     assert "(cigarettes a day)" in chart.x.label and "(kg)" in chart.y.label
 
 
+def test_a_check_against_a_peer_gives_its_own_figure_and_then_the_ratio(papers):
+    (evidence,) = (evidence for evidence in papers if evidence.name == "unit-abducted-cate")
+    ((asked, found, _),) = rows_of(experiment_page(evidence, "b3"), "checks-calibration")
+    assert "is at least that of" in asked and asked.endswith("(0.822)")
+    assert found.startswith("0.688, which is 0.836 times that of")
+
+
 def test_every_link_of_a_site_leads_to_a_file_and_a_place(browser, awkward_site):
     pending, seen = [awkward_site / "index.html"], set()
     while pending:

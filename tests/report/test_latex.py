@@ -89,7 +89,7 @@ def test_macros_hold_the_ledgers_figures_and_mark_those_that_support_nothing(stu
 @given(st.text(), st.text())
 def test_escaped_text_has_no_live_sign_and_keys_are_distinct(one, other):
     rest = re.sub(
-        r"\\[#$%&_{}]|\\(text[a-z]+|ensuremath|char|[lg]eq|resultletter)", "", escape(one)
+        r"\\[#$%&_{}]|\\(text[a-z]+|ensuremath|char|[lg]eq|pm|resultletter)", "", escape(one)
     )
     assert not set(rest) & set("\\#$%&_^~\n") and rest.count("{") == rest.count("}")
     assert (key(one) == key(other)) == (one == other)

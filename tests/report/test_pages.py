@@ -1,6 +1,7 @@
 """What a page says, against figures worked out here from the cells."""
 
 import math
+from itertools import permutations
 from pathlib import Path
 from statistics import fmean, median
 
@@ -201,6 +202,15 @@ def test_a_claim_with_several_gates_is_told_by_the_one_that_fails(tmp_path):
     assert (found[:5], mark) == ("1.000", "failed")
 
 
+@pytest.mark.parametrize("limits", list(permutations([3, 1.1, 2])))
+def test_a_confirmed_claim_is_told_by_its_closest_call(tmp_path, limits):
+    check = {"claim": "helps", "kind": "check", "metric": "curve_error", "candidate": "theirs"}
+    gates = [check | {"level": 0, "high": limit, "exact": True} for limit in limits]
+    study = Study.create(tmp_path, protocol(gates=gates))
+    study.run("development")
+    assert page_of(study).verdict.endswith("at most 1.1 (the closest call of 3 gates).")
+
+
 def test_corruptions_that_differ_by_one_setting_share_an_axis(tmp_path):
     sized = {f"by_{n}": {"use": "outliers", "levels": [0.1], "size": n} for n in (10, 2)}
     corruptions = {"clean": {"levels": [0]}, **sized, "shuffle": {"levels": [0.2]}}
@@ -269,6 +279,17 @@ def test_a_learner_is_called_best_only_in_the_direction_that_its_metric_declares
     rows = [row for block in section.blocks if isinstance(block, Table) for row in block.rows]
     bold = {e.text[:3] for row in rows for e in row if isinstance(e, Number) and e.best}
     assert bold == {1: {"0.6"}, 0: set(), -1: {"0.9"}}[sign]
+
+
+def test_a_class_is_shown_by_its_name(study):
+    found = measurements(study.design(), planted(0.2))
+    figures = {"class_names": ["cat", "dog"], "class_probabilities": [0.7, 0.3]}
+    learners = {"ours": LearnerExample(factual=Answer(location=[0]), figures=figures)}
+    example = found.example.model_copy(update={"learners": learners})
+    found = found.model_copy(update={"example": example})
+    _, pair, table = unit(RunSummary(found, judge(found))).blocks
+    assert ("Factual outcome", "dog") in pair.blocks[1].items
+    assert [*map(plain, table.rows[0])] == ["ours", "cat", "30%"]
 
 
 def test_a_unit_is_drawn_along_its_own_treatment(study):

@@ -1,7 +1,7 @@
 """What a run found, in one sentence."""
 
 from collections import Counter
-from math import e
+from math import e, inf
 
 from unitmech.evidence.gates.conditions import elsewhere, gain
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
@@ -64,10 +64,12 @@ def claims_of(run: Run) -> list[str]:
 
 
 def claim_finding(claim: str, run: Run) -> str:
-    """That of the claim's first gate to fail, or else of its first gate."""
+    """That of the gate which decides the claim: the worst to fail, or else the closest call."""
     pairs = zip(run.record.design.gates, run.record.gates, strict=True)
     own = [(gate, result) for gate, result in pairs if gate.claim == claim]
-    return finding(*min(own, key=lambda pair: pair[1].verdict == "confirmed"))
+    gate, result = min(own, key=lambda pair: (pair[1].verdict == "confirmed", _slack(*pair)))
+    which = "closest call" if result.verdict == "confirmed" else "weakest"
+    return finding(gate, result) + f" (the {which} of {len(own)} gates)" * (len(own) > 1)
 
 
 def finding(gate: Gate, result: GateResult) -> str:
@@ -104,6 +106,24 @@ def bounds(gate: CheckGate) -> str:
     return f"at most {exact(gate.high or 0)}"
 
 
+def _slack(gate: Gate, result: GateResult) -> float:
+    """How far inside its limits a gate's figure lies, as a share of the figure's size."""
+    if result.mean is None:
+        return -inf
+    low, high = (result.mean if end is None else end for end in (result.ci_low, result.ci_high))
+    if gate.kind == "check":
+        least, most = (
+            -inf if gate.low is None else gate.low,
+            inf if gate.high is None else gate.high,
+        )
+    else:
+        if gate.kind == "dataset" and result.better != "higher":
+            low, high = -high, -low
+        least = -(gate.margin or 0)
+        most = -least if gate.equivalence else inf
+    return min(low - least, most - high) / (result.scale or 1)
+
+
 def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
     reach = ""
     if result.ci_low is not None and result.ci_high is not None:
@@ -132,11 +152,20 @@ def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
 
 
 def _check(gate: CheckGate, result: CheckResult) -> str:
-    ratio = f" times that of {named(result.best)}" if result.best else ""
     return (
-        f"for {subject(gate)}, the {quantity(gate)} was {beside(result.mean, gate.low, gate.high)}"
-        f"{ratio} ({uncertainty(result)}), where the gate asks for {bounds(gate)}"
+        f"for {subject(gate)}, the {quantity(gate)} was {checked_value(gate, result)} "
+        f"({uncertainty(result)}), where the gate asks for "
+        f"{'a ratio of ' * bool(result.best)}{bounds(gate)}"
     )
+
+
+def checked_value(gate: CheckGate, result: CheckResult) -> str:
+    """Against a rival, the candidate's own figure comes first, and then their ratio."""
+    value = beside(result.mean, gate.low, gate.high)
+    if not result.best:
+        return value
+    own = figure(result.aggregates[gate.candidate])
+    return f"{own}, which is {value} times that of {named(result.best)}"
 
 
 def uncertainty(result: CheckResult) -> str:

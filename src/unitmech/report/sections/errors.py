@@ -16,7 +16,7 @@ from unitmech.report.summary import RunSummary
 
 Arm = tuple[str, float]
 
-_LOG_RATIO = 3
+_LOG_RATIO, _MOST_ROWS = 3, 40
 FEW_WORLDS = 4
 """Up to this many get a table and a panel each."""
 
@@ -71,9 +71,10 @@ def against_target(
         return None
     leading = next(name for name in summary.learners if any(name in own for own in values.values()))
     worlds = sorted(values, key=lambda world: -abs(values[world].get(leading, target) - target))
+    worlds = worlds[:_MOST_ROWS]
     series = [Series("vertical", GUIDE, [target], label=label), *_dots(summary, worlds, values)]
     axes = Axis(label_of(metric).text, percent=True), Axis("world", worlds)
-    return Chart(slug(metric, *arm_slug(*arm)), f"Each world{under(*arm)}", *axes, series)
+    return Chart(slug(metric, *arm_slug(*arm)), _rows_title(values, arm), *axes, series)
 
 
 def sweeps(design: Design) -> list[Sweep]:
@@ -176,6 +177,11 @@ def _by_world_and_learner(summary: RunSummary, metric: str, arm: Arm) -> _ByWorl
     return dict(found)
 
 
+def _rows_title(values: _ByWorld, arm: Arm) -> str:
+    cut = len(values) > _MOST_ROWS
+    return (f"{_MOST_ROWS} of {len(values):,} worlds" if cut else "Each world") + under(*arm)
+
+
 def _dots(summary: RunSummary, worlds: Sequence[str], values: _ByWorld) -> list[Series]:
     """A row a world, and a series a learner."""
     learners = [name for name in summary.learners if any(name in own for own in values.values())]
@@ -206,7 +212,7 @@ def _worst_first(summary: RunSummary, metric: str, arm: Arm) -> list[str]:
 def _across_worlds(summary: RunSummary, metric: str) -> Figure:
     arm, label = summary.focus[1:], label_of(metric).text
     values = _by_world_and_learner(summary, metric, arm)
-    worlds = [world for world in _worst_first(summary, metric, arm) if world in values]
+    worlds = [world for world in _worst_first(summary, metric, arm) if world in values][:_MOST_ROWS]
     least = {world: min(own.values()) for world, own in values.items()}
     caption, series = "One row a world.", []
     if summary.sign(metric):
@@ -218,7 +224,7 @@ def _across_worlds(summary: RunSummary, metric: str) -> Figure:
         label += " over the best learner's"
     series += _dots(summary, worlds, values)
     axes = _error_axis(label, series), Axis("world", worlds)
-    return Figure(caption, [Chart("errors_by_world", f"Each world{under(*arm)}", *axes, series)])
+    return Figure(caption, [Chart("errors_by_world", _rows_title(values, arm), *axes, series)])
 
 
 def _tables(summary: RunSummary, metric: str) -> list[Table]:

@@ -13,7 +13,7 @@ from unitmech.evidence.gates.conditions import (
 )
 from unitmech.evidence.gates.results import CheckResult, DatasetResult, GateResult, LogEffectResult
 from unitmech.evidence.ledger.ledger import Run
-from unitmech.evidence.numbers import beside, figure, level
+from unitmech.evidence.numbers import figure, level
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.report.blocks import (
     Badge,
@@ -21,7 +21,6 @@ from unitmech.report.blocks import (
     Card,
     Entry,
     Figure,
-    Number,
     Section,
     Table,
     Text,
@@ -37,7 +36,15 @@ from unitmech.report.charts import (
     on_one_scale,
     wide_ranging,
 )
-from unitmech.report.findings import bounds, claims_of, finding, quantity, subject, uncertainty
+from unitmech.report.findings import (
+    bounds,
+    checked_value,
+    claims_of,
+    finding,
+    quantity,
+    subject,
+    uncertainty,
+)
 from unitmech.report.labels import label_of, named, status_badge, under
 from unitmech.report.summary import PaperEvidence, RunSummary
 
@@ -105,16 +112,18 @@ def _card(evidence: PaperEvidence, run: Run, claim: str) -> Card:
 
 
 def _row(condition: Condition) -> list[Entry]:
-    return [condition.asked, Number(condition.found), _MARKS[condition.held]]
+    return [condition.asked, condition.found, _MARKS[condition.held]]
 
 
 def _check(gate: CheckGate, result: CheckResult) -> Condition:
     """Both bounds in one row, which names what is checked."""
-    asked = f"For {subject(gate)}, the {quantity(gate)} is {bounds(gate)}"
+    limit = bounds(gate)
     if result.best:
         rival = f"{named(result.best)} ({figure(result.aggregates[result.best])})"
-        asked += f" times that of {'the hardest rival, ' * (len(gate.against) > 1)}{rival}"
-    found = beside(result.mean, gate.low, gate.high)
+        limit = {"at least 1": "at least", "at most 1": "at most"}.get(limit, f"{limit} times")
+        limit += f" that of {'the hardest rival, ' * (len(gate.against) > 1)}{rival}"
+    asked = f"For {subject(gate)}, the {quantity(gate)} is {limit}"
+    found = checked_value(gate, result)
     found += "" if result.basis == "point_estimate" else f" ({uncertainty(result)})"
     return Condition(asked, found, all(result.conditions.values()))
 
