@@ -10,6 +10,7 @@ from unitmech.evidence.gates import Judged, judge, judge_cells
 from unitmech.evidence.gates.inference import median_interval, resampled_median_interval, sign_test
 from unitmech.evidence.gates.kinds import Rules, summarise
 from unitmech.evidence.power import Effects, confirmation_rate
+from unitmech.evidence.protocol.design import Traits
 from unitmech.evidence.protocol.loading import resolve
 
 QUIET = np.linspace(-0.01, 0.01, 10)
@@ -161,7 +162,10 @@ def over_tables(gate, error, tables=9, version=1):
             | {"corruption": "outliers", **gate}
         ],
     )
-    design = design_of(raw)
+    # The worlds stand for unrelated tables.
+    design = design_of(raw).model_copy(
+        update={"traits": Traits(directions={"curve_error": "lower"})}
+    )
     return judge_cells(design, measurements(design, error).cells, version=version)[0]
 
 

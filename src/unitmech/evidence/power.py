@@ -145,6 +145,7 @@ def false_rate(gate: Gate, rules: Rules, units: int) -> float:
     plain |= {"control": None, "relative_to": None, "contrasts": ["gap"]}
     plain |= {"against": [], "low": 1.0, "high": None}
     gate = gate.model_copy(update={k: v for k, v in plain.items() if k in type(gate).model_fields})
+    rules = replace(rules, coupled=False)
     factor = np.reshape([_SMALL, 0], (1, 2, 1, 1))
     law = _Normal(np.zeros((2, 1, 1)), factor, logs=True, shared=rules.overlap)
     axis = -1 if gate.unit == "seed" else -2
@@ -173,6 +174,8 @@ def _power(gate: Gate, design: Design, seen: Gate, table: CellTable) -> dict[str
     rules, values = rules_for(gate, design, design.alpha()), gate_values(seen, table)
     elsewhere = seen.settings() != gate.settings()
     by_world = gate.unit == "dataset" and elsewhere
+    if by_world:
+        rules = replace(rules, coupled=False)
     units = len(design.seeds) if gate.unit == "seed" else len(getattr(gate, "worlds", ()))
     if gate.unit == "seed":
         values = values[..., distinct(seen, values, table.design)]
@@ -180,7 +183,7 @@ def _power(gate: Gate, design: Design, seen: Gate, table: CellTable) -> dict[str
         raise IncompleteError
 
     def chance(uncertain: bool) -> Callable[[int], float]:
-        draw = _simulator(gate, values, uncertain, rules.overlap if elsewhere else 0, by_world)
+        draw = _simulator(gate, values, rules, uncertain, elsewhere)
         return lambda count: _rate(gate, rules, lambda rng, runs: draw(rng, runs, count), _RUNS)
 
     power, assurance = chance(uncertain=False), chance(uncertain=True)
@@ -208,9 +211,10 @@ def _power(gate: Gate, design: Design, seen: Gate, table: CellTable) -> dict[str
 
 
 def _simulator(
-    gate: Gate, values: Array, uncertain: bool, shared: float, by_world: bool
+    gate: Gate, values: Array, rules: Rules, uncertain: bool, elsewhere: bool
 ) -> Callable[[np.random.Generator, int, int], Array]:
-    """Draws runs of a given number of seeds, or of data sets if `by_world`."""
+    """Draws runs of a given number of seeds, or of data sets if development ran on others."""
+    by_world = gate.unit == "dataset" and elsewhere
     if gate.kind == "check" and gate.unit == "seed":
         values = check_units(gate, values)[:, None, None]
         if counts_rates(gate, values):
@@ -218,10 +222,10 @@ def _simulator(
     if by_world:
         values = np.median(values, axis=-1, keepdims=True).swapaxes(-1, -2)
     law = _Normal.fit(values, gate.takes_logs)
-    law = replace(law, shared=shared) if uncertain else replace(law, observed=0)
+    law = replace(law, shared=rules.overlap * elsewhere) if uncertain else replace(law, observed=0)
     if by_world:
         return lambda rng, runs, count: law.draw(rng, runs, count).swapaxes(-1, -2)
-    if gate.unit == "seed":
+    if gate.unit == "seed" or rules.coupled:
         return law.draw
     # One draw stands for a data set's aggregate over its seeds. A median varies more than a mean.
     variance = np.pi / 2 if getattr(gate, "within_world", "median") == "median" else 1

@@ -187,7 +187,9 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> _Words:
 
 def _dataset(gate: DatasetGate, result: DatasetResult) -> _Words:
     wanted = _region(gate.margin or 0, gate.equivalence, above=result.better == "higher")
-    return {"sign_test": _sign_test(result, "data sets")} | {
+    asked = f"The data sets share random numbers, and the interval over seeds lies {wanted} too"
+    seeds = asked, "yes" if result.conditions.get("seeds") else "no"
+    return {"sign_test": _sign_test(result, "data sets"), "seeds": seeds} | {
         f"{name}_interval": (
             f"The {level(1 - result.alpha)} interval of the median {name} lies {wanted}",
             interval(contrast.ci_low, contrast.ci_high),

@@ -13,6 +13,7 @@ from unitmech.evidence.protocol.gates import Gate
 from unitmech.rows import Array
 
 _MOST_ROWS = 10_000
+_ROUNDING = 1e-6
 
 
 def gate_findings(gate: Gate, table: CellTable, alpha: float, version: int) -> dict[str, Any]:
@@ -28,16 +29,16 @@ def gate_findings(gate: Gate, table: CellTable, alpha: float, version: int) -> d
             found = findings(gate, values, gate.rivals(), rules)
     if gate.kind == "log_effect":
         shown = [0, 1 + gate.rivals().index(found.get("best") or gate.rivals()[0])]
-        found |= {
-            name: own.tolist() for name, own in log_effects(gate, values[shown], rules).items()
-        }
+        effects = log_effects(gate, values[shown], rules)
+        found |= {name: own.tolist() for name, own in effects.items()}
     return found | ({"alpha": alpha} if version > 1 or gate.kind != "check" else {})
 
 
 def rules_for(gate: Gate, design: Design, alpha: float) -> Rules:
-    """Data sets are independent, however each one's seeds split it."""
+    """Resplits matter only to a gate that counts seeds."""
     share = design.sampling(gate).test_share if gate.unit == "seed" else 0.0
-    return Rules(GATE_VERSION, alpha, design.traits.better(gate.metric), share / (1 - share))
+    better, overlap = design.traits.better(gate.metric), share / (1 - share)
+    return Rules(GATE_VERSION, alpha, better, overlap, design.is_coupled(gate))
 
 
 def gate_values(gate: Gate, table: CellTable, version: int = GATE_VERSION) -> Array:
@@ -73,7 +74,7 @@ def distinct(gate: Gate, values: Array, design: Design) -> list[int]:
     first = sorted({rounded[place].tobytes(): place for place in reversed(every)}.values())
     if len(first) == len(every) or counts_rates(gate, values):
         return every
-    return every if len(first) > 1 and _are_shares(np.unique(units)[:50]) else first
+    return every if len(first) > 1 and _are_shares(np.unique(units)) else first
 
 
 def counts_rates(gate: Gate, values: Array) -> bool:
@@ -85,17 +86,19 @@ def counts_rates(gate: Gate, values: Array) -> bool:
 
 def _are_shares(values: Array) -> bool:
     """Whether all are, to six decimals, multiples of one over some number of rows."""
-    rows = np.arange(1, _MOST_ROWS + 1)[:, None]
-    counts = (values * rows).round()
-    fits = (abs(values - counts / rows) < 1e-6) & ((counts != 0) | (values == 0))
-    return bool(fits.all(axis=1).any())
+    fractions, rows = values[values % 1 != 0][:50], np.arange(1, _MOST_ROWS + 1)[:, None]
+    counts = (fractions * rows).round()
+    fits = ((abs(fractions - counts / rows) < _ROUNDING) & (counts != 0)).all(axis=1)
+    # A few values are near multiples of something by chance, if it is small enough.
+    telling = rows[:, 0] * (2 * _ROUNDING * rows[:, 0]) ** len(fractions) < 1e-3
+    return not len(fractions) or bool((fits & telling).any())
 
 
 def _against_each(gate: Gate, values: Array, design: Design, rules: Rules) -> dict[str, Any]:
     """The gate must hold against every rival. Its figures are those against the hardest."""
     kept, sampling = distinct(gate, values, design), design.sampling(gate)
     axis = -1 if gate.unit == "seed" else -2
-    facts = {"better": rules.better, "repeats": values.shape[axis] - len(kept)}
+    facts: dict[str, Any] = {"better": rules.better, "repeats": values.shape[axis] - len(kept)}
     if gate.unit == "seed" and gate.is_statistical:
         facts |= {"replicates": sampling.replicates, "test_share": sampling.test_share or None}
     if gate.kind != "log_effect" and gate.unit == "dataset":
@@ -118,8 +121,5 @@ def _against_each(gate: Gate, values: Array, design: Design, rules: Rules) -> di
     best = min(found, key=lambda rival: (comparisons[rival].held, favours * found[rival]["mean"]))
     if gate.kind == "check":
         facts["aggregates"] = {k: v for own in found.values() for k, v in own["aggregates"].items()}
-    return (
-        found[best]
-        | facts
-        | {"best": best, "comparisons": comparisons if found.keys() - {best} else {}}
-    )
+    several = {"comparisons": comparisons} if len(found) > 1 else {}
+    return found[best] | facts | several | {"best": best}

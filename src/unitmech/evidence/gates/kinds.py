@@ -36,6 +36,8 @@ class Rules:
     alpha: float = ALPHA
     better: Better = "lower"
     overlap: float = 0.0
+    coupled: bool = False
+    """Whether the gate's data sets share random numbers, so that it must hold over seeds too."""
 
     @property
     def sign(self) -> int:
@@ -126,7 +128,8 @@ def _gaps(gate: DatasetGate, values: Array) -> Array:
 
 
 def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Summary:
-    excess = (rules.sign * np.median(_gaps(gate, values), axis=-1)).max(axis=-3)
+    gaps = _gaps(gate, values)
+    excess = (rules.sign * np.median(gaps, axis=-1)).max(axis=-3)
     by_world, limit = rules.sign * excess, gate.margin or 0
     sides = [limit - excess, *[limit + excess] * gate.equivalence]
     wins = np.min([(side > 0).all(-2).sum(-1) for side in sides], axis=0)
@@ -137,10 +140,18 @@ def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Summary:
     else:
         ends = [inference.resampled_median_interval(row, rules.alpha) for row in by_world]
         low, high = np.transpose(ends)
-    worst = np.maximum(-low, high) if gate.equivalence else high if rules.sign > 0 else -low
+
+    def inside(lowest: Array, highest: Array) -> Array:
+        worse = highest if rules.sign > 0 else -lowest
+        return np.asarray((np.maximum(-lowest, highest) if gate.equivalence else worse) < limit)
+
     conditions = {"sign_test": sign_p <= rules.alpha} | {
-        f"{name}_interval": worst[..., index] < limit for index, name in enumerate(gate.contrasts)
+        f"{name}_interval": inside(low, high)[..., index]
+        for index, name in enumerate(gate.contrasts)
     }
+    if rules.coupled:
+        by_seed = np.median(gaps[..., 0, :, :, :], axis=-2)
+        conditions["seeds"] = inside(*inference.t_interval(by_seed, rules.alpha)).all(-1)
     figures = {"by_world": by_world, "ci_low": low, "ci_high": high}
     return Summary(figures | {"wins": wins, "ties": ties, "sign_p": sign_p}, conditions)
 
@@ -192,6 +203,9 @@ def _check(gate: CheckGate, values: Array, rules: Rules) -> Summary:
             logs, paired = np.log(ratios), rival is not None
             low, high = inference.mean_bounds(logs, rules.alpha, rules.overlap, log_ratios=paired)
             ends = np.exp(low), np.exp(high)
+    if rules.coupled and gate.within_world:
+        by_seed = _check(gate.model_copy(update={"within_world": None}), values, rules).figures
+        ends = np.minimum(ends[0], by_seed["ci_low"]), np.maximum(ends[1], by_seed["ci_high"])
     return Summary({"mean": value, "ci_low": ends[0], "ci_high": ends[1]}, _within(gate, *ends))
 
 

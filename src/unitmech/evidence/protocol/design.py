@@ -70,6 +70,8 @@ class Traits(Schema):
     directions: dict[str, Better] = {}
     worlds: dict[str, Sampling] = {}
     """Of the worlds in which a gate counts seeds."""
+    coupled: list[list[str]] = []
+    """Of the worlds that a gate counts as data sets, the groups that share random numbers."""
 
     def better(self, column: str) -> Better:
         return self.directions.get(column, "neither")
@@ -143,6 +145,11 @@ class Design(Schema):
         """That of the gate's world whose seeds say least."""
         own = (self.traits.worlds.get(setting.world, Sampling()) for setting in gate.settings())
         return max(own, key=lambda found: (found.replicates == "identical", found.test_share))
+
+    def is_coupled(self, gate: Gate) -> bool:
+        """Whether one lucky seed would be lucky in several of the gate's data sets."""
+        worlds = {setting.world for setting in gate.settings()} if gate.unit == "dataset" else set()
+        return any(len(worlds.intersection(group)) > 1 for group in self.traits.coupled)
 
     def lacks_direction(self, gate: Gate) -> str:
         """Why the gate cannot compare learners on its metric, or nothing if it can."""

@@ -1,22 +1,22 @@
 """What gates must know of a design's components: which way is better, and what seeds draw."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unitmech.component import Kind
+from unitmech.component import Kind, Use
 from unitmech.errors import blamed
-from unitmech.evidence.protocol.design import Design, Sampling, Traits
-from unitmech.evidence.protocol.settings import at
-from unitmech.registry import Better, Replicates
+from unitmech.evidence.protocol.design import Design, Traits
+from unitmech.registry import Better
 from unitmech.schema import validate
 
 if TYPE_CHECKING:
     from unitmech.worlds.base import Draw
 
 _PROBED_SEEDS = 12
+_MARKS = 200
 _SHARED_ROWS = 0.05
 _UNKNOWN_TEST_SHARE = 1 / 3
 
@@ -36,16 +36,27 @@ def with_traits(design: Design, root: Path, data: Path | None = None) -> Design:
     reporting = {gate.candidate for gate in design.gates if gate.metric not in better}
     for learner in built("learner", reporting if data else set()).values():
         better = directions(learner) | better
-    tested = [gate for gate in design.gates if gate.is_statistical and gate.unit == "seed"]
-    worlds = {}
-    for name, world in built("world", {s.world for g in tested for s in g.settings()}).items():
-        with at(f"worlds.{name}"):
-            probed = data is not None and design.worlds[name].is_plugin
-            draws = _first_draws(world, design.seeds, root, data) if data and probed else []
-            worlds[name] = _sampling(world, draws)
-    with at("metrics"):
-        traits = validate(Traits, {"directions": better, "worlds": worlds})
-    return design.model_copy(update={"traits": traits})
+
+    def counted(unit: str) -> dict[str, Any]:
+        tests = (gate for gate in design.gates if gate.is_statistical and gate.unit == unit)
+        return built("world", {setting.world for gate in tests for setting in gate.settings()})
+
+    def drawn(name: str, world: Any, seeds: int) -> list[_Rows]:
+        if data is None or not design.worlds[name].is_plugin:
+            return []
+        from unitmech.worlds.base import Folders
+
+        folders = Folders(root, data)
+        with blamed(f"drawing the world {name!r}"):
+            world.prepare(folders)
+            return [_Rows(world.draw(seed, folders)) for seed in design.seeds[:seeds]]
+
+    worlds = {n: _sampling(w, drawn(n, w, _PROBED_SEEDS)) for n, w in counted("seed").items()}
+    suite = counted("dataset")
+    origins = ((n, _origins(w, design.worlds[n], drawn(n, w, 1))) for n, w in suite.items())
+    coupled = _groups(origins)
+    found = {"directions": better, "worlds": worlds, "coupled": coupled}
+    return design.model_copy(update={"traits": validate(Traits, found, "traits")})
 
 
 def directions(component: Any) -> dict[str, Better]:
@@ -57,15 +68,6 @@ def directions(component: Any) -> dict[str, Better]:
     }
 
 
-def _first_draws(world: Any, seeds: list[int], root: Path, data: Path) -> list["_Rows"]:
-    from unitmech.worlds.base import Folders
-
-    folders = Folders(root, data)
-    with blamed("drawing its first seeds"):
-        world.prepare(folders)
-        return [_Rows(world.draw(seed, folders)) for seed in seeds[:_PROBED_SEEDS]]
-
-
 class _Rows:
     """Digests of a draw that ignore the order of its rows. No score is computed."""
 
@@ -73,12 +75,16 @@ class _Rows:
         import numpy as np
 
         public, parts = draw.public, []
+        sets = (public.train, public.validation, public.test)
         outcomes = (public.train.y, public.validation.y, draw.truth.outcome)
-        for rows, y in zip((public.train, public.validation, public.test), outcomes, strict=True):
+        for rows, y in zip(sets, outcomes, strict=True):
             whole = np.column_stack([rows.evidence, rows.query, y])
             parts.append(Counter(hash(row.tobytes()) for row in whole))
         self.labelled, self.test = parts[0] + parts[1], parts[2]
         self.outcomes = hash(np.sort(np.concatenate(outcomes)).tobytes())
+        values = np.concatenate([rows.evidence.ravel() for rows in sets])
+        # Other random numbers would not give these by chance. More rows would keep some of them.
+        self.marks = np.unique(values[values.round(6) != values])[:_MARKS].tolist()
         self.test_share = len(public.test) / sum(map(len, outcomes))
 
     def shares_rows(self, other: "_Rows") -> bool:
@@ -88,18 +94,37 @@ class _Rows:
         return shared > _SHARED_ROWS * self.labelled.total() or self.outcomes == other.outcomes
 
 
-def _sampling(world: Any, draws: list[_Rows]) -> Sampling:
+def _sampling(world: Any, draws: list[_Rows]) -> dict[str, object]:
     """A world's own word counts, unless its draws show that seeds repeat one another."""
-    from unitmech.worlds.base import World
-
-    replicates: Replicates | None = world.replicates
-    if replicates is None:
-        has_data = type(world).sources is not World.sources
+    replicates = world.replicates
+    # A plug-in may have a setting of that name, such as a count.
+    if not isinstance(replicates, str):
         recurring = len(draws) > 1 and draws[0].shares_rows(draws[1])
-        replicates = "resplits" if has_data or recurring else "independent"
+        replicates = "resplits" if _reads_data(world) or recurring else "independent"
     for one, other in combinations(draws, 2):
         if one.test == other.test and (replicates == "resplits" or one.labelled == other.labelled):
             replicates = "identical"
     share = draws[0].test_share if draws else getattr(world, "test_share", _UNKNOWN_TEST_SHARE)
-    found = {"replicates": replicates, "test_share": share if replicates == "resplits" else 0}
-    return validate(Sampling, found)
+    return {"replicates": replicates, "test_share": share if replicates == "resplits" else 0}
+
+
+def _origins(world: Any, use: Use, draws: list[_Rows]) -> set[object]:
+    """Marks of a world's random numbers. A built-in simulator's depend on the seed alone."""
+    if use.is_plugin:
+        return {mark for rows in draws for mark in rows.marks}
+    return set() if _reads_data(world) or use.use == "external" else {use.use}
+
+
+def _groups(origins: Iterable[tuple[str, set[object]]]) -> list[list[str]]:
+    """The worlds that have a mark in common."""
+    marked = defaultdict(list)
+    for name, marks in origins:
+        for mark in marks:
+            marked[mark].append(name)
+    return sorted(map(list, {tuple(sorted(names)) for names in marked.values() if names[1:]}))
+
+
+def _reads_data(world: Any) -> bool:
+    from unitmech.worlds.base import World
+
+    return type(world).sources is not World.sources

@@ -167,6 +167,12 @@ def _check_units(gate: Gate, design: Design) -> None:
     count, units, advice = len(design.seeds), "seeds", ""
     if gate.unit == "dataset":
         _check_unrelated(worlds, design)
+        needed = 2 if gate.kind == "dataset" else least_units(gate, design.alpha())
+        if design.is_coupled(gate) and count < needed:
+            raise InputError(
+                "it cannot pass. Its worlds share random numbers, so it must hold over seeds too. "
+                f"Use at least {needed} seeds."
+            )
         count, units = len(worlds), "data sets"
         advice = " With fewer, give the claim one `log_effect` or `check` gate in each."
     elif design.sampling(gate).replicates == "identical":
