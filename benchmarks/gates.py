@@ -20,6 +20,7 @@ from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, LogEffectGa
 from unitmech.evidence.protocol.loading import resolve
 
 COUNTS = (3, 6, 10, 20, 50)
+ROWS = (150, 1000, 5000)
 SPREAD = 0.05
 TEST_SHARE = 0.2
 
@@ -70,14 +71,14 @@ def simulated(rng, runs, effect=0.0):
     }
 
 
-def coverage(rng, runs, count, chance, rows):
-    covered = rng.binomial(rows, chance, (runs, count)) / rows
+def coverage(rng, runs, count, rows):
+    covered = rng.binomial(rows, 0.9, (runs, count)) / rows
     # Seeds that all give one share strictly between 0 and 1 are one replicate, which has no bound.
     covered[(np.ptp(covered, axis=1) == 0) & (covered[:, 0] % 1 > 0)] = np.nan
     return rate(CheckGate(**_ALL, worlds=["w"], low=0.9), covered)
 
 
-def test_errors(features, outcome, tested):
+def fitted_errors(features, outcome, tested):
     """Least squares, fitted to each table on each split, and its test RMSE: (tables, splits)."""
     columns = np.dstack([np.ones_like(outcome), features, outcome])
     tables, rows, width = columns.shape
@@ -95,11 +96,11 @@ def fitted_pairs(rng, tables, tested):
     x, noise = rng.standard_normal((tables, rows, 2)), rng.standard_normal((tables, rows))
 
     def one_each(features, outcome):
-        return [test_errors(features[..., [column]], outcome, tested) for column in (0, 1)]
+        return [fitted_errors(features[..., [column]], outcome, tested) for column in (0, 1)]
 
     # At this slope, what least squares gains over the mean is what estimating it costs.
     weak = noise + x[..., 0] / np.sqrt(rows - tested[0].sum() - 3)
-    nested = [test_errors(x[..., :width], weak, tested) for width in (1, 0)]
+    nested = [fitted_errors(x[..., :width], weak, tested) for width in (1, 0)]
     return {
         "normal": one_each(x, x.sum(-1) + noise),
         "skewed": one_each(np.exp(x), np.exp(x).sum(-1) + noise),
@@ -171,48 +172,40 @@ def planned(rng, gate, count):
     return estimate_power(design_of(gate, count), [run])[0]
 
 
-def table(title, header, rows):
-    print(f"\n{title}\n\n| {' | '.join([*header, *map(str, COUNTS)])} |")
-    print("|---" * (len(header) + len(COUNTS)) + "|")
-    for labels, rates in rows:
-        print(f"| {' | '.join([*labels, *(f'{100 * share:.1f}' for share in rates)])} |")
+def table(title, rows):
+    """Each row has a rate for each count, or several, which share a cell."""
+    print(f"\n{title}\n\n| | {' | '.join(map(str, COUNTS))} |\n{'|---' * (1 + len(COUNTS))}|")
+    for label, rates in rows.items():
+        cells = (" / ".join(f"{100 * one:.1f}" for one in np.atleast_1d(own)) for own in rates)
+        print(f"| {label} | {' | '.join(cells)} |")
 
 
 def rates(runs, tables):
     rng = np.random.default_rng(0)
     null, true = simulated(rng, runs), simulated(rng, runs, effect=1.0)
-    rows = [([g, law], [null[g](law, n) for n in COUNTS]) for g in null for law in LAWS]
-    for size in (1, 12, 200):
-        shares = [coverage(rng, runs, count, 0.9, size) for count in COUNTS]
-        rows.append((["`check` of coverage", f"binomial of {size}"], shares))
-    table("False confirmations (%), independent replicates", ["Gate", "Effects"], rows)
+    rows = {gate: [[null[gate](law, n) for law in LAWS] for n in COUNTS] for gate in null}
+    rows["`check` of coverage"] = [
+        [coverage(rng, runs, n, m) for m in (1, 12, 200)] for n in COUNTS
+    ]
+    table(f"False confirmations (%), by {' / '.join(LAWS)}; coverage of 1 / 12 / 200 rows", rows)
 
-    false, power = [], []
-    for size in (150, 1000, 5000):
+    worst, power = [], {gate: [true[gate]("normal", n) for n in COUNTS] for gate in true}
+    for size in ROWS:
         errors = resplit_errors(rng, tables, size)
         found = {name: [resplit_rates(rng, own, n) for n in COUNTS] for name, own in errors.items()}
         better = found.pop("true")
-        for gate in better[0]:
-            worst = np.max([[at[gate] for at in own] for own in found.values()], axis=0)
-            false.append(([gate, f"{size:,}"], worst))
-        power.append(
-            (["`log_effect`", f"{size:,} rows, resplit"], [at["`log_effect`"] for at in better])
-        )
-    table(
-        "False confirmations (%), resplits, worst of five nulls",
-        ["Gate", "Rows"],
-        sorted(false, key=lambda row: row[0][0]),
-    )
+        worst.append([[[*at.values()] for at in own] for own in found.values()])
+        for gate in ("`log_effect`", "`check` of a ratio of means") if size == ROWS[0] else ():
+            power[f"{gate}, on resplits of {size} rows"] = [at[gate] for at in better]
+    rows = dict(zip(better[0], np.max(worst, axis=1).T, strict=True))
+    table(f"False confirmations (%) on resplits of {' / '.join(map(str, ROWS))} rows", rows)
+    table("Power (%)", power)
 
-    rows = [([gate, "normal"], [true[gate]("normal", n) for n in COUNTS]) for gate in true]
-    table("Power (%)", ["Gate", "Effects"], rows + power)
-
-    rows = []
+    rows = {}
     for name, gate in (("`log_effect`", LOG_EFFECT), ("`check` of a mean", MEAN)):
         said = [planned(rng, gate, count) for count in COUNTS]
-        rows.append(([name, "false confirmations"], [each.false_rate for each in said]))
-        rows.append(([name, "power"], [each.power for each in said]))
-    table("As `plan` gives them (%), for normal effects", ["Gate", "Figure"], rows)
+        rows[name] = [(each.false_rate, each.power) for each in said]
+    table("As `plan` gives them (%): false confirmations / power", rows)
 
 
 def scaling(cells):
