@@ -6,7 +6,7 @@ latency-wait: 60
 # Slurm requeues a pre-empted job, and Snakemake submits a cancelled or failed one again.
 slurm-requeue: true
 retries: 3
-# This works with accounting or without.
+# This works with accounting or without. Where squeue forgets jobs too soon, the workflow uses sacct.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
 

@@ -14,7 +14,7 @@ from unitmech.errors import InputError
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.scaffold import make_project as init
 from unitmech.pipeline.schedule import plan_runs
-from unitmech.pipeline.session import Session
+from unitmech.pipeline.session import Session, _slurm_status_command
 from unitmech.project import Config, Project
 
 
@@ -81,6 +81,29 @@ def test_cuda_without_a_gpu_is_refused_before_any_job(tmp_path):
     assert code != 0
     assert "torch finds no GPU" in output.splitlines()[-1]
     assert not (tmp_path / "results/generate").exists()
+
+
+@pytest.mark.parametrize(
+    ("age", "accounts", "command"),
+    [
+        (300, "none", "squeue"),
+        (30, "slurmdbd", "sacct"),
+        (180, "slurmdbd", "sacct"),
+        (60, "none", None),
+    ],
+)
+def test_slurm_is_not_polled_with_a_command_that_forgets_jobs(
+    tmp_path, monkeypatch, age, accounts, command
+):
+    shown = f"AccountingStorageType   = accounting_storage/{accounts}\nMinJobAge    = {age} sec"
+    (tmp_path / "scontrol").write_text(f"#!/bin/sh\necho '{shown}'")
+    (tmp_path / "scontrol").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    if command:
+        assert _slurm_status_command() == command
+    else:
+        with pytest.raises(InputError, match="MinJobAge=60"):
+            _slurm_status_command()
 
 
 def test_jobs_for_a_gpu_keep_a_learners_cells_together(tmp_path):

@@ -1,6 +1,8 @@
 """What the Snakefile asks for: which runs a target means, and how a failed run ends."""
 
+import re
 import shlex
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -24,6 +26,8 @@ from unitmech.project import Project, own_part
 
 RULE_NAMES = {*STAGE_OUTPUTS, "report", "main", "default", "smoke", "all"}
 REPORTED = "results/logs/report.done"
+SAFE_JOB_AGE = 200
+"""Seconds. The Slurm executor polls ever less often, down to once in 180."""
 
 
 @contextmanager
@@ -103,6 +107,8 @@ class Session:
         executing = workflow.executor_plugin is not None and not workflow.dryrun
         if executing:
             _check_executor(self.project, workflow.local_exec)
+            if getattr(workflow.executor_settings, "status_command", None) == "squeue":
+                workflow.executor_settings.status_command = _slurm_status_command()
             _hold(self.project.root.resolve())
         forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
         designs = select(self.project, names, smoke)
@@ -147,6 +153,21 @@ def _check_executor(project: Project, here: bool) -> None:
             f"Snakemake cannot start cluster jobs with {sys.executable!r}, since it does not quote "
             "that path. Install into a folder whose path has no space or special character."
         )
+
+
+def _slurm_status_command() -> str:
+    """The executor waits for ever for a job that squeue has forgotten between two of its polls."""
+    shown = subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True).stdout
+    config = dict(re.findall(r"^(\w+) *= *(\S+)", shown, re.MULTILINE))
+    if "MinJobAge" not in config or int(config["MinJobAge"]) >= SAFE_JOB_AGE:
+        return "squeue"
+    if config.get("AccountingStorageType") == "accounting_storage/slurmdbd":
+        return "sacct"
+    raise InputError(
+        f"this Slurm keeps no accounts and has MinJobAge={config['MinJobAge']}, so Snakemake could "
+        f"wait for ever for a job that has ended. Ask for MinJobAge={SAFE_JOB_AGE} or more, or run "
+        "without the Slurm profile inside one allocation."
+    )
 
 
 @cache

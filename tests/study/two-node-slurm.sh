@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Runs a command beside a real one-node Slurm: one-node-slurm.sh COMMAND...
+# Runs a command beside a real Slurm with two nodes: two-node-slurm.sh COMMAND...
 # All of it lives in new network, mount and process namespaces. It has only a loopback interface,
 # its /etc/slurm is its own, and its daemons end with this script, however that ends.
+# Killing the process in $NODE2_PID ends that node and all of its jobs, as a power cut would.
 set -euo pipefail
 export PATH="$PATH:/usr/sbin:/sbin"
 
@@ -25,7 +26,7 @@ ip link set lo up
 # Name look-ups ignore an interface that has only 127.0.0.1.
 ip address add 127.0.0.2/8 dev lo
 chmod 755 "$state"
-mkdir "$state"/{etc,controller,node}
+mkdir "$state"/{etc,controller,node1,node2}
 mount --bind "$state/etc" /etc/slurm
 
 host=$(hostname -s)
@@ -33,14 +34,14 @@ cat >/etc/slurm/slurm.conf <<EOF
 ClusterName=loopback
 SlurmctldHost=$host(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-AuthInfo=socket=$state/munge.socket
+AuthInfo=socket=$state/munge.socket,cred_expire=10
 SlurmUser=root
 StateSaveLocation=$state/controller
-SlurmdSpoolDir=$state/node
+SlurmdSpoolDir=$state/%n
 SlurmctldPidFile=$state/slurmctld.pid
-SlurmdPidFile=$state/slurmd.pid
+SlurmdPidFile=$state/%n.pid
 SlurmctldLogFile=$state/slurmctld.log
-SlurmdLogFile=$state/slurmd.log
+SlurmdLogFile=$state/%n.log
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
@@ -49,7 +50,9 @@ SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
 ReturnToService=2
 MinJobAge=3600
-NodeName=$host NodeAddr=127.0.0.1 CPUs=2 RealMemory=32000
+SlurmdTimeout=20
+NodeName=node1 NodeHostname=$host NodeAddr=127.0.0.1 Port=17001 CPUs=1 RealMemory=32000
+NodeName=node2 NodeHostname=$host NodeAddr=127.0.0.1 Port=17002 CPUs=1 RealMemory=32000
 PartitionName=main Nodes=ALL Default=YES State=UP
 EOF
 
@@ -57,10 +60,14 @@ EOF
 munged --key-file "$state/munge.key" --socket "$state/munge.socket" --pid-file "$state/munged.pid" \
     --log-file "$state/munged.log" --seed-file "$state/munged.seed"
 slurmctld
-slurmd
+for node in node1 node2; do
+    unshare --pid --fork --kill-child --mount-proc slurmd -D -N $node 2>/dev/null &
+    disown
+done
+export NODE2_PID=$!
 
 for _ in {1..60}; do
-    if [[ $(sinfo --noheader --format %t 2>/dev/null) == idle ]]; then
+    if [[ $(sinfo --noheader --format '%D %t' 2>/dev/null) == '2 idle' ]]; then
         "$@"
         exit
     fi
