@@ -37,7 +37,8 @@ test-slow: .venv/.installed-dev
 test-slurm: .venv/.installed-dev
 	$(PIP) --quiet --constraint constraints.txt --upgrade --no-deps \
 		--target .venv/slurm snakemake-executor-plugin-slurm snakemake-executor-plugin-slurm-jobstep
-	PYTHONPATH="$$PWD/.venv/slurm" tests/study/one-node-slurm.sh $(BIN)/python -m pytest -m slurm
+	for test in a_study the_main_job; do PYTHONPATH="$$PWD/.venv/slurm" \
+		tests/study/two-node-slurm.sh $(BIN)/python -m pytest -m slurm -k $$test || exit; done
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

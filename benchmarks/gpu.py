@@ -1,4 +1,4 @@
-"""E01's development tier on a GPU and on the CPU. It records nothing, and needs no Snakemake."""
+"""E01's development tier on a GPU and on the CPU. It records nothing."""
 
 import sys
 import tempfile

@@ -169,7 +169,7 @@ def test_a_python_script_is_a_command_too(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("conda"), reason="conda is not installed")
 def test_snakemake_builds_and_activates_its_conda_environment(tmp_path):
-    (tmp_path / "env.yaml").write_text("channels: [conda-forge, nodefaults]\ndependencies: [gawk]")
+    (tmp_path / "env.yaml").write_text("channels: [conda-forge]\ndependencies: [gawk]")
     (tmp_path / "fit.awk").write_text(
         """BEGIN { "command -v gawk" | getline at; if (at !~ /.snakemake.conda/) exit 1 }
         { print (NR == 1 ? "prediction" : 0) > out }"""

@@ -166,10 +166,14 @@ def test_libraries_are_found_by_rpath_and_others_name_their_setting(tmp_path, mo
     middle = library(tmp_path / "spack/middle/lib", "middle", "deep() + 1", deep)
     top = library(tmp_path / "site-packages/native", "top", "middle() + 1", middle)
     stray = library(tmp_path / "opt/lib", "stray", "7")
+    # A Spack view links each file to its own prefix.
+    viewed = library(tmp_path / "spack/viewed/site-packages/native", "viewed", "5")
+    (link := top.with_name(viewed.name)).symlink_to(viewed)
     monkeypatch.setenv("PYTHONPATH", str(top.parents[1]))
     (root := tmp_path / "project").mkdir()
     body = "facts = {name: getattr(ctypes.CDLL(at), name)() for name, at in self.paths.items()}"
-    learners = learner(root, body, paths={"top": str(top), "stray": str(stray)})
+    paths = {"top": str(top), "viewed": str(link), "stray": str(stray)}
+    learners = learner(root, body, paths=paths)
 
     code, said = run_job(job_of("train", root, {"firewall": level}, learners=learners))
     assert code and "libstray.so" in said.splitlines()[-1]
@@ -178,7 +182,21 @@ def test_libraries_are_found_by_rpath_and_others_name_their_setting(tmp_path, mo
     job = job_of("train", root, {"firewall": level, "readable": ["../opt"]}, learners=learners)
     code, said = run_job(job)
     assert code == 0, said
-    assert trained(job) == ({"top": 42, "stray": 7}, level)
+    assert trained(job) == ({"top": 42, "viewed": 5, "stray": 7}, level)
+
+
+@pytest.mark.parametrize("level", [*STRONG, "process"])
+def test_a_learner_has_a_temporary_folder_and_one_thread(tmp_path, level):
+    body = """
+        import tempfile
+        with tempfile.NamedTemporaryFile() as file:
+            facts["written"] = file.write(b"four")
+        facts["threads"] = int(os.environ["VECLIB_MAXIMUM_THREADS"])
+    """
+    job = job_of("train", tmp_path, {"firewall": level}, learners=learner(tmp_path, body))
+    code, said = run_job(job, "import os; os.environ['VECLIB_MAXIMUM_THREADS'] = '8'")
+    assert code == 0, said
+    assert trained(job) == ({"written": 4, "threads": 1}, level)
 
 
 def test_readable_opens_nothing_of_the_project(tmp_path):

@@ -139,7 +139,7 @@ def raise_firewall(ticket: Ticket, level: str, policy: Policy) -> None:
 def enter_namespace(policy: Policy, command: list[str]) -> NoReturn:
     """Becomes `command`, which sees only what the policy allows. Its last word is the pipe."""
     # A link such as /lib must be there under its own name, and so must this Python.
-    links = {*_LIBRARIES, *_SYSTEM, *sys.path, sys.executable, f"{sys.prefix}/pyvenv.cfg"}
+    links = {*_LIBRARIES, *_SYSTEM, *sys.path}
     linked = {Path(name) for name in links if name and Path(name).resolve() in policy.readable}
     python = {Path(sys.executable), Path(sys.prefix, "pyvenv.cfg")}
     wrapper = sandbox.bubblewrap(policy.readable | linked | python, policy.writable, policy.closed)
@@ -190,7 +190,9 @@ def _software(ticket: Ticket) -> set[Path]:
         found |= _resolved([program if broad else prefix, *_FOR_PROGRAMS])
         found |= _resolved(prefix.glob("lib/python*/*-packages"))
         binaries.add(program)
-    return found | _run_paths(binaries, ticket.results)
+    private = {ticket.root, *ticket.hidden}
+    further = _library_folders(binaries, ticket.results)
+    return found | {folder for folder in further if private.isdisjoint(folder.parents)}
 
 
 def _programs(ticket: Ticket) -> Iterator[Path]:
@@ -201,7 +203,7 @@ def _programs(ticket: Ticket) -> Iterator[Path]:
                 yield from {Path(program).absolute(), Path(program).resolve()}
 
 
-def _run_paths(binaries: set[Path], results: Path) -> set[Path]:
+def _library_folders(binaries: set[Path], results: Path) -> set[Path]:
     """The search reads every extension module's header, so it is kept until software changes."""
     state = {str(path): path.stat().st_mtime_ns for path in binaries}
     kept = results / "libraries" / f"{digest(state)[:16]}.json"

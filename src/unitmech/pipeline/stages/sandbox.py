@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import re
 import struct
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ _PR_SET_NO_NEW_PRIVS = 38
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 _PT_LOAD, _PT_DYNAMIC, _DT_STRTAB, _DT_RPATH, _DT_RUNPATH = 1, 2, 5, 15, 29
+_NO_CODE = ("__pycache__", "include", "tests")
 
 LIST = _READ_DIR
 READ = _EXECUTE | _READ_FILE | _READ_DIR
@@ -70,29 +72,42 @@ def bubblewrap(readable: set[Path], writable: set[Path], closed: set[Path]) -> l
     return words
 
 
-def library_folders(binaries: Iterable[Path], known: set[Path]) -> set[Path]:
-    """Where these programs, and the libraries under these folders, ask for libraries to be sought.
+def library_folders(starts: set[Path], known: set[Path]) -> set[Path]:
+    """The other folders from which these programs, and the packages in these folders, load code.
 
-    Spack, Nix and EasyBuild put each library in a prefix of its own, and name it in an RPATH.
+    Spack, Nix and EasyBuild put each library in a prefix of its own, and reach it by an RPATH or
+    by a link. The loader's cache may name further prefixes.
     """
-    starts = set(binaries)
-    found, pending, covered = set(), list(starts), starts | known
+    found, pending, covered = set[Path](), list(starts), starts | known
+
+    def add(folders: Iterable[Path]) -> None:
+        for folder in folders:
+            if covered.isdisjoint((folder, *folder.parents)) and folder.is_dir():
+                covered.add(folder)
+                found.add(folder)
+                pending.append(folder)
+
+    with suppress(OSError):
+        cached = re.findall(rb"\0(/[^\0]+)/[^/\0]+\.so", Path("/etc/ld.so.cache").read_bytes())
+        add(Path(os.fsdecode(name)).resolve() for name in set(cached))
     while pending:
-        for file in _shared_objects(pending.pop()):
-            for folder in _run_path(file):
-                if covered.isdisjoint((folder, *folder.parents)) and folder.is_dir():
-                    covered.add(folder)
-                    found.add(folder)
-                    pending.append(folder)
+        start = pending.pop()
+        add(_run_path(start) if start.is_file() else _reached_from(start))
     return found
 
 
-def _shared_objects(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    for folder, inner, names in os.walk(path):
-        inner[:] = [name for name in inner if name not in ("__pycache__", "include", "tests")]
-        yield from (Path(folder, name) for name in names if name.endswith(".so") or ".so." in name)
+def _reached_from(folder: Path) -> Iterator[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            is_library = entry.name.endswith(".so") or ".so." in entry.name
+            if entry.is_symlink():
+                target = Path(entry.path).resolve()
+                packages = [above for above in target.parents if above.name.endswith("-packages")]
+                yield from packages[:1] or [target.parent] * is_library
+            if is_library:
+                yield from _run_path(Path(entry.path))
+            elif entry.is_dir(follow_symlinks=False) and entry.name not in _NO_CODE:
+                yield from _reached_from(Path(entry.path))
 
 
 def _run_path(file: Path) -> Iterator[Path]:

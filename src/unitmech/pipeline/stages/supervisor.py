@@ -116,27 +116,32 @@ class _Watch:
     told: dict[str, object] = field(default_factory=dict)
     since: float = field(default_factory=time.monotonic)
     notices: int = 0
+    unread: bytes = b""
 
     def follow(self, pipe: int) -> None:
-        unread, ended = b"", (0, 0)
-        while not ended[0]:
-            if not select.select([pipe], [], [], 0.25)[0]:
-                # The worker's own children can keep the pipe open after its death.
-                ended = os.waitpid(self.worker, os.WNOHANG)
-            elif received := os.read(pipe, 1 << 16):
-                *lines, unread = (unread + received).split(b"\n")
-                for line in lines:
-                    self.told |= json.loads(line)
-                self.since, self.notices = time.monotonic(), 0
-                if self.told.keys() & {"done", "error"} and not unread:
-                    ended = os.waitpid(self.worker, 0)
-            else:
-                ended = os.waitpid(self.worker, 0)
+        while True:
+            select.select([pipe], [], [], 0.25)
+            # The worker's own children can keep the pipe open after its death.
+            ended, status = os.waitpid(self.worker, os.WNOHANG)
+            if not self._listen(pipe) and not ended:
+                ended, status = os.waitpid(self.worker, 0)
+            if ended:
+                return self._conclude(os.waitstatus_to_exitcode(status))
             if os.getppid() != self.parent:
                 raise InputError("the run that started this job has ended.")
-            if not ended[0] and self.told.get("who"):
+            if self.told.get("who"):
                 self._check_clock()
-        self._conclude(os.waitstatus_to_exitcode(ended[1]))
+
+    def _listen(self, pipe: int) -> bool:
+        """Takes in all that has been said. False once the pipe is closed."""
+        while select.select([pipe], [], [], 0)[0]:
+            if not (received := os.read(pipe, 1 << 16)):
+                return False
+            *lines, self.unread = (self.unread + received).split(b"\n")
+            for line in lines:
+                self.told |= json.loads(line)
+            self.since, self.notices = time.monotonic(), 0
+        return True
 
     def _check_clock(self) -> None:
         who, cells, waited = self.told["who"], self.told["cells"], time.monotonic() - self.since
