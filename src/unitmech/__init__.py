@@ -12,13 +12,15 @@ ESTIMATORS = {
     "DiscoCATE": "treatment",
     "DoseResponse": "dose_response",
 }
-__all__ = list(ESTIMATORS)
+_HOMES = {name: f"estimators.{module}" for name, module in ESTIMATORS.items()}
+_HOMES["load_cells"] = "evidence.dataframe"
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in ESTIMATORS:
+    if name not in _HOMES:
         raise AttributeError(f"module 'unitmech' has no attribute {name!r}")
-    return getattr(import_module(f"unitmech.estimators.{ESTIMATORS[name]}"), name)
+    return getattr(import_module(f"unitmech.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

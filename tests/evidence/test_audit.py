@@ -58,7 +58,7 @@ def cite(study, run):
 
 def sibling_run(study):
     study.write("config/papers/q/paper.yaml", PAPER)
-    study.write("config/papers/q/e.yaml", PROTOCOL)
+    study.write("config/papers/q/e.yaml", with_seeds({"first": 301, "count": 10}))
     freeze(study.project, "q", "e")
     return study.run(paper="q").run
 

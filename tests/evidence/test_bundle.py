@@ -1,13 +1,18 @@
 import json
 import re
+import shutil
 import zipfile
+from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 from evidence.studies import PAPER, PROTOCOL, call, findings, protocol
 from rocrate.rocrate import ROCrate
 
 from unitmech.errors import InputError
+from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.ledger.views import refresh_views
+from unitmech.pipeline.execution import run_design
 
 BUDGETED = """
 from unitmech.learners.base import Learner
@@ -45,6 +50,46 @@ def test_the_audit_runs_on_an_anonymous_bundle(done, papers):
     files = contents("b.zip")
     assert ("config/papers/q/paper.yaml" in files) == (not papers)
     assert not re.search(rb"tester|who-i-am|a study", b"".join(files.values()))
+
+
+def test_a_bundle_holds_the_licence_without_its_holder_and_pinned_requirements(done):
+    assert "no LICENSE file" in call("bundle", "--output", "b.zip").output
+    (done.root / "LICENSE").write_text(
+        "MIT License\n\nCopyright (c) 2026 Ada Byron\n\nPermitted.\n"
+    )
+    call("bundle", "--output", "b.zip")
+    files = contents("b.zip")
+    assert re.fullmatch(rb"(?s)MIT.*\(c\) 2026 the authors .*Permitted.\n", files["LICENSE"])
+    assert b"Byron" not in files["LICENSE"]
+    pins = dict(line.split("==") for line in files["requirements.txt"].decode().splitlines())
+    assert (pins["numpy"], pins["snakemake"]) == (version("numpy"), version("snakemake"))
+    assert "unitmech" in pins and "econml" not in pins and "+" not in pins["torch"]
+
+
+def test_only_a_bundle_with_its_data_can_be_retrained(study, monkeypatch):
+    monkeypatch.delenv("UNITMECH_DATA", raising=False)
+    (study.root / "Snakefile").write_text("rule all:\n")
+    (study.root / "tables").mkdir()
+    rows = "".join(f"{row},{row % 7},{row * row}\n" for row in range(60))
+    (study.root / "tables/t.csv").write_text("a,b,y\n" + rows)
+    (study.root / "tables/private.csv").write_text("a\n1\n")
+    study.edit(
+        {
+            "worlds": {"t": {"use": "table", "path": "tables/t.csv", "target": "y"}},
+            "learners": {"line": {"use": "line.py"}},
+            "metrics": ["point"],
+            "tiers": {"development": {"seeds": [1]}},
+        }
+    )
+    shutil.copy(Path(__file__).parent / "first_release/plugins/learner.py", "line.py")
+    record_run(
+        study.project, run_design(study.design("development"), study.project, Path("results"))
+    )
+    assert "add --data" in call("bundle", "--output", "bare.zip").output
+    assert "no cell could be trained again" in findings("bare.zip", "--retrain", "1")[0]
+    call("bundle", "--data", "--output", "full.zip")
+    assert contents("full.zip").keys() - contents("bare.zip").keys() == {"tables/t.csv"}
+    assert "equal in every stored digit" in call("audit", "full.zip", "--retrain", "1").output
 
 
 def test_the_crate_describes_every_file_and_run(done, tmp_path):

@@ -27,18 +27,17 @@ FILES = {
 }
 AUDIT = """
 import sys
-from unitmech.project import Project
-from unitmech.cli.auditing import Depth, audit, describe_audit
+from unitmech.cli.main import app
 
-found = audit(Project.open(), None, Depth(results=False))
-print(describe_audit(found))
-sys.exit(not found.sound or "torch" in sys.modules)
+status = app(["audit", "--no-results"], standalone_mode=False)
+sys.exit(status or "torch" in sys.modules)
 """
 
 
 def test_every_ledger_and_lock_audits_clean_without_torch():
     done = subprocess.run([sys.executable, "-c", AUDIT], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "The lock of unit-mechanism-learning/routes, attempt 1, shares seeds" in done.stdout
 
 
 def test_every_tier_of_every_protocol_resolves():

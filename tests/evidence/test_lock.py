@@ -141,7 +141,7 @@ def test_renaming_a_world_does_not_make_its_seeds_fresh(study):
     study.run("development")
     worlds = dict(zip("ab", PROTOCOL["worlds"].values(), strict=True))
     study.edit(protocol(worlds=worlds, gates=[], tiers={"confirmatory": {"seeds": [3]}}))
-    with pytest.raises(InputError, match=r"run e-development-\w+ used seed 3 in world 'a'"):
+    with pytest.raises(InputError, match=r"run e-development-\w+ of p used seed 3 in world 'a'"):
         freeze(study.project, "p", "e")
 
 

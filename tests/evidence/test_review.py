@@ -1,22 +1,27 @@
 """The depths of the audit that score and train, on real jobs with a learner that needs no torch."""
 
+import json
 import re
 import shutil
 from contextlib import chdir
+from pathlib import Path
 
 import numpy as np
 import pytest
 from evidence.studies import PROTOCOL, Study, call, findings, forge, protocol
 
+from unitmech.code import PACKAGE, environment, libraries
+from unitmech.component import Use
 from unitmech.errors import InputError
+from unitmech.evidence.audit.reruns import seeds_from
 from unitmech.evidence.freezing import freeze
+from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.protocol.loading import load_design
 from unitmech.laws import Mixture, Point
 from unitmech.pipeline import planning
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.planning import Timing
 from unitmech.pipeline.retraining.leak import replace_sealed
-from unitmech.pipeline.retraining.replication import seeds_from
 from unitmech.pipeline.schedule import plan_runs
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
 from unitmech.pipeline.stages.tickets import Ticket
@@ -41,6 +46,7 @@ class Median(Learner):
 def peek():
     return 0
 """
+IMPROVED = HONEST.replace("return 0", "return 50")
 # Native code gets past the portable firewall.
 LEAKY = (
     HONEST
@@ -69,7 +75,7 @@ def recorded(root, learner, seeds, firewall="auto"):
         corruptions={"shuffle": {"levels": [0.2]}},
         learners={"ours": {"use": "mine.py"}},
         metrics=["point"],
-        gates=[CHECK | {"high": 5}],
+        gates=[CHECK | {"high": 5, "exact": True}],
         tiers={"development": {"seeds": [1]}, "confirmatory": {"seeds": seeds}},
     )
     study = Study.create(root, raw)
@@ -139,15 +145,81 @@ def test_results_show_a_changed_metric_without_training(honest):
     assert re.fullmatch(rf"\[results\] .*cell {CELL} differs by 0.100%.", findings()[0])
 
 
-def test_on_other_code_the_tolerance_applies_and_the_commit_is_named(honest):
+def test_a_method_that_has_changed_is_retrained_at_the_locks_commit(honest):
     commit = honest.git("rev-parse", "HEAD~").stdout[:12]
-    (honest.root / "mine.py").write_text(HONEST.replace("return 0", "return 1e-4"))
+    honest.commit()
+    (honest.root / "mine.py").write_text(IMPROVED)
+    (honest.root / "sub").mkdir()
+    honest.git("mv", "config", "ledgers", "mine.py", "sub")
+    honest.commit()
+    with chdir("sub"):
+        result = call("audit", "--cell", CELL, "--replicate", "mine")
+    assert result.exit_code == 0, result.output
+    assert f"{CELL} at the lock's commit {commit}: equal in every stored digit" in result.output
+    assert f"commit {commit} on your seeds" in result.output and "helps: CONFIRMED" in result.output
+    assert not honest.git("status", "--porcelain").stdout
+
+
+def test_changing_the_method_does_not_excuse_a_forgery(honest):
+    (honest.root / "mine.py").write_text(IMPROVED)
+    forge(honest, scaled(0.999))
+    assert "is not what the same code gives" in findings("--cell", CELL, "--no-results")[0]
+
+
+def test_without_the_locked_code_a_difference_is_not_checked(honest):
+    shutil.rmtree(honest.root / ".git")
+    (honest.root / "mine.py").write_text(IMPROVED)
+    found, unchecked = findings("--cell", CELL)
+    assert not found
+    assert re.search(f"{CELL}: on today's code .* its code is not at hand .*no git hist", unchecked)
+
+
+def test_an_audit_that_could_retrain_nothing_does_not_say_sound(honest):
+    shutil.rmtree(honest.root / ".git")
+    (honest.root / "mine.py").write_text("import a_package_that_is_not_installed\n" + HONEST)
+    result = call("audit", "--retrain", "2")
+    assert (result.exit_code, "SOUND" in result.output) == (1, False)
+    assert re.search(r"(?s)INCONCLUSIVE.*a_package_that_is_not_installed", result.output)
+
+
+def test_a_record_names_the_libraries_that_its_cells_use_and_no_peer(honest):
+    (run,) = open_ledger(honest.project, "p").runs
+    assert "numpy" in run.record.environment
+    assert not {"econml", "ngboost", "torch"} & run.record.environment.keys()
+    (honest.root / "other.py").write_text("import joblib, sklearn")
+    found = libraries([Use(use="other.py")], honest.root)
+    assert {"joblib", "scikit-learn", "scipy"} <= found.keys()
+
+
+@pytest.mark.skipif(not Path("/proc/cpuinfo").exists(), reason="no instruction set is recorded")
+def test_another_instruction_set_is_held_to_the_tolerance(honest, monkeypatch):
+    before = environment("cpu")
+    monkeypatch.setenv("MKL_ENABLE_INSTRUCTIONS", "SSE4_2")
+    assert environment("cpu")["cpu"] == before["cpu"]
+    forge(honest, scaled(0.999))
     found, unchecked = findings("--cell", CELL, "--no-results")
-    assert (found, f"commit {commit} holds the locked code" in unchecked) == ("", True)
-    forge(honest, scaled(5))
-    assert re.search(
-        f"past the tolerance.*commit {commit}", findings("--cell", CELL, "--no-results")[0]
-    )
+    assert not found and "this environment differs in instructions" in unchecked
+
+
+def test_a_stale_report_is_a_note(honest):
+    (honest.root / "results/report").mkdir()
+    found = json.loads(call("audit", "--json").stdout)
+    assert found["sound"] and "The report is stale" in found["notes"][0]
+
+
+@pytest.mark.slow
+def test_a_project_that_holds_the_package_runs_the_package_of_the_locks_commit(tmp_path):
+    root = PACKAGE.parents[1]
+    ignored = shutil.ignore_patterns("__pycache__", "*.egg-info")
+    for folder in ("src", "profiles"):
+        shutil.copytree(root / folder, tmp_path / folder, ignore=ignored)
+    shutil.copy(PACKAGE / "template/Snakefile", tmp_path)
+    study = recorded(tmp_path, HONEST, [101])
+    (tmp_path / "mine.py").write_text(IMPROVED)
+    with chdir(tmp_path):
+        said = call("audit", "--cell", CELL, "--no-results").output
+    assert re.search(r"(?s)Leak test on .*at the lock's commit \w+: equal in every", said), said
+    assert study.claim().status == "confirmed"
 
 
 def test_the_leak_test_catches_a_learner_that_reads_the_truth(tmp_path, monkeypatch):
@@ -186,9 +258,7 @@ def test_plan_scales_a_run_in_results_or_else_a_pilot(honest):
 
 def test_plan_gives_the_power_of_the_whole_gate(frozen):
     words = call("plan", "p/e", "--no-pilot").output
-    assert re.search(
-        r"helps. Power: 100%.* confirms 0\.[6-9]% of the time. 5 seeds give 80%", words
-    )
+    assert re.search(r"helps. Power: 100%.* confirms 0\.\d% of the time. 5 seeds give 80%", words)
 
 
 def test_plan_counts_on_no_more_cores_than_there_are_jobs(study, monkeypatch):

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import pytest
 
+from unitmech.code import libraries
+from unitmech.evidence.audit.reruns import Pick
 from unitmech.evidence.celltable import as_stored
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.retraining.picking import Pick
 from unitmech.pipeline.stages.evaluate import score
 from unitmech.project import Project
 
@@ -75,7 +76,8 @@ def test_a_committed_cell_is_what_its_learner_gives_today(learner, tmp_path):
     assert (new.status, new.parameters) == ("ok", old.parameters)
     assert old.metrics
     found = {name: new.metrics.get(name) for name in old.metrics}
-    if scores.environment == run.record.environment:
+    here = scores.environment | libraries(run.record.design.uses(), ROOT)
+    if all(here.get(name, own) == own for name, own in run.record.environment.items()):
         assert found == pytest.approx(old.metrics, rel=drift, abs=ROUNDING if drift else 0)
     else:
         # Training magnifies another CPU's rounding, and a share of a few test rows moves in jumps.

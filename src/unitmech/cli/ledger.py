@@ -1,4 +1,4 @@
-"""Commands that lock and check evidence: `freeze`, `amend`, `audit` and `bundle`."""
+"""Commands that lock and check evidence: `freeze`, `amend`, `rename`, `audit` and `bundle`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +16,9 @@ def freeze(
     reference: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where you posted the lock's digest.")
     ] = "",
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Put back records that only results/ still holds.")
+    ] = False,
 ) -> None:
     """Lock a protocol's confirmatory tier, with its code and data."""
     from unitmech.evidence import freezing
@@ -24,7 +27,10 @@ def freeze(
     from unitmech.project import Project
 
     project = Project.open()
-    print(describe_lock(freezing.freeze(project, *find_experiment(project, experiment), reference)))
+    paper, name = find_experiment(project, experiment)
+    for entry in freezing.restore(project, paper) if restore else ():
+        print(f"Restored {entry} to ledgers/{paper}.")
+    print(describe_lock(freezing.freeze(project, paper, name, reference), paper))
 
 
 def amend(
@@ -56,9 +62,21 @@ def amend(
     if amendment.opens is None:
         print(f"The verdict of {experiment}, {earlier}, is withdrawn. Its records stay listed.")
         return
-    print(describe_lock(amendment.opens))
+    print(describe_lock(amendment.opens, amendment.paper))
     print(f"Since {earlier}, which stays listed:")
     print(*indented(amendment.differences or ["nothing has changed"]), sep="\n")
+
+
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The paper's name.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+) -> None:
+    """Rename a paper, and keep its locks and records."""
+    from unitmech.evidence.renaming import rename_paper
+    from unitmech.project import Project
+
+    rename_paper(Project.open(), old, new)
+    print(f"The paper {old} is now {new}, in config/ and in ledgers/.")
 
 
 def audit(
@@ -88,17 +106,22 @@ def audit(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Check the ledgers. Exit 0: sound, whatever the verdicts. 1: something does not hold."""
-    from unitmech.cli import auditing
+    from unitmech.evidence import audit as auditing
+    from unitmech.evidence.audit.findings import describe_audit
     from unitmech.evidence.bundle import unpacked
+    from unitmech.pipeline.retraining.receipts import receipts
+    from unitmech.pipeline.retraining.rerun import rerun
     from unitmech.project import Project
+    from unitmech.report.manifest import stale_report
 
     depth = auditing.Depth(results, retrain, cell or (), replicate)
+    tools = auditing.Tools(receipts, rerun, stale_report)
     if target and target.endswith(".zip"):
         with unpacked(Path(target)) as folder:
-            found = auditing.audit(Project.open(folder), None, depth)
+            found = auditing.audit(Project.open(folder), None, depth, tools)
     else:
-        found = auditing.audit(Project.open(), target, depth)
-    print(found.model_dump_json(indent=1) if as_json else auditing.describe_audit(found))
+        found = auditing.audit(Project.open(), target, depth, tools)
+    print(found.model_dump_json(indent=1) if as_json else describe_audit(found))
     raise typer.Exit(0 if found.sound else 1)
 
 
@@ -107,10 +130,13 @@ def bundle(
         str | None, typer.Argument(metavar="PAPER", help="One paper. By default, all.")
     ] = None,
     output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The archive.")] = _OUTPUT,
+    data: Annotated[bool, typer.Option("--data", help="Pack the runs' real data too.")] = False,
 ) -> None:
-    """Pack the evidence into one anonymous archive, for the audit."""
+    """Pack the evidence into one anonymous archive, to audit and to run again."""
     from unitmech.evidence.bundle import write_bundle
+    from unitmech.pipeline.jobs import data_files
     from unitmech.project import Project
 
-    runs = write_bundle(Project.open(), paper, output)
-    print(f"Wrote {output} (runs: {runs}). A reviewer checks it with `unitmech audit {output}`.")
+    packed = write_bundle(Project.open(), paper, output, data_files if data else None)
+    check = f"A reviewer checks it with `unitmech audit {output}`."
+    print(f"Wrote {output} (runs: {packed.runs}). {check}", *packed.lacking, sep="\n")

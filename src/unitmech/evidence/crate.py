@@ -16,12 +16,14 @@ _PROFILE_VERSION = "0.6"
 _FORMATS = {"json": "application/json", "csv": "text/csv", "yaml": "application/yaml"}
 
 
-def describe_crate(files: Mapping[str, bytes], ledgers: list[Ledger]) -> dict[str, Any]:
+def describe_crate(
+    files: Mapping[str, bytes], ledgers: list[Ledger], licence: str | None
+) -> dict[str, Any]:
+    """`licence` names one of the files."""
     crate = ROCrate(version="1.3")
     crate.metadata.extra_contexts.append(_TERMS)
     crate.name = f"Evidence for {', '.join(ledger.paper for ledger in ledgers)}"
     crate.description = "Protocols, locks and ledgers, packed for anonymous review."
-    crate.license = "For peer review. All other rights are reserved."
     # The time of day, with its zone, would hint at where the author works.
     crate.datePublished = crate.datePublished.date().isoformat()
     entities = {}
@@ -39,6 +41,7 @@ def describe_crate(files: Mapping[str, bytes], ledgers: list[Ledger]) -> dict[st
             )
         else:
             entities[name] = crate.add_file(None, name, properties=properties)
+    crate.license = entities[licence] if licence else "For peer review. All rights are reserved."
     for profile, title in _PROFILES.items():
         address = f"https://w3id.org/ro/wfrun/{profile}/{_PROFILE_VERSION}"
         about = {"@type": ["CreativeWork", "Profile"], "name": title, "version": _PROFILE_VERSION}

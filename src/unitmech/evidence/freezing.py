@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from unitmech.code import code_digest, library_versions, run_code
+from unitmech.code import code_digest, libraries, run_code
 from unitmech.errors import InputError
 from unitmech.evidence.gates import GATE_VERSION
 from unitmech.evidence.ledger.history import History, head, top_level, uncommitted
-from unitmech.evidence.ledger.ledger import Ledger, add_amendment, open_ledger
+from unitmech.evidence.ledger.ledger import Ledger, add_amendment, open_ledger, refuse_former_name
 from unitmech.evidence.ledger.lock import (
     admit,
     data_changes,
@@ -18,11 +18,21 @@ from unitmech.evidence.ledger.lock import (
     sources_of,
 )
 from unitmech.evidence.ledger.records import Amendment, Lock, to_json, writing
-from unitmech.evidence.ledger.reuse import refuse_reused, scored_before
+from unitmech.evidence.ledger.reuse import (
+    Scored,
+    Seen,
+    all_scored,
+    refuse_lost_verdict,
+    restore_records,
+    shared_seeds,
+    shares_rows,
+    spent_locks,
+    world_code,
+)
 from unitmech.evidence.ledger.views import check_views, refresh_views
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.loading import load_design, protocol_path
+from unitmech.evidence.protocol.loading import load_design, protocol_path, tiers_of
 from unitmech.evidence.protocol.paper import load_paper
 from unitmech.evidence.protocol.settings import at, differences
 from unitmech.evidence.protocol.traits import with_traits
@@ -40,11 +50,11 @@ def freeze(project: Project, paper: str, experiment: str, reference: str = "") -
         if lock is None:
             lock = _new_lock(project, design, ledger, None)
         else:
-            _write(project, lock)
+            _write(project, paper, lock)
             admit(project, design)
         if reference:
             lock = Lock.model_validate(lock.stored() | {"reference": reference})
-        _write(project, lock)
+        _write(project, paper, lock)
     return lock
 
 
@@ -64,7 +74,7 @@ def amend(
             action="new_attempt",
             reason=reason,
             time=new.time,
-            differences=list(_lock_changes(project, old, new)),
+            differences=list(_lock_changes(ledger, old, new)),
             never_ran=never_ran,
             earlier=ledger.digests(),
             amends=old,
@@ -72,7 +82,7 @@ def amend(
         )
         # The amendment holds the new lock, so a crash between the two writes loses nothing.
         add_amendment(ledger, amendment)
-        _write(project, new)
+        _write(project, paper, new)
         refresh_views(project)
     return amendment
 
@@ -99,6 +109,14 @@ def withdraw(project: Project, paper: str, experiment: str, reason: str) -> Amen
     return amendment
 
 
+def restore(project: Project, paper: str) -> list[str]:
+    """Put back the records that were made on this disk, and that the ledger has lost since."""
+    with writing(project):
+        restored = restore_records(project, open_ledger(project, paper))
+        refresh_views(project)
+    return restored
+
+
 def _current(project: Project, ledger: Ledger, experiment: str) -> Lock | None:
     """The lock in force. Deleting its file undoes nothing that the ledger or git holds."""
     beside, held = read_lock(project, ledger.paper, experiment), ledger.locks_of(experiment)
@@ -106,7 +124,7 @@ def _current(project: Project, ledger: Ledger, experiment: str) -> Lock | None:
         return held[-1]
     if beside or not head(project.root):
         return beside
-    versions = History(project.root).locks(lock_path(project, ledger.paper, experiment))
+    versions = History(project).locks(lock_path(project, ledger.paper, experiment))
     return versions[-1][1] if versions else None
 
 
@@ -125,12 +143,14 @@ def _amendable(project: Project, paper: str, experiment: str, reason: str) -> tu
 def _new_lock(
     project: Project, design: Design, ledger: Ledger, old: Lock | None, never_ran: bool = False
 ) -> Lock:
-    with at(str(protocol_path(project, design.paper, design.experiment))):
+    refuse_former_name(project, design.paper)
+    refuse_lost_verdict(project, ledger, design)
+    where = str(protocol_path(project, design.paper, design.experiment))
+    with at(where):
         check_design(design, project.root, plugins=True)
         design = with_traits(design, project.root, project.data)
         check_gates(design)
-        refuse_reused(project, design, ledger, old, never_ran)
-    sources = sources_of(project, design)
+    sources, scored = sources_of(project, design), list(all_scored(project))
     statements = load_paper(project, design.paper).statements()
     draft = Lock(
         digest="",
@@ -140,17 +160,51 @@ def _new_lock(
         time=_now(),
         commit=_commit(project, design),
         code=code_digest(design.uses(), project.root),
-        libraries=library_versions(),
+        libraries=libraries(design.uses(), project.root),
         sources=sources,
-        previously_seen=design.previously_seen or scored_before(project, sources),
+        previously_seen=design.previously_seen
+        or any(shares_rows(sources, seen) for _, seen in scored),
+        world_code=world_code(design, project.root),
         claims={gate.claim: statements[gate.claim] for gate in design.gates},
         power=estimate_power(design, ledger.runs_of(design.experiment, "development")),
         earlier=ledger.digests(),
         design=design,
     )
+    with at(where):
+        used = [*_planned(project, ledger, draft, old, never_ran), *scored]
+        _refuse_used_seeds(draft, used, old if old and not ledger.runs_under(old) else None)
     # Read back from JSON, so that every default counts as set and the digest covers it.
     fields = draft.model_dump(mode="json")
     return Lock.model_validate(fields | {"digest": Lock.model_validate(fields).content_digest()})
+
+
+def _planned(
+    project: Project, ledger: Ledger, new: Lock, old: Lock | None, never_ran: bool
+) -> Iterator[tuple[str, Seen]]:
+    """The experiment's other tiers and attempts, which may have run on another disk."""
+    names = new.design.paper, new.design.experiment
+    for tier in tiers_of(project, *names)[:-1]:
+        design = load_design(project, *names, tier)
+        same = (name for name, use in design.worlds.items() if new.design.worlds.get(name) == use)
+        sources = {name: new.sources[name] for name in same if name in new.sources}
+        code = world_code(design, project.root)
+        yield f"the {tier} tier", Scored(design=design, sources=sources, world_code=code)
+    for lock in spent_locks(ledger):
+        if lock.design.experiment == new.design.experiment:
+            yield f"attempt {lock.attempt}", lock
+    if old and not never_ran:
+        yield f"attempt {old.attempt}", old
+
+
+def _refuse_used_seeds(new: Lock, used: list[tuple[str, Seen]], unrun: Lock | None) -> None:
+    for name, seen in used:
+        excuse = ", or say --never-ran if it never ran" * (seen is unrun)
+        for world, seed in shared_seeds(new, seen):
+            raise InputError(
+                f"tiers.confirmatory.seeds: {name} used seed {seed} in world {world!r}. Choose "
+                f"seeds that it did not use{excuse}, or declare `previously_seen: true`, a label "
+                "that then stands beside the verdict."
+            )
 
 
 def _commit(project: Project, design: Design) -> str | None:
@@ -167,8 +221,8 @@ def _commit(project: Project, design: Design) -> str | None:
     return head(project.root)
 
 
-def _lock_changes(project: Project, old: Lock, new: Lock) -> Iterator[str]:
-    yield from differences(old.design, new.design, project.root)
+def _lock_changes(ledger: Ledger, old: Lock, new: Lock) -> Iterator[str]:
+    yield from differences(ledger.renamed(old.design), new.design)
     yield from data_changes(old.sources, new.sources)
     for claim, statement in old.claims.items():
         if new.claims.get(claim, statement) != statement:
@@ -177,9 +231,8 @@ def _lock_changes(project: Project, old: Lock, new: Lock) -> Iterator[str]:
         yield f"the code was {old.code[:12]}, and is now {new.code[:12]}"
 
 
-def _write(project: Project, lock: Lock) -> None:
-    path = lock_path(project, lock.design.paper, lock.design.experiment)
-    write_text(path, to_json(lock.stored()))
+def _write(project: Project, paper: str, lock: Lock) -> None:
+    write_text(lock_path(project, paper, lock.design.experiment), to_json(lock.stored()))
 
 
 def _now() -> str:

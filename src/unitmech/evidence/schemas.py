@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from unitmech.evidence.ledger.records import Amendment, Lock, Record, to_json
+from unitmech.evidence.ledger.records import Amendment, Lock, Names, Record, to_json
 from unitmech.evidence.ledger.views import ClaimsView, ExperimentsView, Portfolio
 from unitmech.evidence.measurements import Example
 from unitmech.evidence.protocol.paper import Paper
@@ -16,6 +16,7 @@ PUBLISHED: dict[str, type[BaseModel]] = {
     "example": Example,
     "amendment": Amendment,
     "lock": Lock,
+    "names": Names,
     "experiments": ExperimentsView,
     "claims": ClaimsView,
     "portfolio": Portfolio,

@@ -29,6 +29,8 @@ _ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{LESS-THAN OR EQUAL TO}": "<="
 def describe(outcome: Outcome) -> str:
     design = outcome.design
     labels = [f"{design.tier} tier"]
+    if design.adds_to:
+        labels = [f"cells added after the verdict of {design.adds_to}"]
     if outcome.attempt and outcome.attempt > 1:
         labels.append(f"attempt {outcome.attempt}")
     if outcome.previously_seen:
@@ -95,6 +97,8 @@ def _reproduction(found: Reproduction) -> list[str]:
         )
         if gate.recorded_verdict != gate.reproduced_verdict:
             details.append(f"The verdict of record is still {gate.recorded_verdict}.")
+    if not (found.same_code or found.agrees):
+        details.append("A run's numbers belong to its own code: see `unitmech audit --retrain`.")
     agrees = "AGREES" if found.agrees else "DISAGREES"
     return [f"This reproduction {agrees} with run {found.of}.", *indented(details)]
 
@@ -110,8 +114,9 @@ def describe_power(design: Design, powers: Sequence[Power]) -> list[str]:
     return lines
 
 
-def describe_lock(lock: Lock) -> str:
-    design = lock.design
+def describe_lock(lock: Lock, paper: str) -> str:
+    """`paper` is the paper's present name."""
+    design = lock.design.model_copy(update={"paper": paper})
     commit = f"commit {lock.commit[:12]}" if lock.commit else "in no commit"
     lines = [
         f"{design.size():,} cells on {len(design.seeds):,} seeds; code {commit}.",
@@ -150,6 +155,7 @@ def _claim(claim: ClaimStatus) -> list[str]:
             notes.append(f"evidence: {basis_name(attempt.basis)}{seeds * bool(attempt.replicates)}")
         notes += [f"changed: {change}" for change in attempt.differences]
         notes += [f"reproduction: {run}" for run in attempt.reproductions]
+        notes += [f"cells added after the verdict: {run}" for run in attempt.added]
         notes += [f"withdrawn because: {attempt.withdrawal}"] if attempt.withdrawal else []
         lines += indented(notes)
     return [f"{claim.id}: {claim.status.replace('_', ' ').upper()}", *indented(lines)]

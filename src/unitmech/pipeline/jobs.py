@@ -241,6 +241,20 @@ class _Planner:
         }
 
 
+def data_files(project: Project, design: Design) -> list[Path]:
+    """The files that a design's worlds read, less those that an installed package holds."""
+    folders, found = Folders(project.root, project.data), []
+    for use in design.worlds.values():
+        world = use.build("world", project.root)
+        world.prepare(folders)
+        data = _data_of(world, use, folders)
+        found += [
+            *data.own,
+            *(p for p in data.catalogued if p.is_relative_to(project.data.absolute())),
+        ]
+    return found
+
+
 def _data_of(world: World, use: Use, folders: Folders) -> _Data:
     """A world's files are those that its `sources` opens to hash them, or names by their path."""
     opened = _opened()

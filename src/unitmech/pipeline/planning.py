@@ -23,7 +23,6 @@ from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import divide, plan_jobs
 from unitmech.pipeline.preflight import preflight
 from unitmech.pipeline.retraining.receipts import receipts
-from unitmech.pipeline.retraining.rerun import part_of
 from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Project
 
@@ -48,7 +47,7 @@ def last_run(project: Project, name: str) -> Timing | None:
         if design.name == name and design.tier != "smoke":
             with suppress(InputError, OSError, ValueError):
                 source = f"the {design.tier} run in results/"
-                return _sample(receipt.jobs(project), design.size(), source)
+                return _sample(receipt.jobs, design.size(), source)
     return None
 
 
@@ -59,7 +58,7 @@ def pilot(project: Project, development: Design) -> Timing:
     worlds = list(development.worlds)[:draws]
     settings = [Setting(world, *arm) for world in worlds for arm in development.arms()]
     seeds = development.seeds[: draws // len(worlds)]
-    part = part_of(development, settings, development.learners, seeds)
+    part = development.part(settings, development.learners, seeds)
     preflight(part, project)
     with TemporaryDirectory() as folder:
         jobs = plan_jobs(part, project, Path(folder))[:-1]
@@ -96,7 +95,7 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
 def _describe_gates(project: Project, design: Design) -> list[str]:
     """Each gate's power, and what freezing would refuse."""
     lock, refusal = read_lock(project, design.paper, design.experiment), []
-    if lock and not differences(lock.design, design, project.root):
+    if lock and not differences(lock.design, design):
         return describe_power(lock.design, lock.power)
     try:
         # This runs plug-ins, which only a protocol that is still to be frozen calls for.

@@ -8,12 +8,20 @@ from pathlib import Path
 
 from unitmech.code import run_code
 from unitmech.errors import DamagedError, InputError, UnavailableError, suggest
+from unitmech.evidence.ledger.additions import added_designs
 from unitmech.evidence.ledger.lock import admit, lock_path, sources_of
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.recording import receipt_key, still_holds
 from unitmech.evidence.ledger.records import writing
 from unitmech.evidence.protocol.design import Design, Tier
-from unitmech.evidence.protocol.loading import list_experiments, list_papers, load_design, tiers_of
+from unitmech.evidence.protocol.loading import (
+    has_additions,
+    list_experiments,
+    list_papers,
+    load_design,
+    misnamed_files,
+    tiers_of,
+)
 from unitmech.pipeline.jobs import key_of, plan_jobs
 from unitmech.pipeline.preflight import make_ready, plugin_faults
 from unitmech.pipeline.stages.tickets import LedgerTicket, Ticket, condition
@@ -107,6 +115,8 @@ def select(project: Project, names: Sequence[str], smoke: bool) -> list[Design]:
     """No names mean every paper. Without a tier, an experiment runs at the highest that it may."""
     papers, experiments = list_papers(project), list_experiments(project)
     runs: dict[tuple[str, str, Tier], None] = {}
+    for path in misnamed_files(project):
+        print(f"{path} is ignored: a name has only letters, digits, '-' and '_'.", file=sys.stderr)
     for name in names or papers:
         parts = tuple(name.strip().split("/", 2))
         found = [pair for pair in experiments if pair[: len(parts)] == parts[:2]]
@@ -114,12 +124,23 @@ def select(project: Project, names: Sequence[str], smoke: bool) -> list[Design]:
             known = [*papers, *map("/".join, experiments)]
             raise InputError(f"there is no paper or experiment {name!r}. {suggest(name, known)}")
         for pair in found:
-            runs[*pair, _tier(project, *pair, "smoke" if smoke else "".join(parts[2:]))] = None
-    return [load_design(project, *run) for run in runs]
+            asked = "smoke" if smoke else "".join(parts[2:])
+            runs[*pair, (tier := _tier(project, *pair, asked))] = None
+            if tier == "confirmatory" and not asked and has_additions(project, *pair):
+                runs[*pair, "added"] = None
+    designs = []
+    for paper, experiment, tier in runs:
+        if tier == "added":
+            designs += added_designs(project, paper, experiment)
+        else:
+            designs.append(load_design(project, paper, experiment, tier))
+    return designs
 
 
 def _tier(project: Project, paper: str, experiment: str, asked: str) -> Tier:
     tiers = tiers_of(project, paper, experiment)
+    if asked == "added" and has_additions(project, paper, experiment):
+        return "added"
     if asked:
         if asked not in tiers:
             raise InputError(f"{paper}/{experiment} has no tier {asked!r}. {suggest(asked, tiers)}")

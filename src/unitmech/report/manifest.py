@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from unitmech.errors import InputError
 from unitmech.files import digest, file_digest, write_text
 from unitmech.project import Project
-from unitmech.report.summary import PaperEvidence
+from unitmech.report.summary import PaperEvidence, read_papers
 from unitmech.schema import Schema
 
 MANIFEST = "manifest.json"
@@ -77,6 +78,15 @@ def list_parts(papers: Sequence[PaperEvidence]) -> list[Part]:
             inputs = [declared, prose.model_dump(), [entry.sha256 for entry in entries], own]
             parts.append(Part(f"{evidence.name}/{experiment}", digest(inputs)))
     return [Part("", digest(wholes)), *parts]
+
+
+def stale_report(project: Project, paper: str | None) -> list[str]:
+    """What is stale in the project's own report, if it has one."""
+    folder = default_folder(project)
+    try:
+        return stale_files(read_papers(project), folder, paper) if folder.exists() else []
+    except InputError as error:
+        return [f"it cannot be checked ({error})"]
 
 
 def stale_files(

@@ -20,17 +20,20 @@ def check_history(
     if head(project.root) is None:
         notes.skip(f"Git history: this copy has none, so {_NEWEST}")
         return
-    history = History(project.root)
+    history = History(project)
     if history.shallow:
         notes.skip(f"Git history before this shallow clone, so {_NEWEST}")
+    if history.vanished:
+        folders = ", ".join(sorted(history.vanished))
+        notes.skip(f"Whether the ledgers that history holds in {folders} were this project's.")
     paths: dict[str, list[Path]] = {"ledgers": [], "config": []}
     for path in history.versions:
         top, *rest = path.relative_to(project.root).parts
         paper = rest[0] if top == "ledgers" else path.parent.name
         if whole or paper in held:
             paths[top].append(path)
-    _check_records(history, [path for path in paths["ledgers"] if _is_record(project, path)], notes)
-    committed = {p: history.locks(p) for p in paths["config"] if p.name.endswith(".lock.json")}
+    _check_records(history, paths["ledgers"], notes)
+    committed = {p: history.locks(p) for p in paths["config"]}
     known = {lock.digest for _, locks in held.values() for lock in locks}
     for path, versions in committed.items():
         _check_no_lock_lost(history, path, versions, known, notes)
@@ -40,12 +43,6 @@ def check_history(
     if lost := sorted(commit[:12] for commit in named - history.commits()):
         notes.skip(f"The locked code: this history lacks commit {', '.join(lost)}.")
     notes.did("Git history, for edits to committed records and locks.")
-
-
-def _is_record(project: Project, path: Path) -> bool:
-    parts = path.relative_to(project.ledgers).parts
-    hidden = any(part.startswith(".") for part in parts)
-    return len(parts) > 2 and parts[1] in ("runs", "amendments") and not hidden
 
 
 def _check_records(history: History, paths: list[Path], notes: Notes) -> None:

@@ -1,9 +1,10 @@
 """That each confirmatory run was under a lock, and that each lock still describes its protocol."""
 
-from pathlib import Path
+from collections.abc import Mapping
 
 from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
+from unitmech.evidence.ledger.additions import original_of
 from unitmech.evidence.ledger.ledger import Ledger, Run
 from unitmech.evidence.ledger.lock import (
     data_changes,
@@ -12,8 +13,8 @@ from unitmech.evidence.ledger.lock import (
     locked_experiments,
     read_lock,
 )
-from unitmech.evidence.ledger.records import Lock
-from unitmech.evidence.ledger.reuse import shared_pairs, spent_locks
+from unitmech.evidence.ledger.records import Lock, Record
+from unitmech.evidence.ledger.reuse import Seen, shared_seeds, shares_rows, spent_locks
 from unitmech.evidence.protocol.loading import load_design, protocol_path
 from unitmech.evidence.protocol.paper import Paper
 from unitmech.evidence.protocol.settings import differences
@@ -37,12 +38,12 @@ def read_locks(project: Project, ledger: Ledger, notes: Notes) -> dict[str, Lock
 
 
 def check_protocol(
-    project: Project, name: str, experiment: str, paper: Paper, lock: Lock, notes: Notes
+    project: Project, ledger: Ledger, experiment: str, paper: Paper, lock: Lock, notes: Notes
 ) -> None:
-    path = protocol_path(project, name, experiment)
+    path = protocol_path(project, ledger.paper, experiment)
     with notes.catching("protocol"):
-        design = load_design(project, name, experiment, "confirmatory")
-        changes = differences(lock.design, design, project.root)
+        design = load_design(project, ledger.paper, experiment, "confirmatory")
+        changes = differences(ledger.renamed(lock.design), design)
         notes.fail_some("protocol", f"{path} changed after its lock", changes)
     for claim, statement in lock.claims.items():
         if paper.statements().get(claim) != statement:
@@ -53,7 +54,7 @@ def check_protocol(
             )
 
 
-def check_attempts(ledger: Ledger, beside: list[Lock], root: Path, notes: Notes) -> None:
+def check_attempts(ledger: Ledger, beside: list[Lock], notes: Notes) -> None:
     amendments = [entry.record for entry in ledger.amendments]
     opened = {
         (a.amends.digest, a.amends.attempt + 1, a.opens.digest) for a in amendments if a.opens
@@ -69,34 +70,67 @@ def check_attempts(ledger: Ledger, beside: list[Lock], root: Path, notes: Notes)
         first = (lock.attempt, lock.supersedes) == (1, None)
         if not first and (lock.supersedes, lock.attempt, lock.digest) not in opened:
             notes.fail("lock", f"{name} was opened by no amendment in the ledger.")
-        notes.fail_some("lock", f"{name} reuses seeds", _reused(lock, ledger, root))
     for amendment in amendments:
         for run in ledger.runs_under(amendment.amends) if amendment.never_ran else ():
             notes.fail("lock", f"{run.folder} ran an attempt that is declared never to have run.")
     for run in ledger.runs:
-        _check_under_lock(run, root, notes)
+        _check_under_lock(run, ledger, notes)
+        if run.record.tier == "added" or run.record.design.adds_to:
+            with notes.catching("chain"):
+                _check_addition(run, original_of(run.record.design, ledger), notes)
 
 
-def _reused(lock: Lock, ledger: Ledger, root: Path) -> list[str]:
-    experiment = lock.design.experiment
-    seen = [r for r in ledger.runs if r.id in lock.earlier and r.record.experiment == experiment]
-    used = {run.id: run.record.design for run in seen}
-    spent = (old for old in spent_locks(ledger, experiment) if old.attempt < lock.attempt)
-    used |= {f"attempt {old.attempt}": old.design for old in spent}
+def check_seeds(held: list[tuple[Ledger, list[Lock]]], notes: Notes) -> None:
+    """A lock names the runs of its paper that came before it. Of others, the order is not known."""
+    runs = [run for ledger, _ in held for run in ledger.runs]
+    for ledger, locks in held:
+        for lock in {lock.digest: lock for lock in locks}.values():
+            name = f"{ledger.paper}/{lock.design.experiment}, attempt {lock.attempt},"
+            before = _came_before(lock, ledger) if lock.world_code is not None else {}
+            lead = f"the lock of {name} reuses seeds"
+            notes.fail_some("lock", lead, _sharing(lock, before))
+            scored = (old for old in before.values() if isinstance(old, Record))
+            if not lock.previously_seen and any(shares_rows(lock.sources, old) for old in scored):
+                notes.fail("lock", f"the lock of {name} does not say that its data was seen.")
+            own = {run.id for run in ledger.runs_under(lock)}
+            others = {
+                run.id: run.record
+                for run in runs
+                if run.id not in before.keys() | own and own.isdisjoint(run.record.earlier)
+            }
+            notes.remark(f"The lock of {name} shares seeds", _sharing(lock, others))
+
+
+def _came_before(lock: Lock, ledger: Ledger) -> dict[str, Seen]:
+    earlier: dict[str, Seen] = {r.id: r.record for r in ledger.runs if r.id in lock.earlier}
+    for old in spent_locks(ledger):
+        if old.design.experiment == lock.design.experiment and old.attempt < lock.attempt:
+            earlier[f"attempt {old.attempt}"] = old
+    return earlier
+
+
+def _sharing(lock: Lock, others: Mapping[str, Seen]) -> list[str]:
     return [
         f"{name} used seed {seed} in {world}"
-        for name, other in used.items()
-        for world, seed in shared_pairs(lock.design, other, root)
+        for name, other in others.items()
+        for world, seed in shared_seeds(lock, other)[:1]
     ]
 
 
-def _check_under_lock(run: Run, root: Path, notes: Notes) -> None:
+def _check_addition(run: Run, original: Run, notes: Notes) -> None:
+    design, first = run.record.design, original.record.design
+    repeated = design.worlds.keys() & first.worlds and design.learners.keys() & first.learners
+    if design.gates or design.seeds != first.seeds or repeated or design.tier != "added":
+        notes.fail("tier", f"{run.folder} does more than add cells to {original.id}.")
+
+
+def _check_under_lock(run: Run, ledger: Ledger, notes: Notes) -> None:
     record, lock = run.record, run.record.lock
-    if (lock is None) != (record.tier == "development"):
+    if (lock is None) == (record.tier == "confirmatory"):
         notes.fail("tier", f"{run.folder}: a run has a lock exactly when it is confirmatory.")
     if lock is None:
         return
-    changes = differences(lock.design, record.design, root)
+    changes = differences(ledger.renamed(lock.design), record.design)
     changes += data_changes(lock.sources, record.sources)
     if record.reproduction is None and record.code != lock.code:
         changes.append("it is a first run on other code")

@@ -12,6 +12,7 @@ from unitmech.evidence.ledger.ledger import (
     Run,
     amendment_files,
     entry_id,
+    names_of,
     run_folders,
 )
 from unitmech.evidence.ledger.outcome import compare, count_complete
@@ -38,8 +39,9 @@ def read_ledger(folder: Path, notes: Notes) -> Ledger:
         where = entry.folder if isinstance(entry, Run) else entry.path
         if entry.id != entry_id(entry.record, entry.sha256):
             notes.fail("digest", f"{where} was edited: its record does not match its id.")
-        if entry.record.paper != folder.name:
-            notes.fail("isolation", f"{where} belongs to another paper, {entry.record.paper}.")
+        if (owner := entry.record.paper) not in names_of(folder):
+            remedy = f"If that is its old name, run `unitmech rename {owner} {folder.name}`."
+            notes.fail("isolation", f"{where} belongs to another paper, {owner}. {remedy}")
     return Ledger.of(folder, runs, amendments)
 
 

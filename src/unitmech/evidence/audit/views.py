@@ -3,10 +3,20 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
 from unitmech.evidence.audit.findings import Notes
-from unitmech.evidence.ledger.ledger import Ledger, run_folders
+from unitmech.evidence.ledger.ledger import Ledger, present_names, run_folders
 from unitmech.evidence.ledger.records import Stored
-from unitmech.evidence.ledger.views import REDERIVE, ClaimsView, read_view
+from unitmech.evidence.ledger.views import (
+    REDERIVE,
+    ClaimsView,
+    Portfolio,
+    portfolio,
+    portfolio_path,
+    read_view,
+)
 from unitmech.evidence.protocol.paper import Paper
 from unitmech.evidence.protocol.settings import changed_fields
 from unitmech.project import Project
@@ -19,12 +29,31 @@ def check_view(path: Path, derived: Stored, needed: bool, notes: Notes) -> Store
         return None
     with notes.catching("view"):
         stored = validate(type(derived), read_view(path), str(path))
-        changes = list(
-            changed_fields(stored.model_dump(mode="json"), derived.model_dump(mode="json"))
-        )
-        notes.fail_some("view", f"{path} is stale or was edited. {REDERIVE} Rederived", changes)
+        old, new = (_comparable(view, stored) for view in (stored, derived))
+        lead = f"{path} is stale or was edited. {REDERIVE} Rederived"
+        notes.fail_some("view", lead, list(changed_fields(old, new)))
         return stored
     return None
+
+
+def check_portfolio(
+    project: Project, papers: Mapping[str, tuple[Paper, Ledger]], notes: Notes
+) -> None:
+    needed = any(ledger.runs for _, ledger in papers.values())
+    check_view(portfolio_path(project), portfolio(papers), needed, notes)
+
+
+def _comparable(value: object, stored: object) -> object:
+    """`value` as JSON, less the fields that the schema has gained since `stored` was written."""
+    if isinstance(value, Portfolio):
+        # A paper with no runs may come, go or change its name.
+        return {name: entry.model_dump() for name, entry in value.papers.items() if entry.runs}
+    if isinstance(value, BaseModel) and isinstance(stored, type(value)):
+        names = (name for name, _ in value if name in stored.model_fields_set)
+        return {name: _comparable(getattr(value, name), getattr(stored, name)) for name in names}
+    if isinstance(value, list) and isinstance(stored, list):
+        return [*map(_comparable, value, stored), *to_jsonable_python(value[len(stored) :])]
+    return to_jsonable_python(value)
 
 
 def check_citations(
@@ -54,6 +83,7 @@ def check_citations(
 def check_provenance(project: Project, name: str, paper: Paper, notes: Notes) -> None:
     for cited in filter(None, (entry.run for entry in paper.provenance)):
         owner, _, run = cited.partition("/")
+        owner = present_names(project).get(owner, owner)
         if not (project.papers / owner).is_dir():
             notes.skip(f"The provenance {cited} of {name}: that paper is not here.")
         elif run not in {folder.name for folder in run_folders(project.ledgers / owner)}:

@@ -32,6 +32,8 @@ class Attempt(Schema):
     """What their tests took the seeds to be."""
     runs: list[str]
     reproductions: list[str]
+    added: list[str] = []
+    """Runs of cells that were added after the verdict. They support nothing."""
     previously_seen: bool
     reason: str
     """Why the attempt was opened, if it is not the first."""
@@ -111,6 +113,7 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
         replicates=sorted({gate.replicates for gate in gates if gate.replicates}),
         runs=[run.id for run in firsts],
         reproductions=[run.id for run in runs if run.record.reproduction],
+        added=[added.id for run in firsts for added in ledger.added_to(run)],
         previously_seen=lock.previously_seen,
         reason=opening.reason if opening else "",
         differences=opening.differences if opening else [],

@@ -1,20 +1,31 @@
 """What git knows of a project: its commit, and every version of its ledgers and locks."""
 
+import re
 import shutil
 import subprocess
+import tarfile
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from unitmech.errors import InputError
+from unitmech.evidence.ledger.ledger import present_names
 from unitmech.evidence.ledger.records import Lock
+from unitmech.project import Project
+
+_EVIDENCE = re.compile(
+    r"(?P<home>(?:.*/)?)(?P<top>ledgers|config/papers)/(?P<paper>[\w-]+)/"
+    r"(?P<rest>runs/\w[\w-]*/[^./][^/]*|amendments/\w[\w-]*\.json|[\w-]+\.(?:lock\.json|yaml))",
+    re.DOTALL,
+)
 
 
 def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
-    # File names are users' text, never patterns; and no setting of the repository may run a hook.
-    options = ["--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"]
+    # No setting of the repository may run a hook.
+    options = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
     options += ["-c", "core.quotePath=false", "-c", "log.showSignature=false"]
     done = subprocess.run(
         ["git", *options, *arguments], cwd=folder, input=feed, capture_output=True, check=False
@@ -49,7 +60,7 @@ def head(folder: Path) -> str | None:
 
 def uncommitted(top: Path, paths: Iterable[Path]) -> list[str]:
     """Those of `paths` that differ from the last commit. Files that git ignores are not told."""
-    inside = [str(path.resolve()) for path in paths if path.resolve().is_relative_to(top)]
+    inside = [f":(literal){path.resolve()}" for path in paths if path.resolve().is_relative_to(top)]
     if not inside:
         return []
     lines = git_lines(top, "status", "--porcelain", "--untracked-files=all", "--", *inside)
@@ -61,27 +72,86 @@ class Version(NamedTuple):
     blob: str
 
 
-class History:
-    """Of the commits that HEAD descends from. `root` lies in a repository that has a commit."""
+class _Change(NamedTuple):
+    commit: str
+    home: str
+    """The folder of the file's project, from the top of the repository."""
+    name: str
+    """Its path in that project, under its paper's present name."""
+    blob: str
+    """Empty for a deletion."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        shallow, *prefix = git_lines(root, "rev-parse", "--is-shallow-repository", "--show-prefix")
-        self.shallow = shallow == "true"
+    @property
+    def is_stored(self) -> bool:
+        return bool(self.blob) and not self.name.endswith(".yaml")
+
+
+class History:
+    """Of the commits that HEAD descends from, wherever in the repository the project then lay."""
+
+    def __init__(self, project: Project) -> None:
+        self.root = root = project.root
+        asked = "--is-shallow-repository", "--show-toplevel", "--show-prefix"
+        shallow, top, *prefix = git_lines(root, "rev-parse", *asked)
+        self.shallow, self._top = shallow == "true", Path(top)
+        changes = _changes(root, present_names(project))
+        self._homes = self._follow("".join(prefix), changes)
         self.versions: dict[Path, list[Version]] = defaultdict(list)
-        """Oldest first. A deletion is no version."""
-        # A merge shows only what it holds and no parent does, and no side of one is pruned.
-        walk = ["--full-history", "--topo-order", "--reverse", "-c", "--root", "--format=%H"]
-        shape = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative"]
-        log = git(root, "log", *walk, *shape, "--", "ledgers", "config/papers")
-        fields, commit = iter(log.decode(errors="surrogateescape").split("\0")), ""
-        for field in map(str.strip, fields):
-            if not field.startswith(":"):
-                commit = field or commit
-                continue
-            path, blob = root / next(fields).removeprefix("".join(prefix)), field.split()[-2]
-            if blob.strip("0"):
-                self.versions[path].append(Version(commit, blob))
+        """Of each record's file and lock, by its present path. Oldest first."""
+        self.vanished: set[str] = set()
+        """Folders that held records, are gone, and are not known to have been this project."""
+        for position, change in enumerate(changes):
+            if change.is_stored and position <= self._homes.get(change.home, -1):
+                self.versions[root / change.name].append(Version(change.commit, change.blob))
+            elif change.is_stored and self._is_gone(change.home):
+                self.vanished.add(change.home or "./")
+
+    def _follow(self, home: str, changes: list[_Change]) -> dict[str, int]:
+        """Each folder that the project has lain in, with the position of its last change there."""
+        homes = {home: len(changes)}
+        if all(change.home != home for change in changes):
+            # A move that is not committed yet.
+            latest = {(change.home, change.name): change.blob for change in changes}
+            for (old, name), blob in latest.items():
+                if blob and (self.root / name).exists() and self._is_gone(old):
+                    homes[old] = len(changes)
+        while True:
+            own = [change for change in changes if change.blob and change.home in homes]
+            arrivals = {(change.commit, change.name) for change in own}
+            stored = {(change.name, change.blob) for change in own if change.is_stored}
+            found = {}
+            for position, (commit, old, name, blob) in enumerate(changes):
+                moved = not blob and (commit, name) in arrivals
+                if old in homes or not (moved or (name, blob) in stored):
+                    continue
+                if self._is_gone(old):
+                    found[old] = len(changes)
+                elif moved:
+                    found[old] = position
+            if not found:
+                return homes
+            homes |= found
+
+    def _is_gone(self, home: str) -> bool:
+        return not any((self._top / home).glob("config/papers/*/*.yaml"))
+
+    def extract(self, commit: str, folder: Path) -> None:
+        """Writes the project as `commit` held it, less its evidence, and leaves git untouched."""
+        if not re.fullmatch("[0-9a-f]+", commit) or not self._holds(commit, ""):
+            raise InputError(f"this history lacks commit {commit[:12]}.")
+        homes = (home for home in self._homes if self._holds(commit, f"{home}config"))
+        tree = f"{commit}:{next(homes, next(iter(self._homes)))}"
+        left_out = (f":(exclude){name}" for name in ("ledgers", "results", "config/papers"))
+        packed = git(self._top, "archive", "--format=tar", tree, "--", *left_out)
+        try:
+            with tarfile.open(fileobj=BytesIO(packed)) as archive:
+                archive.extractall(folder, filter="data")
+        except tarfile.TarError as error:
+            raise InputError(f"commit {commit[:12]} cannot be unpacked: {error}") from None
+
+    def _holds(self, commit: str, path: str) -> bool:
+        answer = git(self.root, "cat-file", "--batch-check", feed=f"{commit}:{path}\n".encode())
+        return answer.split()[1:2] == [b"tree"]
 
     def blobs(self, paths: list[Path]) -> dict[Path, str]:
         """The id that git would give each file's present bytes."""
@@ -105,3 +175,21 @@ class History:
 
     def commits(self) -> set[str]:
         return set(git_lines(self.root, "rev-list", "HEAD", "--"))
+
+
+def _changes(root: Path, present: dict[str, str]) -> list[_Change]:
+    """To the protocols, locks and records of every project in the repository. Oldest first."""
+    # A merge shows only what it holds and no parent does, and no side of one is pruned.
+    walk = ["--full-history", "--topo-order", "--reverse", "-c", "--root", "--format=%H"]
+    shape = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative"]
+    places = [f":(top,glob)**/{top}/**" for top in ("ledgers", "config/papers")]
+    log = git(root, "log", *walk, *shape, "--", *places)
+    fields, commit, changes = iter(log.decode(errors="surrogateescape").split("\0")), "", []
+    for field in map(str.strip, fields):
+        if not field.startswith(":"):
+            commit = field or commit
+        elif path := _EVIDENCE.fullmatch(next(fields)):
+            name = f"{path['top']}/{present.get(path['paper'], path['paper'])}/{path['rest']}"
+            blob = field.split()[-2]
+            changes.append(_Change(commit, path["home"], name, blob if blob.strip("0") else ""))
+    return changes

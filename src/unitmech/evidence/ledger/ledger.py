@@ -1,19 +1,23 @@
 """One paper's ledger: its run records and amendments, each written once and never changed."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unitmech.errors import InputError
 from unitmech.evidence.celltable import read_cells
-from unitmech.evidence.ledger.records import Amendment, Lock, Record, read_stored, to_json
+from unitmech.evidence.ledger.records import Amendment, Lock, Names, Record, read_stored, to_json
 from unitmech.evidence.measurements import CellResult, Example
+from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.loading import is_name
 from unitmech.files import file_digest, write_text
 from unitmech.project import Project
 
 ID_DIGITS = 12
+NAMES = "names.json"
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,26 @@ class Ledger:
     folder: Path
     runs: list[Run]
     amendments: list[Amended]
+    names: list[str]
+    """The paper's name, then those that it had before."""
 
     @classmethod
     def of(cls, folder: Path, runs: Iterable[Run], amendments: Iterable[Amended]) -> "Ledger":
         """Another paper's records count for nothing here, wherever they are put."""
-        runs = (run for run in runs if run.record.paper == folder.name)
-        amendments = (entry for entry in amendments if entry.record.paper == folder.name)
-        return cls(folder.name, folder, sorted(runs, key=_age), sorted(amendments, key=_age))
+        ledger = cls(folder.name, folder, [], [], names_of(folder))
+        for run in sorted(runs, key=_age):
+            if run.record.paper in ledger.names:
+                named = {"paper": ledger.paper, "design": ledger.renamed(run.record.design)}
+                ledger.runs.append(replace(run, record=run.record.model_copy(update=named)))
+        own = (entry for entry in amendments if entry.record.paper in ledger.names)
+        ledger.amendments.extend(sorted(own, key=_age))
+        return ledger
+
+    def renamed(self, design: Design) -> Design:
+        """A stored design under the paper's present name. A lock's digest covers its old one."""
+        if design.paper not in self.names[1:]:
+            return design
+        return design.model_copy(update={"paper": self.paper})
 
     def entries(self) -> list[Run | Amended]:
         return [*self.runs, *self.amendments]
@@ -89,6 +106,11 @@ class Ledger:
 
     def runs_under(self, lock: Lock) -> list[Run]:
         return [r for r in self.runs if r.record.lock and r.record.lock.digest == lock.digest]
+
+    def added_to(self, run: Run) -> list[Run]:
+        """The runs of cells that were added after this run's verdict, less their reproductions."""
+        firsts = (other for other in self.runs if not other.record.reproduction)
+        return [other for other in firsts if other.record.design.adds_to == run.id]
 
     def withdrawal(self, lock: Lock) -> str:
         """Why the verdict under a lock was withdrawn. Empty if it stands."""
@@ -106,12 +128,37 @@ class Ledger:
         return [lock for lock in self.locks() if lock.design.experiment == experiment]
 
 
+def names_of(folder: Path) -> list[str]:
+    path = folder / NAMES
+    return [folder.name, *(read_stored(Names, path).former if path.exists() else [])]
+
+
+def present_names(project: Project) -> dict[str, str]:
+    """The paper that each former name stands for."""
+    folders = [path.parent for path in sorted(project.ledgers.glob(f"*/{NAMES}"))]
+    return {name: folder.name for folder in folders for name in names_of(folder)[1:]}
+
+
+def refuse_former_name(project: Project, paper: str) -> None:
+    if owner := present_names(project).get(paper):
+        raise InputError(
+            f"{project.papers / paper}: the records of the paper {owner} bear that name, which it "
+            "had before. Choose another."
+        )
+
+
+def ledger_names(project: Project) -> list[str]:
+    """The papers that have records. A folder that holds only views is left over from a name."""
+    folders = (path for path in sorted(project.ledgers.glob("*")) if is_name(path.name))
+    return [folder.name for folder in folders if run_folders(folder) or amendment_files(folder)]
+
+
 def run_folders(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("runs/[!.]*") if path.is_dir())
+    return sorted(path for path in folder.glob("runs/*") if path.is_dir() and _is_id(path.name))
 
 
 def amendment_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob("amendments/[!.]*.json"))
+    return sorted(path for path in folder.glob("amendments/*.json") if _is_id(path.stem))
 
 
 def open_ledger(project: Project, paper: str) -> Ledger:
@@ -148,6 +195,11 @@ def add_amendment(ledger: Ledger, amendment: Amendment) -> None:
     text = _as_json(amendment)
     name = entry_id(amendment, text_digest(text))
     write_text(ledger.folder / "amendments" / f"{name}.json", text)
+
+
+def _is_id(name: str) -> bool:
+    """A file manager's copy, such as `ID copy`, is no record."""
+    return bool(re.fullmatch(r"\w[\w-]*", name))
 
 
 def _as_json(record: Record | Amendment) -> str:

@@ -1,22 +1,25 @@
 """The lock beside a protocol, and whether a run may go ahead under it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from unitmech.code import code_digest
 from unitmech.component import Source
 from unitmech.errors import InputError
-from unitmech.evidence.ledger.ledger import Ledger, open_ledger
+from unitmech.evidence.ledger.additions import original_of
+from unitmech.evidence.ledger.ledger import Ledger, open_ledger, refuse_former_name
 from unitmech.evidence.ledger.records import Lock, Record, read_stored
+from unitmech.evidence.ledger.reuse import Scored, shared_seeds, world_code
 from unitmech.evidence.ledger.views import check_views
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.loading import lock_path, protocol_path
+from unitmech.evidence.protocol.loading import is_name, list_papers, lock_path, protocol_path
 from unitmech.evidence.protocol.settings import changed_fields, differences
 from unitmech.project import Project
 
 
 def locked_experiments(project: Project, paper: str) -> list[str]:
-    paths = sorted((project.papers / paper).glob("[!.]*.lock.json"))
-    return [path.name.removesuffix(".lock.json") for path in paths]
+    paths = sorted((project.papers / paper).glob("*.lock.json"))
+    return list(filter(is_name, (path.name.removesuffix(".lock.json") for path in paths)))
 
 
 def awaiting_a_run(project: Project, ledger: Ledger) -> list[str]:
@@ -36,12 +39,18 @@ def read_lock(project: Project, paper: str, experiment: str) -> Lock | None:
 
 def admit(project: Project, design: Design) -> Lock | None:
     """The lock of a confirmatory design, or an InputError if that design may not run."""
+    refuse_former_name(project, design.paper)
+    if design.tier != "confirmatory":
+        _refuse_preview(project, design)
     if design.tier == "smoke":
         return None
     # A ledger that cannot take the record should stop the run before it trains.
     ledger = open_ledger(project, design.paper)
     check_views(project, design.paper)
     if design.tier == "development":
+        return None
+    if design.tier == "added":
+        _refuse_other_data(project, design, original_of(design, ledger).record)
         return None
     lock = read_lock(project, design.paper, design.experiment)
     if is_replaced(lock, held := ledger.locks_of(design.experiment)):
@@ -55,17 +64,55 @@ def admit(project: Project, design: Design) -> Lock | None:
             f"{design.name} is not frozen, so its confirmatory tier cannot run. "
             f"Run its development tier, commit, then `unitmech freeze {design.name}`."
         )
-    _refuse_changes(project, design, lock, is_first=not ledger.runs_under(lock))
+    _refuse_changes(project, design, lock, ledger)
     return lock
 
 
-def _refuse_changes(project: Project, design: Design, lock: Lock, is_first: bool) -> None:
+def _refuse_preview(project: Project, design: Design) -> None:
+    """On the seeds of a lock that has not run, another tier would show its verdict unrecorded."""
+    for paper in list_papers(project):
+        for experiment in locked_experiments(project, paper):
+            lock = None
+            with suppress(InputError):  # Its own run and the audit say what is wrong with it.
+                lock = read_lock(project, paper, experiment)
+            if lock is None or set(lock.design.seeds).isdisjoint(design.seeds):
+                continue
+            if open_ledger(project, paper).runs_under(lock):
+                continue
+            sources, code = sources_of(project, design), world_code(design, project.root)
+            planned = Scored(design=design, sources=sources, world_code=code)
+            for world, seed in shared_seeds(lock, planned):
+                raise InputError(
+                    f"{design.name}: tiers.{design.tier}.seeds: {paper}/{experiment} is frozen on "
+                    f"seed {seed} in world {world!r}, and has not run. Choose other seeds, or run "
+                    "it first."
+                )
+
+
+def _refuse_other_data(project: Project, design: Design, original: Record) -> None:
+    shared = design.worlds.keys() & original.design.worlds.keys()
+    old, new = (
+        {world: own for world, own in sources.items() if world in shared}
+        for sources in (original.sources, sources_of(project, design))
+    )
+    if changes := data_changes(old, new):
+        raise InputError(
+            f"added cells need the data of {design.adds_to}:{listed(changes)}\nRestore that copy."
+        )
+
+
+def _refuse_changes(project: Project, design: Design, lock: Lock, ledger: Ledger) -> None:
+    is_first = not ledger.runs_under(lock)
     amend = f"open a new attempt on fresh seeds: `unitmech amend {design.name} --reason ...`"
     if is_first:
         amend += " (or keep the seeds with --never-ran, if this attempt never ran)"
-    if changes := differences(lock.design, design, project.root):
+    if changes := differences(ledger.renamed(lock.design), design):
         path = protocol_path(project, design.paper, design.experiment)
-        raise InputError(f"{path} changed after its lock:{listed(changes)}\nUndo that, or {amend}.")
+        grown = design.size() > lock.design.size() and not is_first
+        hint = "To add a learner or a world to a finished run, list it under `added:`.\n" * grown
+        raise InputError(
+            f"{path} changed after its lock:{listed(changes)}\n{hint}Undo that, or {amend}."
+        )
     if changes := data_changes(lock.sources, sources_of(project, design)):
         raise InputError(
             f"the data of {design.name} changed after its lock:{listed(changes)}\n"

@@ -44,6 +44,11 @@ class Outcome(Schema):
     attempt: int | None = None
     withdrawn: bool = False
 
+    @property
+    def record(self) -> str | None:
+        """The id of the record that the run made or reproduced."""
+        return self.run or (self.reproduction.of if self.reproduction else None)
+
 
 def summarise(judged: Judged) -> Outcome:
     """The outcome of a run, before any ledger is consulted."""
@@ -134,11 +139,13 @@ def _change(old: float, new: float | None) -> float:
 
 def _agreement(old: GateResult, new: GateResult, tolerance: float) -> GateAgreement:
     allowed, same = tolerance * old.scale, old.verdict == new.verdict
-    close = same if old.mean is None or new.mean is None else abs(new.mean - old.mean) <= allowed
+    # Each mean is against its own run's closest rival, which need not be the same.
+    mean = new.comparisons[old.best].mean if old.best in new.comparisons else new.mean
+    close = same if old.mean is None or mean is None else abs(mean - old.mean) <= allowed
     return GateAgreement(
         claim=old.claim,
         recorded=old.mean,
-        reproduced=new.mean,
+        reproduced=mean,
         allowed=allowed,
         recorded_verdict=old.verdict,
         reproduced_verdict=new.verdict,

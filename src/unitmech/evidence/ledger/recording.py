@@ -2,16 +2,20 @@
 
 import json
 from math import isfinite
+from pathlib import Path
 from typing import Any
 
-from unitmech.code import code_digest
+from unitmech.code import code_digest, libraries
 from unitmech.component import Source
+from unitmech.errors import InputError
 from unitmech.evidence.celltable import as_stored, shorten, without_paths, write_cells
 from unitmech.evidence.gates import GATE_VERSION, Judged, judge_cells
+from unitmech.evidence.ledger.additions import original_of
 from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, text_digest
 from unitmech.evidence.ledger.lock import admit, data_changes, lock_path, sources_of
 from unitmech.evidence.ledger.outcome import Outcome, compare, summarise
 from unitmech.evidence.ledger.records import Lock, Record, writing
+from unitmech.evidence.ledger.reuse import keep_copy, remember_smoke, world_code
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
 from unitmech.evidence.protocol.design import Design, Traits
@@ -28,23 +32,25 @@ def record_run(project: Project, judged: Judged, used: Used | None = None) -> Ou
     outcome = summarise(judged)
     design = outcome.design
     if design.tier == "smoke":
+        remember_smoke(project, design, used[1] if used else sources_of(project, design))
         return outcome
     with writing(project):
         lock = admit(project, design)
         ledger = open_ledger(project, design.paper)
         used = used or (code_digest(design.uses(), project.root), sources_of(project, design))
-        earlier = (
-            ledger.runs_under(lock) if lock else _same_design(project, ledger, design, used[1])
-        )
+        earlier = ledger.runs_under(lock) if lock else _same_design(ledger, design, used[1])
         ruling = lock or (earlier[0].record if earlier else None)
         version = ruling.gate_version if ruling else GATE_VERSION
         judged = _as_ruled(judged, ruling.design.traits if ruling else design.traits, version)
         outcome = summarise(judged)
-        record, files = _draft(judged, outcome, ledger, lock, used, earlier, version)
+        record, files = _draft(project.root, judged, outcome, ledger, lock, used, earlier, version)
+        if design.adds_to:
+            _refuse_other_draws(record, original_of(design, ledger))
         run_id = None
         if record.reproduction is None or project.config.record_reproductions:
             repeats = (run.id for run in earlier if _repeats(record, run.record))
             run_id = next(repeats, None) or add_run(ledger, record, files)
+            keep_copy(project, design.paper)
         refresh_views(project)
     return outcome.model_copy(
         update={
@@ -88,6 +94,7 @@ def _as_ruled(judged: Judged, traits: Traits, version: int) -> Judged:
 
 
 def _draft(
+    root: Path,
     judged: Judged,
     outcome: Outcome,
     ledger: Ledger,
@@ -103,7 +110,7 @@ def _draft(
     faults, gates = found.faults, judged.gates
     files = {"cells.csv": write_cells(cells), "example.json": _example_text(found.example)}
     code, sources = used
-    environment = found.environment
+    environment = found.environment and found.environment | libraries(design.uses(), root)
     repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None
     fields = {
         "paper": design.paper,
@@ -122,6 +129,7 @@ def _draft(
         "digests": {name: text_digest(text) for name, text in files.items()},
         "earlier": ledger.digests(),
         "sources": sources,
+        "world_code": world_code(design, root),
         "worlds": found.worlds,
         "design": design,
         "lock": lock,
@@ -129,13 +137,24 @@ def _draft(
     return Record.model_validate(fields), files
 
 
-def _same_design(
-    project: Project, ledger: Ledger, design: Design, sources: dict[str, list[Source]]
-) -> list[Run]:
+def _refuse_other_draws(added: Record, original: Run) -> None:
+    """Added cells stand beside the run's, seed by seed. Only another CPU may draw other bits."""
+    old = original.record
+    if old.unlike(added.environment):
+        return
+    for name, world in added.worlds.items():
+        if world.fingerprint != old.worlds.get(name, world).fingerprint:
+            raise InputError(
+                f"the world {name!r} no longer draws the rows of {original.id}, so cells cannot "
+                "be added to that run. Restore the world's code."
+            )
+
+
+def _same_design(ledger: Ledger, design: Design, sources: dict[str, list[Source]]) -> list[Run]:
     return [
         run
         for run in ledger.runs_of(design.experiment, design.tier)
-        if not differences(run.record.design, design, project.root)
+        if not differences(run.record.design, design)
         and not data_changes(run.record.sources, sources)
         and (run.record.gate_version == 1 or run.record.design.traits == design.traits)
     ]

@@ -4,7 +4,7 @@ A stored file is never rewritten, so a field added here needs a default that kee
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -44,6 +44,8 @@ class Lock(Stored):
     claims: dict[str, str]
     """The statement of each claim that a gate serves."""
     power: list[Power]
+    world_code: dict[str, str] | None = None
+    """A digest of each plug-in world's source. None if seeds were fresh only in its experiment."""
     earlier: dict[str, str]
     """The paper's ledger at the time: what was seen before the freeze."""
     design: Design
@@ -89,7 +91,7 @@ class Record(Stored):
 
     paper: str
     experiment: str
-    tier: Literal["development", "confirmatory"]
+    tier: Literal["development", "confirmatory", "added"]
     gate_version: int
     gates: list[GateResult]
     cells_planned: int
@@ -105,14 +107,31 @@ class Record(Stored):
     earlier: dict[str, str]
     """The SHA-256 of each run record and amendment that the paper had before, by id."""
     sources: dict[str, list[Source]]
+    world_code: dict[str, str] | None = None
+    """A digest of each plug-in world's source, which identifies it under any file name."""
     worlds: dict[str, WorldSummary]
     design: Design
     lock: Lock | None
 
-    @property
-    def repeats_exactly(self) -> bool:
-        """Whether the same code and environment must give the same bits. A GPU need not."""
-        return self.environment.get("device") == "cpu"
+    def unlike(self, environment: Mapping[str, str]) -> str:
+        """Why the same code need not give this run's bits in `environment`. Empty if it must.
+
+        `environment` lists what some of the cells depend on. Other libraries do not count.
+        """
+        if self.environment.get("device") != "cpu":
+            return "a GPU need not repeat a fit"
+        if "instructions" not in self.environment:
+            return "its record does not state the CPU's instruction set"
+        if any(use.use == "command" for use in self.design.learners.values()):
+            return "its record does not state what a command depends on"
+        names = [name for name, own in environment.items() if self.environment.get(name) != own]
+        return f"this environment differs in {', '.join(names)}" if names else ""
+
+
+class Names(Stored):
+    """A renamed paper's earlier names, which its records and locks still bear."""
+
+    former: list[str]
 
 
 class Amendment(Stored):

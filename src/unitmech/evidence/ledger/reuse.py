@@ -1,62 +1,195 @@
-"""Which seeds and data a project has used already."""
+"""What a project has scored already, in its ledgers and in `results/`."""
 
+import ast
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from unitmech.component import Source
 from unitmech.errors import InputError
-from unitmech.evidence.ledger.ledger import Ledger, open_ledger
-from unitmech.evidence.ledger.records import Lock
+from unitmech.evidence.ledger.ledger import (
+    Ledger,
+    Run,
+    amendment_files,
+    ledger_names,
+    open_ledger,
+    run_folders,
+    text_digest,
+)
+from unitmech.evidence.ledger.records import Lock, Record, Stored, read_json, read_stored
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.loading import list_papers, load_design, tiers_of
-from unitmech.evidence.protocol.settings import filled
+from unitmech.evidence.protocol.loading import list_papers
+from unitmech.files import write_text
 from unitmech.project import Project
+from unitmech.schema import validate
 
 
-def refuse_reused(
-    project: Project, design: Design, ledger: Ledger, old: Lock | None, never_ran: bool
-) -> None:
-    runs = [run for run in ledger.runs if run.record.experiment == design.experiment]
-    used = [(f"run {run.id}", run.record.design) for run in runs]
-    for tier in tiers_of(project, design.paper, design.experiment):
-        if tier != "confirmatory":
-            declared = load_design(project, design.paper, design.experiment, tier)
-            used.append((f"the {tier} tier", declared))
-    spent = spent_locks(ledger, design.experiment) + ([old] if old and not never_ran else [])
-    used += [(f"attempt {lock.attempt}", lock.design) for lock in spent]
-    unrun = old.design if old and not ledger.runs_under(old) else None
-    for name, other in used:
-        for world, seed in shared_pairs(design, other, project.root):
-            raise InputError(
-                f"tiers.confirmatory.seeds: {name} used seed {seed} in world {world!r}. "
-                "Choose seeds that it did not use"
-                + (", or say --never-ran if it never ran." if other is unrun else ".")
-            )
+class Scored(Stored):
+    """A run that is in no ledger, or a plan for one."""
+
+    design: Design
+    sources: dict[str, list[Source]] = {}
+    world_code: dict[str, str] | None = None
 
 
-def spent_locks(ledger: Ledger, experiment: str) -> list[Lock]:
+Seen = Scored | Record | Lock
+
+
+def world_code(design: Design, root: Path) -> dict[str, str]:
+    """A digest of each plug-in world's source, whatever its comments and its file's name."""
+    found = {}
+    for name, use in design.worlds.items():
+        with suppress(OSError, SyntaxError, ValueError):
+            if use.is_plugin:
+                found[name] = text_digest(ast.unparse(ast.parse((root / use.use).read_bytes())))
+    return found
+
+
+def shared_seeds(new: Scored | Lock, old: Seen) -> list[tuple[str, int]]:
+    """The worlds of `new` that must be fresh, each with a seed on which `old` drew it too."""
+    seeds = set(new.design.seeds).intersection(old.design.seeds)
+    if not seeds or new.design.previously_seen:
+        return []
+    drawn = {mark for world in old.design.worlds for mark in _identity(old, world)}
+    # Rows that were scored before give a lock its label, whatever the seeds.
+    labelled = isinstance(new, Lock) and new.previously_seen
+    return [
+        (world, min(seeds))
+        for world in _sampled_worlds(new.design)
+        if drawn & _identity(new, world) and not (labelled and new.sources.get(world))
+    ]
+
+
+def shares_rows(sources: dict[str, list[Source]], old: Seen) -> bool:
+    """New splits of rows that were scored before are not fresh data."""
+    hashes = {source.sha256 for own in sources.values() for source in own}
+    return any(source.sha256 in hashes for own in old.sources.values() for source in own)
+
+
+def _identity(seen: Seen, world: str) -> set[str]:
+    """Two worlds are one if they share any of these, whatever their names and settings."""
+    use = seen.design.worlds[world]
+    if sources := seen.sources.get(world):
+        return {source.sha256 for source in sources}
+    if use.use == "external":
+        return {f"external {world}"}
+    if not use.is_plugin:
+        return {use.use}
+    code = (seen.world_code or {}).get(world)
+    return {os.path.normpath(use.use), f"{seen.design.name} {world}", *filter(None, [code])}
+
+
+def _sampled_worlds(design: Design) -> list[str]:
+    """An identity holds on any seed, so a world that only exact gates read needs no fresh one."""
+    sampled = [gate for gate in design.gates if gate.kind != "check" or not gate.exact]
+    if design.gates and not sampled:
+        return []
+    exact = {setting.world for gate in design.gates for setting in gate.settings()}
+    exact -= {setting.world for gate in sampled for setting in gate.settings()}
+    return [world for world in design.worlds if world not in exact]
+
+
+def spent_locks(ledger: Ledger) -> list[Lock]:
     """The locks of attempts that were closed, but for those declared never to have run."""
     closing = [entry.record for entry in ledger.amendments if entry.record.opens]
-    return [a.amends for a in closing if a.experiment == experiment and not a.never_ran]
+    return [amendment.amends for amendment in closing if not amendment.never_ran]
 
 
-def shared_pairs(design: Design, other: Design, root: Path) -> Iterator[tuple[str, int]]:
-    """Neither renaming a world nor adjusting one of its settings makes a used seed fresh."""
-    seeds = sorted(set(design.seeds) & set(other.seeds))
-    if not seeds:
-        return
-    with suppress(InputError):
-        other = filled(other, root)
-    earlier = [(use.use, use.settings) for use in other.worlds.values()]
-    for name, use in design.worlds.items():
-        if name in other.worlds or (use.use, use.settings) in earlier:
-            yield from ((name, seed) for seed in seeds)
+def all_scored(project: Project) -> Iterator[tuple[str, Seen]]:
+    """Everything that has been scored, each with words for it. Recorded runs come first."""
+    for run in (*_recorded(project), *_copies(project)):
+        yield f"run {run.id} of {run.record.paper}", run.record
+    for found in (*_smoke_runs(project), *_judged(project)):
+        yield f"a {found.design.tier} run of {found.design.name} in results/", found
 
 
-def scored_before(project: Project, sources: dict[str, list[Source]]) -> bool:
-    """New splits of rows that any run of the project has scored are not fresh data."""
-    wanted = {source.sha256 for own in sources.values() for source in own}
-    runs = (run for paper in list_papers(project) for run in open_ledger(project, paper).runs)
-    held = (source for run in runs for own in run.record.sources.values() for source in own)
-    return bool(wanted) and any(source.sha256 in wanted for source in held)
+def remember_smoke(project: Project, design: Design, sources: dict[str, list[Source]]) -> None:
+    found = Scored(design=design, sources=sources, world_code=world_code(design, project.root))
+    text = found.model_dump_json()
+    write_text(project.results / "scored" / f"{text_digest(text)[:20]}.json", text)
+
+
+def keep_copy(project: Project, paper: str) -> None:
+    """Git can take a record out of the ledger, by a reset or a checkout. It leaves results/."""
+    _copy_entries(project.ledgers / paper, project.results / "recorded" / paper)
+
+
+def restore_records(project: Project, ledger: Ledger) -> list[str]:
+    """Puts back the entries that were in this ledger when a verdict was recorded on this disk."""
+    folders = (project.results / "recorded" / name for name in ledger.names)
+    return [name for folder in folders for name in _copy_entries(folder, ledger.folder)]
+
+
+def refuse_lost_verdict(project: Project, ledger: Ledger, design: Design) -> None:
+    """A new lock must not hide a verdict of the same experiment or claim."""
+    claims, papers = {gate.claim for gate in design.gates}, list_papers(project)
+    for lost in lost_verdicts(project):
+        old = lost.design
+        same_claim = not claims.isdisjoint(gate.claim for gate in old.gates)
+        if old.paper in ledger.names and (same_claim or old.experiment == design.experiment):
+            remedy = "restore its record from git, or run that attempt again, which records it"
+            if isinstance(lost, Record):
+                remedy = f"put its record back with `unitmech freeze {design.name} --restore`"
+        elif old.paper not in papers and same_claim:
+            remedy = f"if that paper was renamed, run `unitmech rename {old.paper} {ledger.paper}`"
+        else:
+            continue
+        raise InputError(
+            f"{old.name} did run: results/ holds a verdict that the ledger lacks, and a new lock "
+            f"would hide it. First {remedy}."
+        )
+
+
+def lost_verdicts(project: Project) -> list[Seen]:
+    """Confirmatory runs in `results/` of attempts that have no run in any ledger."""
+    held = [run.record for run in _recorded(project) if run.record.lock]
+    locks = {record.lock.digest for record in held if record.lock}
+    copies = (run.record for run in _copies(project))
+    lost = [record for record in copies if record.lock and record.lock.digest not in locks]
+    # A run that stopped before its record names no lock.
+    known = {(record.experiment, *record.design.seeds) for record in (*held, *lost)}
+    stopped = (found for found in _judged(project) if found.design.tier == "confirmatory")
+    return [*lost, *(f for f in stopped if (f.design.experiment, *f.design.seeds) not in known)]
+
+
+def _recorded(project: Project) -> Iterator[Run]:
+    return (run for paper in ledger_names(project) for run in open_ledger(project, paper).runs)
+
+
+# A file of results/ that cannot be read is passed over: nothing there is evidence.
+def _copies(project: Project) -> Iterator[Run]:
+    for folder in sorted(project.results.glob("recorded/*/runs/[!.]*")):
+        with suppress(InputError):
+            yield Run.read(folder)
+
+
+def _smoke_runs(project: Project) -> Iterator[Scored]:
+    for path in sorted(project.results.glob("scored/*.json")):
+        with suppress(InputError):
+            yield read_stored(Scored, path)
+
+
+def _judged(project: Project) -> Iterator[Scored]:
+    """Every run that reached its gates, even one that was then stopped."""
+    for path in sorted(project.results.glob("gate/*/judged.json")):
+        with suppress(InputError, KeyError, TypeError):
+            yield Scored(design=validate(Design, read_json(path)["measurements"]["design"]))
+
+
+def _copy_entries(source: Path, target: Path) -> list[str]:
+    """Each entry that `target` lacks appears there whole. Gives their ids."""
+    copied = []
+    for entry in (*run_folders(source), *amendment_files(source)):
+        if (copy := target / entry.relative_to(source)).exists():
+            continue
+        partial = copy.with_name(f".{copy.name}.partial")
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        if entry.is_dir():
+            shutil.copytree(entry, partial, dirs_exist_ok=True)
+        else:
+            shutil.copyfile(entry, partial)
+        partial.rename(copy)
+        copied.append(entry.stem)
+    return copied

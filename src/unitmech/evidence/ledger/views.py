@@ -1,5 +1,6 @@
 """`experiments.json`, `claims.json` and `portfolio.yaml`, derived from papers and records."""
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -35,6 +36,8 @@ class RunView(Schema):
     experiment: str
     tier: str
     attempt: int | None
+    adds_to: str | None = None
+    """The finished run to which these cells were added, after its verdict."""
     cells_planned: int
     cells_complete: int
     firewall: Firewall
@@ -141,6 +144,10 @@ def refresh_views(project: Project, repair: bool = False) -> None:
                     raise
         for path, view in views.items():
             write_text(path, as_text(view))
+        # What a paper with no records leaves behind when its folder is renamed or removed.
+        for folder in project.ledgers.glob("*/"):
+            if folder.name not in papers and {path.name for path in folder.iterdir()} == {*VIEWS}:
+                shutil.rmtree(folder)
 
 
 def as_text(view: Stored) -> str:
@@ -155,4 +162,5 @@ def _run_view(run: Run) -> RunView:
     record = run.record
     shared = {name: value for name, value in record if name in RunView.model_fields}
     attempt = record.lock.attempt if record.lock else None
-    return RunView(id=run.id, attempt=attempt, deviations=record.design.deviations, **shared)
+    own = {"adds_to": record.design.adds_to, "deviations": record.design.deviations}
+    return RunView.model_validate({"id": run.id, "attempt": attempt, **own, **shared})

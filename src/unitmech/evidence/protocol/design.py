@@ -1,5 +1,6 @@
 """A protocol resolved for one tier: every setting of a run, with defaults filled in."""
 
+from collections.abc import Collection
 from itertools import product
 from math import prod
 from typing import Annotated, Any, Literal, NamedTuple
@@ -7,15 +8,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field, JsonValue, PositiveFloat
 
 from unitmech.component import Kind, Use
-from unitmech.evidence.protocol.gates import Gate
+from unitmech.evidence.protocol.gates import Gate, Setting
 from unitmech.files import digest
 from unitmech.registry import Better, Replicates
 from unitmech.schema import Schema
 
-Tier = Literal["smoke", "development", "confirmatory"]
+DeclaredTier = Literal["smoke", "development", "confirmatory"]
+Tier = Literal[DeclaredTier, "added"]
+"""`added` is that of cells which join a confirmatory run after its verdict."""
 Multiplicity = Literal["none", "bonferroni", "holm"]
 
-TIERS: tuple[Tier, ...] = ("smoke", "development", "confirmatory")
+TIERS: tuple[DeclaredTier, ...] = ("smoke", "development", "confirmatory")
 SECTIONS: dict[str, Kind] = {
     "worlds": "world",
     "corruptions": "corruption",
@@ -105,6 +108,8 @@ class Design(Schema):
     """The column that chooses among a grid's points, on validation rows."""
     sweeps: list[Sweep] = []
     traits: Traits = Traits()
+    adds_to: str | None = None
+    """In the tier `added`, the id of the finished run."""
 
     @property
     def name(self) -> str:
@@ -123,6 +128,28 @@ class Design(Schema):
     def size(self) -> int:
         """The number of cells, without listing them."""
         return len(self.worlds) * len(self.arms()) * len(self.learners) * len(self.seeds)
+
+    def part(
+        self, settings: Collection[Setting], models: Collection[str], seeds: list[int]
+    ) -> "Design":
+        """The smallest design, with no gates, that holds those learners in those settings."""
+        worlds, arms = {s.world for s in settings}, {(s.corruption, s.level) for s in settings}
+        corruptions = {
+            name: use.model_copy(update={"levels": levels})
+            for name, use in self.corruptions.items()
+            if (levels := [level for level in use.levels if (name, level) in arms])
+        }
+        return self.model_copy(
+            update={
+                "worlds": {name: use for name, use in self.worlds.items() if name in worlds},
+                "corruptions": corruptions,
+                "learners": {name: use for name, use in self.learners.items() if name in models},
+                "seeds": seeds,
+                "matched_size": [],
+                "gates": [],
+                "sweeps": [],
+            }
+        )
 
     def focus(self) -> tuple[str, str, float]:
         """The world, corruption and level that the run's example comes from."""

@@ -13,7 +13,7 @@ from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEf
 from unitmech.evidence.protocol.paper import check_claims
 from unitmech.evidence.protocol.settings import at, filled, require, takes_budget
 from unitmech.evidence.protocol.sweeps import expanded, gates_at_points, narrowed_sweeps, spelt_out
-from unitmech.evidence.protocol.syntax import Body, Entry, Protocol, TierPlan
+from unitmech.evidence.protocol.syntax import Added, Body, Entry, Protocol, TierPlan
 from unitmech.evidence.protocol.traits import with_traits
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.project import Project
@@ -31,18 +31,30 @@ _KINDS: dict[str, type[Gate]] = {
 Item = TypeVar("Item")
 
 
+def is_name(name: str) -> bool:
+    """Papers and experiments name folders and Snakemake targets."""
+    return bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name))
+
+
 def list_papers(project: Project) -> list[str]:
     folders = [path for path in project.papers.iterdir() if any(path.glob("*.yaml"))]
-    return sorted(_safe(path.name, path) for path in folders if not path.name.startswith("."))
+    return sorted(path.name for path in folders if is_name(path.name))
 
 
 def list_experiments(project: Project) -> list[tuple[str, str]]:
     return [
-        (paper, _safe(path.stem, path))
+        (paper, path.stem)
         for paper in list_papers(project)
-        for path in sorted((project.papers / paper).glob("[!.]*.yaml"))
-        if path.stem != "paper"
+        for path in sorted((project.papers / paper).glob("*.yaml"))
+        if is_name(path.stem) and path.stem != "paper"
     ]
+
+
+def misnamed_files(project: Project) -> list[Path]:
+    """Protocols and papers that the lists pass over, such as a file manager's `trial copy.yaml`."""
+    paths = sorted(project.papers.glob("[!.]*/[!.]*.yaml"))
+    found = (path if is_name(path.parent.name) else path.parent for path in paths)
+    return [path for path in dict.fromkeys(found) if not is_name(path.name.removesuffix(".yaml"))]
 
 
 def find_experiment(project: Project, name: str) -> tuple[str, str]:
@@ -76,6 +88,11 @@ def tiers_of(project: Project, paper: str, experiment: str) -> list[Tier]:
     return [tier for tier in TIERS if tier in declared]
 
 
+def has_additions(project: Project, paper: str, experiment: str) -> bool:
+    path = protocol_path(project, paper, experiment)
+    return validate(Protocol, read_yaml(path), str(path)).added != Added()
+
+
 def load_design(project: Project, paper: str, experiment: str, tier: Tier) -> Design:
     path = protocol_path(project, paper, experiment)
     locked = _locked_design(lock_path(project, paper, experiment))
@@ -101,9 +118,13 @@ def resolve(
     locked = locked or {}
     with at(where):
         protocol = validate(Protocol, raw)
-        require([tier], protocol.tiers, "tiers", "tier")
-        plan = protocol.tiers[tier]
-        body, sweeps = expanded(_overridden(protocol, plan, tier))
+        declared = "confirmatory" if tier == "added" else tier
+        require([declared], protocol.tiers, "tiers", "tier")
+        plan = protocol.tiers[declared]
+        body = _overridden(protocol, plan, declared)
+        if tier == "added":
+            body, plan = _with_additions(body, plan, protocol.added)
+        body, sweeps = expanded(body)
         with at(f"tiers.{tier}"):
             kept = _narrowed(body, plan, sweeps)
         design = Design(
@@ -127,7 +148,7 @@ def resolve(
             raise InputError(
                 "multiplicity: several claims are tested. Say `holm`, `bonferroni` or `none`."
             )
-        design = filled(design, root, locked)
+        design = filled(design, locked)
         check_design(design, root)
         return with_traits(design, root)
 
@@ -143,8 +164,7 @@ def _locked_design(path: Path) -> dict[str, Any]:
 
 
 def _safe(name: str, where: object) -> str:
-    """Papers and experiments name folders and Snakemake targets."""
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+    if not is_name(name):
         raise InputError(
             f"{where}: {name!r} cannot be a name. Use up to 64 letters, digits, '-' and '_'."
         )
@@ -152,8 +172,19 @@ def _safe(name: str, where: object) -> str:
 
 
 def _overridden(protocol: Protocol, plan: TierPlan, tier: Tier) -> Body:
-    base = protocol.model_dump(exclude={"tiers"})
+    base = protocol.model_dump(exclude={"tiers", "added"})
     return validate(Body, merged(base, plan.overrides), f"tiers.{tier}.overrides")
+
+
+def _with_additions(body: Body, plan: TierPlan, added: Added) -> tuple[Body, TierPlan]:
+    """The confirmatory tier with the added entries, and no gates."""
+    entries, names = {}, {}
+    for section, own in added:
+        for name in own.keys() & getattr(body, section):
+            raise InputError(f"added.{section}.{name}: the protocol has that name. Choose another.")
+        entries[section] = getattr(body, section) | own
+        names[section] = getattr(plan, section) and [*getattr(plan, section), *own]
+    return body.model_copy(update=entries | {"gates": []}), plan.model_copy(update=names)
 
 
 def _narrowed(body: Body, plan: TierPlan, sweeps: list[Sweep]) -> Body:

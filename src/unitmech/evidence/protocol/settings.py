@@ -50,7 +50,7 @@ def takes_budget(use: str, settings: Mapping[str, object], root: Path) -> bool:
     return "budget" in settings or (use.endswith(".py") and declares_budget(root / use))
 
 
-def filled(design: Design, root: Path, locked: Mapping[str, Any] | None = None) -> Design:
+def filled(design: Design, locked: Mapping[str, Any] | None = None) -> Design:
     """The design under today's names, with a default wherever a built-in component has no setting.
 
     `locked` is the design in the protocol's lock, as JSON. A stored design is its own.
@@ -83,13 +83,13 @@ def _filled(use: Use, kind: Kind, locked: Mapping[str, Any]) -> Use:
     return use.model_copy(update={"settings": built.model_dump(mode="json") | unmet, **tune})
 
 
-def differences(stored: Design, current: Design, root: Path) -> list[str]:
+def differences(stored: Design, current: Design) -> list[str]:
     """One line a changed field. A setting that a component gained since is not one."""
     if stored.digest() == current.digest():
         return []
     # A design that today's components refuse is compared as it was stored.
     with suppress(InputError):
-        stored, current = filled(stored, root), filled(current, root)
+        stored, current = filled(stored), filled(current)
     return list(changed_fields(stored.substance(), current.substance()))
 
 

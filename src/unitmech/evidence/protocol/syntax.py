@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue
 
-from unitmech.evidence.protocol.design import Multiplicity, Tier, Tolerance
+from unitmech.evidence.protocol.design import DeclaredTier, Multiplicity, Tolerance
 from unitmech.evidence.protocol.gates import Level
 from unitmech.schema import Item, Schema, each_once
 
@@ -94,5 +94,13 @@ class Body(Schema):
     gates: Annotated[list[dict[str, Any]], Field(max_length=200)] = []
 
 
+class Added(Schema):
+    """Worlds and learners that join the confirmatory run after its verdict."""
+
+    worlds: Annotated[dict[Name, SweptEntry], BeforeValidator(_as_mapping)] = {}
+    learners: Annotated[dict[Name, LearnerEntry], BeforeValidator(_as_mapping)] = {}
+
+
 class Protocol(Body):
-    tiers: dict[Tier, TierPlan] = Field(min_length=1)
+    tiers: dict[DeclaredTier, TierPlan] = Field(min_length=1)
+    added: Added = Added()

@@ -1,1 +1,1 @@
-"""The depths of the audit that score or train again."""
+"""Scores and trains recorded cells again. The audit decides what the numbers show."""

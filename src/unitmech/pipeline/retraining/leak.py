@@ -2,17 +2,36 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
+from unitmech.errors import InputError
+from unitmech.evidence.audit.reruns import Leak
 from unitmech.files import file_digest, write_text
 from unitmech.laws import Law
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.stages.archive import Archive, writing
 from unitmech.pipeline.stages.tickets import Ticket, TrainTicket
 from unitmech.rows import PublicRows, Rows
+
+
+def leak_test(jobs: Sequence[Ticket]) -> Leak:
+    """`jobs` have run, in a folder of results that may be spoilt."""
+    training = [job for job in jobs if isinstance(job, TrainTicket)]
+    first, results = prediction_digests(training), jobs[0].results
+    with TemporaryDirectory() as folder:
+        shutil.copytree(results, folder, dirs_exist_ok=True)
+        replace_sealed(jobs)
+        # It trained well beside the truth, so a failure beside noise is a change too.
+        with suppress(InputError):
+            if trained_again(training) == first:
+                return "none"
+        shutil.copytree(folder, results, dirs_exist_ok=True)
+    return "found" if trained_again(training) == first else "unrepeatable"
 
 
 def trained_again(jobs: Sequence[TrainTicket]) -> dict[str, str]:

@@ -1,48 +1,115 @@
-"""What the depths that train have in common: a part of a design, and whether it can run here."""
+"""Trains a part of a recorded design again, on the code that ran if that is at hand."""
 
-from collections.abc import Collection
+import shutil
+from contextlib import chdir
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from unitmech.errors import InputError
+from unitmech.code import libraries, own_files
+from unitmech.errors import InputError, UnavailableError
+from unitmech.evidence.audit.reruns import Rerun
 from unitmech.evidence.ledger.ledger import Run
-from unitmech.evidence.ledger.lock import data_changes, sources_of
+from unitmech.evidence.ledger.lock import data_changes, is_todays_code, sources_of
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.gates import Setting
+from unitmech.evidence.protocol.settings import filled
+from unitmech.pipeline.execution import run_jobs
+from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
+from unitmech.pipeline.retraining.checkout import check_out, holds_package, run_in_checkout
+from unitmech.pipeline.retraining.leak import leak_test
+from unitmech.pipeline.stages.evaluate import Scores
+from unitmech.pipeline.stages.gate import gather
+from unitmech.pipeline.stages.tickets import Ticket, TrainTicket
 from unitmech.project import Project
+from unitmech.schema import read_result
 
 
-def part_of(
-    design: Design, settings: Collection[Setting], models: Collection[str], seeds: list[int]
-) -> Design:
-    """The smallest design, with no gates, that holds those learners in those settings."""
-    worlds, arms = {s.world for s in settings}, {(s.corruption, s.level) for s in settings}
-    corruptions = {
-        name: use.model_copy(update={"levels": levels})
-        for name, use in design.corruptions.items()
-        if (levels := [level for level in use.levels if (name, level) in arms])
-    }
-    return design.model_copy(
-        update={
-            "worlds": {name: use for name, use in design.worlds.items() if name in worlds},
-            "corruptions": corruptions,
-            "learners": {name: use for name, use in design.learners.items() if name in models},
-            "seeds": seeds,
-            "matched_size": [],
-            "gates": [],
-        }
-    )
+def rerun(project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
+    """Raises UnavailableError unless this machine has the libraries and the very data."""
+    record = run.record
+    # A leak shows only where it could happen, so the firewall is no higher than the run's was.
+    lowered = project.config.firewall == "auto" and record.firewall == "process"
+    firewall = "process" if lowered else project.config.firewall
+    settings = {"data_dir": str(project.data.resolve()), "firewall": firewall}
+    project = Project(project.root.resolve(), project.config.model_copy(update=settings))
+    if is_todays_code(record, project.root):
+        return _train(project, run, part, test_leak)
+    reason = "no commit is on record for the code that ran"
+    if record.lock and record.lock.commit and record.lock.code == record.code:
+        try:
+            return _train_at(record.lock.commit, project, run, part, test_leak)
+        except UnavailableError:
+            raise
+        except InputError as error:
+            reason = f"its code is not at hand ({str(error).removesuffix('.')})"
+    return replace(_train(project, run, part, test_leak), other_code=reason)
 
 
-def require_runnable(project: Project, run: Run, part: Design) -> None:
-    """Raises InputError unless this machine has the libraries, and the very data, of the run."""
-    preflight(part, project)
+def _train_at(commit: str, project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
+    with TemporaryDirectory() as folder:
+        locked = replace(project, root=Path(folder).resolve())
+        check_out(project, commit, part, locked.root)
+        if holds_package(locked.root):
+            _require_available(project, part)
+            found = run_in_checkout(locked, run, part, test_leak)
+        elif is_todays_code(run.record, locked.root):
+            found = _train(locked, run, part, test_leak)
+        else:
+            raise InputError(f"unitmech or a package has changed since commit {commit[:12]}.")
+    return replace(found, commit=commit)
+
+
+def _require_available(project: Project, part: Design) -> None:
+    """Today's components tell in an instant if data is missing. Other faults are not old code's."""
+    try:
+        preflight(filled(part), project)
+    except UnavailableError:
+        raise
+    except InputError:
+        return
+
+
+def _train(project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
+    part = filled(part)
+    _require_runnable(project, run, part)
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        jobs = _jobs_in(scratch, project, part)
+        # A learner that looks for results/ beside itself or in its working folder finds ours.
+        with chdir(scratch):
+            run_jobs(jobs)
+            scores = [job.outputs["scores"] for job in jobs if job.stage == "evaluate"]
+            found = gather(part, [read_result(Scores, path) for path in scores])
+            leak = leak_test(jobs) if test_leak else "untested"
+    return Rerun(found.cells, found.environment | libraries(part.uses(), project.root), leak)
+
+
+def _require_runnable(project: Project, run: Run, part: Design) -> None:
+    """What stops a run before any job starts is this machine's lack, and no fault of the record."""
     recorded = {world: own for world, own in run.record.sources.items() if world in part.worlds}
-    if changes := data_changes(recorded, sources_of(project, part)):
-        raise InputError(f"this copy of the data is not the run's: {changes[0]}.")
+    try:
+        preflight(part, project)
+        changes = data_changes(recorded, sources_of(project, part))
+    except InputError as error:
+        raise UnavailableError(str(error)) from None
+    if changes:
+        raise UnavailableError(f"this copy of the data is not the run's: {changes[0]}.")
 
 
-def where_the_code_is(run: Run) -> str:
-    lock = run.record.lock
-    if lock and lock.commit and lock.code == run.record.code:
-        return f"commit {lock.commit[:12]} holds the locked code"
-    return "no commit is on record for the code that ran"
+def _jobs_in(scratch: Path, project: Project, part: Design) -> list[Ticket]:
+    """The jobs up to evaluation, with their training rooted in `scratch`."""
+    root = project.root
+    jobs = plan_jobs(part, project, scratch / "results")[:-1]
+    for file in own_files(part.learners.values(), root):
+        if file.is_relative_to(root):
+            if not (copy := (scratch / file.relative_to(root)).resolve()).is_relative_to(scratch):
+                raise InputError(f"the plug-in {file} lies outside the project's folder.")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+    return [
+        job.model_copy(update={"root": scratch, "hidden": [*job.hidden, root]})
+        if isinstance(job, TrainTicket)
+        else job
+        for job in jobs
+    ]
