@@ -247,10 +247,20 @@ def test_repeated_replicates_count_once(gate, period):
     assert (result.verdict, result.n, result.repeats) == ("not_confirmed", period, 40 - period)
 
 
-def test_accuracies_that_agree_by_chance_are_not_repeats():
+@pytest.mark.parametrize("digits", [6, 17])
+def test_accuracies_that_agree_by_chance_are_not_repeats(digits):
     design = design_of(PAIRED | {"metric": "accuracy"}, seeds=20)
-    (result,) = judged(design, lambda c: (20 + c.seed % 3 + 6 * (c.model == "a")) / 30)
+    (result,) = judged(
+        design, lambda c: round((20 + c.seed % 3 + 6 * (c.model == "a")) / 30, digits)
+    )
     assert (result.verdict, result.n) == ("confirmed", 20)
+
+
+def test_seeds_that_cover_everything_stay_in_the_mean():
+    design = design_of(CHECK | {"metric": "coverage_90", "high": 0.92}, seeds=60)
+    shares = [1.0 if seed % 3 == 0 else (91 + seed) / (101 + seed) for seed in range(60)]
+    (result,) = judged(design, lambda cell: shares[cell.seed])
+    assert (result.n, result.mean) == (60, pytest.approx(np.mean(shares)))
 
 
 def test_copies_of_a_table_are_one_data_set():

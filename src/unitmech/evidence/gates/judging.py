@@ -1,5 +1,8 @@
 """From a cell table to one gate's findings: its distinct replicates, against each of its rivals."""
 
+from collections import defaultdict
+from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -71,10 +74,17 @@ def distinct(gate: Gate, values: Array, design: Design) -> list[int]:
     # Rows in another order change only the last bits.
     mantissas, exponents = np.frexp(units)
     rounded = np.ldexp(mantissas.round(9), exponents) + 0.0
-    first = sorted({rounded[place].tobytes(): place for place in reversed(every)}.values())
-    if len(first) == len(every) or counts_rates(gate, values):
+    equal = defaultdict(list)
+    for place in every:
+        equal[rounded[place].tobytes()].append(place)
+    if len(equal) == len(every) or counts_rates(gate, values):
         return every
-    return every if len(first) > 1 and _are_shares(np.unique(units)) else first
+    if len(equal) == 1:
+        return [0]
+    if _are_rounded_shares(np.unique(units)):
+        return every
+    kept = (own if own[1:] and _are_shares(units[own[0]]) else own[:1] for own in equal.values())
+    return sorted(chain.from_iterable(kept))
 
 
 def counts_rates(gate: Gate, values: Array) -> bool:
@@ -85,7 +95,13 @@ def counts_rates(gate: Gate, values: Array) -> bool:
 
 
 def _are_shares(values: Array) -> bool:
-    """Whether all are, to six decimals, multiples of one over some number of rows."""
+    """Whether each is a count over some number of rows, which may differ between them."""
+    nearest = (float(Fraction(value).limit_denominator(_MOST_ROWS)) for value in values.flat)
+    return bool(np.allclose([*nearest], values.ravel(), rtol=1e-12, atol=0))
+
+
+def _are_rounded_shares(values: Array) -> bool:
+    """Whether all are, to six decimals, multiples of one over one number of rows."""
     fractions, rows = values[values % 1 != 0][:50], np.arange(1, _MOST_ROWS + 1)[:, None]
     counts = (fractions * rows).round()
     fits = ((abs(fractions - counts / rows) < _ROUNDING) & (counts != 0)).all(axis=1)

@@ -151,7 +151,8 @@ def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Summary:
     }
     if rules.coupled:
         by_seed = np.median(gaps[..., 0, :, :, :], axis=-2)
-        conditions["seeds"] = inside(*inference.t_interval(by_seed, rules.alpha)).all(-1)
+        held = inside(*inference.t_interval(by_seed, rules.alpha))
+        conditions["seeds"] = np.asarray(held.all(-1))
     figures = {"by_world": by_world, "ci_low": low, "ci_high": high}
     return Summary(figures | {"wins": wins, "ties": ties, "sign_p": sign_p}, conditions)
 
