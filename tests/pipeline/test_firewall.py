@@ -217,6 +217,7 @@ class Reading(Bilinear):
     native: bool = False
 
     def sources(self, folders):
+        (folders.root / self.read).read_bytes()  # Looking at a file does not list it.
         return [Source(name="a table", sha256=file_digest(folders.root / n)) for n in self.listed]
 
     def draw(self, seed, folders):
@@ -239,7 +240,7 @@ def test_a_world_reads_a_data_file_only_if_it_lists_it(tmp_path, level, file):
         return run_job(job_of("generate", root, {"firewall": level}, worlds={"main": world}))
 
     code, said = generate()
-    assert code and "world 'main'" in said and "the files that its `sources` hashes" in said
+    assert code and "world 'main'" in said and "the files whose hashes its `sources` lists" in said
     code, said = generate(listed=[file])
     assert code == 0, said
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import PACKAGE, Code, library_versions, own_files, stage_code
+from unitmech.code import Code, library_versions, own_files, stage_code
 from unitmech.component import Source, Use
 from unitmech.errors import InputError, blamed
 from unitmech.evidence.protocol.design import Design
@@ -27,6 +27,7 @@ from unitmech.pipeline.stages import tickets
 from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Config, Project
 from unitmech.tables.catalogue import catalogue
+from unitmech.tables.fetching import fetch
 from unitmech.worlds.base import Folders, World
 
 # A run with more cells than this is split in two at least, so that it can use a second core.
@@ -92,7 +93,7 @@ class _Data:
     own: dict[Path, str]
     """Files of the user's, with their digests."""
     catalogued: dict[Path, str]
-    """Those that are here. Their sources' pinned hashes stand for them in keys."""
+    """Those that have been fetched."""
 
 
 class _Planner:
@@ -151,7 +152,7 @@ class _Planner:
         files, hashes = dict(code.files), []
         for data in (self.data[name] for name in worlds):
             files |= data.own | data.catalogued
-            hashes.append(([source.sha256 for source in data.sources], sorted(data.own.values())))
+            hashes += [source.sha256 for source in data.sources]
         key = key_of(code.digest, sealing.digest, library_versions(), hashes, worlds, draws)
         generate = tickets.GenerateTicket(
             **self._common("generate", key, files, {}),
@@ -256,25 +257,30 @@ def data_files(project: Project, design: Design) -> list[Path]:
 
 
 def _data_of(world: World, use: Use, folders: Folders) -> _Data:
-    """A world's files are those that its `sources` opens to hash them, or names by their path."""
+    """A world's files are those whose hashes its `sources` gives, since a lock holds no others.
+
+    They are sought among the files that `sources` opens, and by the sources' names.
+    """
     opened = _opened()
-    opened.append(seen := set[Path]())
+    opened.append(candidates := set[Path]())
     try:
         sources = world.sources(folders)
     finally:
         opened.pop()
-    software = {Path(folder).resolve() for folder in (sys.prefix, sys.base_prefix, PACKAGE)}
-    data = (path for path in seen if path.suffix not in (".py", ".pyc"))
-    own = {path.absolute() for path in data if software.isdisjoint(path.resolve().parents)}
-    catalogued = set()
+    catalogued, hashes = set(), set()
     for source in sources:
-        if dataset := catalogue().get(source.name):
+        dataset = catalogue().get(source.name)
+        if dataset and dataset.sha256 == source.sha256:
             catalogued |= {dataset.folder(folders.data).absolute() / f.path for f in dataset.files}
-        for folder in (folders.root, folders.data, (folders.root / use.use).parent):
-            path = (folder / source.name).absolute()
-            if path not in own and path.is_file() and file_digest(path) == source.sha256:
-                own.add(path)
-    return _Data(sources, _digests(own - catalogued), _digests(catalogued))
+            if use.is_plugin and all(path.is_file() for path in catalogued):
+                fetch(source.name, folders.data, download=False)  # It checks the pinned hashes.
+        else:
+            places = folders.root, folders.data, (folders.root / use.use).parent
+            candidates |= {place / source.name for place in places}
+            hashes.add(source.sha256)
+    found = _digests({path.absolute() for path in candidates} if hashes else set())
+    own = {path: sha for path, sha in found.items() if sha in hashes}
+    return _Data(sources, own, _digests(catalogued))
 
 
 def _digests(paths: set[Path]) -> dict[Path, str]:

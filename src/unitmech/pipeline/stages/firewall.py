@@ -25,7 +25,7 @@ from unitmech.registry import LEARNING
 from unitmech.schema import Schema
 
 REFUSALS = {
-    "generate": "a world reads only its code and the files that its `sources` hashes",
+    "generate": "a world reads only its code and the files whose hashes its `sources` lists",
     "corrupt": "a corruption reads only its code",
     "train": "a learner reads only its code, or a command's `files`",
     "evaluate": "a metric reads only its code",
