@@ -10,6 +10,9 @@ from unitmech.evidence.gates import Judged
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.wording import describe
 from unitmech.pipeline.schedule import select
+from unitmech.report.latex import results
+from unitmech.report.pages import experiment_page
+from unitmech.report.summary import read_papers
 
 RIVAL = {"rival": {"use": "mixture"}}
 WIDE = {"wide": {"use": "bilinear", "heterogeneity": 2}}
@@ -48,6 +51,21 @@ def test_added_cells_are_labelled_and_leave_the_run_as_it_was(frozen):
     assert call("status").output.count("cells added after the verdict") == 2
     assert frozen.run().reproduction.identical
     assert findings()[0] == ""
+
+
+def test_the_report_labels_added_cells_and_keeps_every_other_figure(frozen):
+    frozen.run()
+    before = results(*read_papers(frozen.project))
+    for design in added(frozen, learners=RIVAL, worlds=WIDE):
+        record(frozen, design)
+    (paper,) = read_papers(frozen.project)
+    after = results(paper)
+    new = {name: text for name, text in after.items() if before.get(name) != text}
+    assert "e/added/mean/curve_error/wide/shuffle/0.4/ours" in new
+    assert all(name.startswith("e/added/") and "resultmark{added}" in new[name] for name in new)
+    table = next(t for t in experiment_page(paper, "e").named_tables() if "added" in t.name)
+    assert table.header[-1] == "rival (added after the verdict)"
+    assert [row[0] for row in table.rows] == ["main", "flat", "wide (added after the verdict)"]
 
 
 def test_only_new_or_changed_entries_are_run_again(frozen):

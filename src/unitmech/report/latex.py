@@ -33,6 +33,7 @@ _SPECIAL = {
     "\N{GREATER-THAN OR EQUAL TO}": r"\ensuremath{\geq}",
 }  # fmt: skip
 _WRAPPED = r">{\raggedright\arraybackslash}X"
+_STATISTICS = ("median", "mean", "se", "mean_se")
 _FIELDS = ("mean", "ci_low", "ci_high", "n", "wins", "ties", "sign_p", "pair_wins", "pairs")
 
 
@@ -104,6 +105,12 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
             mark = caveat and rf"\resultmark{{{'dev' if caveat == 'development' else caveat}}}"
             for path, text in _of_run(evidence, run):
                 found[key(experiment, run.record.tier, *path)] = escape(text) + mark
+            if whole := evidence.with_additions(run):
+                own = {tuple(path) for path, _ in _of_cells(evidence.summary(run))}
+                for path, text in _of_cells(whole):
+                    if path[0] in _STATISTICS and tuple(path) not in own:
+                        added = escape(text) + r"\resultmark{added}" + mark
+                        found[key(experiment, "added", *path)] = added
     return found
 
 

@@ -31,7 +31,7 @@ from unitmech.report.findings import claim_finding, claims_of, verdict
 from unitmech.report.labels import status_badge
 from unitmech.report.sections import design, provenance
 from unitmech.report.sections.diagnostics import calibration, effects, latent
-from unitmech.report.sections.errors import errors
+from unitmech.report.sections.errors import additions, errors
 from unitmech.report.sections.example import unit
 from unitmech.report.sections.gates import gates
 from unitmech.report.sections.ranks import ranks
@@ -285,6 +285,7 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
         ),
         gates(evidence, run),
         *(part(summary) for part in (errors, sweeps, ranks, effects, latent, calibration)),
+        additions(summary, evidence.with_additions(run)),
         *record,
         provenance.scope(evidence, run),
         provenance.origin(run),

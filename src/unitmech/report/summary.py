@@ -244,6 +244,20 @@ class PaperEvidence:
             self._read[run.id] = RunSummary.read(run, self.prose[run.record.experiment], self.paper)
         return self._read[run.id]
 
+    def with_additions(self, run: Run) -> RunSummary | None:
+        """The run's cells and the latest of those added after its verdict, if there are any."""
+        if not (added := self.ledger.added_to(run)):
+            return None
+        found = self.summary(run).found
+        design, cells = found.design, {result.cell: result for result in found.cells}
+        for later in added:
+            own = later.record.design
+            worlds, learners = design.worlds | own.worlds, design.learners | own.learners
+            design = design.model_copy(update={"worlds": worlds, "learners": learners})
+            cells |= {result.cell: result for result in later.cells()}
+        whole = found.model_copy(update={"design": design, "cells": list(cells.values())})
+        return RunSummary(whole, run.record.gates)
+
     def status(self, claim: str, run: Run) -> str:
         """The run's verdict, unless the ledger has since withdrawn, disputed or replaced it."""
         caveat = self.caveat(run)
@@ -257,7 +271,7 @@ class PaperEvidence:
         """Why the run's numbers support no claim. Empty if they stand."""
         lock = run.record.lock
         if lock is None:
-            return "development"
+            return run.record.tier
         if self.ledger.withdrawal(lock):
             return "withdrawn"
         if self.ledger.locks_of(run.record.experiment)[-1].attempt > lock.attempt:

@@ -31,6 +31,8 @@ class Rerun:
     cells: list[CellResult]
     environment: dict[str, str]
     leak: Leak = "untested"
+    leak_on_todays_code: bool = False
+    """The code that gave the cells has no leak test."""
     commit: str = ""
     """The commit that it ran at, if today's code is not the record's."""
     other_code: str = ""
@@ -109,6 +111,7 @@ def _gated(run: Run) -> set[tuple[object, ...]]:
 
 def _retrain(project: Project, pick: Pick, train: Trainer, notes: Notes) -> bool:
     """Whether the cell was trained."""
+    print(f"retraining {pick}", file=sys.stderr)
     try:
         rerun = train(project, pick.run, pick.design(), True)
     except InputError as error:
@@ -117,7 +120,6 @@ def _retrain(project: Project, pick: Pick, train: Trainer, notes: Notes) -> bool
         else:
             notes.fail("retrain", f"cell {pick} could not be trained again: {error}")
         return False
-    print(f"retrained {pick}", file=sys.stderr)
     _check_leak(pick, rerun, notes)
     with notes.catching("digest"):
         _check_match(pick, rerun, notes)
@@ -126,7 +128,7 @@ def _retrain(project: Project, pick: Pick, train: Trainer, notes: Notes) -> bool
 
 def _check_leak(pick: Pick, rerun: Rerun, notes: Notes) -> None:
     if rerun.leak == "none":
-        code = ", on today's code" if rerun.other_code else ""
+        code = ", on today's code" if rerun.other_code or rerun.leak_on_todays_code else ""
         notes.did(f"Leak test on {pick}{code}: its predictions are unchanged to the bit.")
     elif rerun.leak == "found":
         notes.fail("leak", f"cell {pick} reads sealed truth: noise in its place changes its fit.")

@@ -1,14 +1,14 @@
 """What git knows of a project: its commit, and every version of its ledgers and locks."""
 
+import os
 import re
 import shutil
 import subprocess
-import tarfile
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from unitmech.errors import InputError
@@ -23,12 +23,20 @@ _EVIDENCE = re.compile(
 )
 
 
-def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
+def git(folder: Path, *arguments: str, feed: bytes = b"", index: Path | None = None) -> bytes:
+    """`index` is a file to use in place of the repository's own index."""
     # No setting of the repository may run a hook.
     options = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
     options += ["-c", "core.quotePath=false", "-c", "log.showSignature=false"]
+    options += ["-c", f"core.hooksPath={os.devnull}", "-c", "core.splitIndex=false"]
+    variables = os.environ | ({"GIT_INDEX_FILE": str(index)} if index else {})
     done = subprocess.run(
-        ["git", *options, *arguments], cwd=folder, input=feed, capture_output=True, check=False
+        ["git", *options, *arguments],
+        cwd=folder,
+        env=variables,
+        input=feed,
+        capture_output=True,
+        check=False,
     )
     if done.returncode:
         raise InputError(
@@ -141,13 +149,14 @@ class History:
             raise InputError(f"this history lacks commit {commit[:12]}.")
         homes = (home for home in self._homes if self._holds(commit, f"{home}config"))
         tree = f"{commit}:{next(homes, next(iter(self._homes)))}"
-        left_out = (f":(exclude){name}" for name in ("ledgers", "results", "config/papers"))
-        packed = git(self._top, "archive", "--format=tar", tree, "--", *left_out)
-        try:
-            with tarfile.open(fileobj=BytesIO(packed)) as archive:
-                archive.extractall(folder, filter="data")
-        except tarfile.TarError as error:
-            raise InputError(f"commit {commit[:12]} cannot be unpacked: {error}") from None
+        with TemporaryDirectory() as scratch:
+            index = Path(scratch, "index")
+            git(self._top, "read-tree", tree, index=index)
+            left_out = ("ledgers", "results", "config/papers", "config/config.yaml")
+            wanted = [f":(exclude){name}" for name in left_out]
+            names = git(self._top, "ls-files", "-z", "--", *wanted, index=index)
+            writing = "checkout-index", "-z", "--stdin", f"--prefix={folder}/"
+            git(self._top, *writing, feed=names, index=index)
 
     def _holds(self, commit: str, path: str) -> bool:
         answer = git(self.root, "cat-file", "--batch-check", feed=f"{commit}:{path}\n".encode())

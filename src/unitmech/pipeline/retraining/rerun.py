@@ -1,7 +1,7 @@
 """Trains a part of a recorded design again, on the code that ran if that is at hand."""
 
 import shutil
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,16 +47,21 @@ def rerun(project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
 
 
 def _train_at(commit: str, project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
+    if holds_package(project.root):
+        _require_available(project, part)
     with TemporaryDirectory() as folder:
         locked = replace(project, root=Path(folder).resolve())
         check_out(project, commit, part, locked.root)
         if holds_package(locked.root):
-            _require_available(project, part)
             found = run_in_checkout(locked, run, part, test_leak)
         elif is_todays_code(run.record, locked.root):
             found = _train(locked, run, part, test_leak)
         else:
             raise InputError(f"unitmech or a package has changed since commit {commit[:12]}.")
+    if test_leak and found.leak == "untested":
+        with suppress(InputError):
+            leak = _train(project, run, part, test_leak).leak
+            found = replace(found, leak=leak, leak_on_todays_code=True)
     return replace(found, commit=commit)
 
 

@@ -62,6 +62,30 @@ def errors(summary: RunSummary) -> Section:
     return Section("errors", title, [*blocks, *tables])
 
 
+def additions(original: RunSummary, whole: RunSummary | None) -> Section:
+    """`whole` has the run's cells and those that were added after its verdict."""
+    title, metric = "Added after the verdict", original.metric
+    if whole is None or metric is None:
+        return Section("added", title, [])
+
+    def marked(name: str, planned: Iterable[str]) -> str:
+        return name if name in planned else f"{name} (added after the verdict)"
+
+    header = ["World", *(marked(name, original.learners) for name in whole.learners)]
+    blocks: list[Block] = [
+        Text("These cells were chosen once the result was known. No gate reads them.")
+    ]
+    for arm in whole.design.arms():
+        rows: list[list[Entry]] = [
+            [marked(world, original.design.worlds), *_means(whole, metric, Setting(world, *arm))]
+            for world in whole.design.worlds
+        ]
+        caption = f"The mean {label_of(metric).text} and its standard error{under(*arm)}"
+        name = slug("added", arm[0], f"{arm[1]:g}")
+        blocks.append(Table(caption, header, rows, name, folded=arm != original.focus[1:]))
+    return Section("added", title, blocks)
+
+
 def against_target(
     summary: RunSummary, metric: str, arm: Arm, target: float, label: str
 ) -> Chart | None:

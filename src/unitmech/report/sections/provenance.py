@@ -217,6 +217,8 @@ def _gate_badge(run: Run, index: int) -> Badge:
 def _kind(evidence: PaperEvidence, run: Run) -> str:
     repeat, caveat = run.record.reproduction, evidence.caveat(run)
     name = f"Attempt {attempt_of(run)}" if run.record.lock else "Development"
+    if adds_to := run.record.design.adds_to:
+        name = f"Added after the verdict of {adds_to[-ID_DIGITS:]}"
     if repeat:
         return f"{name}, a reproduction that {'agrees' if repeat.agrees else 'disagrees'}"
     return f"{name} ({caveat})" if caveat and run.record.lock else name
