@@ -1,8 +1,11 @@
 import gzip
 import hashlib
+import os
+import subprocess
 import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,10 +40,10 @@ def server(tmp_path, monkeypatch):
 
 @pytest.fixture
 def declare(server, monkeypatch):
-    def entry(remote, path="toy/t.csv", name="toy"):
+    def entry(remote, path="toy/t.csv", name="toy", **fields):
         url = f"http://127.0.0.1:{server.server_port}/{remote}"
         file = {"path": path, "sha256": hashlib.sha256(CONTENT).hexdigest(), "url": url}
-        monkeypatch.setitem(catalogue(), name, Dataset(citation="", files=[file]))
+        monkeypatch.setitem(catalogue(), name, Dataset(citation="", files=[file | fields]))
 
     return entry
 
@@ -96,16 +99,74 @@ def test_diabetes_is_scikit_learns_and_needs_no_data_folder(tmp_path):
     assert np.array_equal(read_dataset("diabetes", tmp_path).frame, np.c_[features, target])
 
 
-def test_each_regression_entry_names_its_own_columns():
-    tables = [dataset for dataset in catalogue().values() if dataset.target]
+def test_each_entry_that_lists_its_columns_names_its_target_among_them():
+    tables = [dataset for dataset in catalogue().values() if dataset.columns]
     assert len(tables) >= 12
     assert all({dataset.target, *dataset.drop} <= set(dataset.columns) for dataset in tables)
+
+
+def test_a_panels_target_can_be_its_log(declare, tmp_path, monkeypatch):
+    declare("plain.csv")
+    entry = catalogue()["toy"].model_copy(update={"target": "y", "log_target": True})
+    monkeypatch.setitem(catalogue(), "toy", entry)
+    fetch("toy", tmp_path)
+    assert read_dataset("toy", tmp_path).frame.to_dict("list") == {"x": [1], "y": [np.log(2)]}
+
+
+@pytest.mark.parametrize("conversion", ["crlf", "giks_rows", "giks_curves"])
+def test_a_conversion_is_stored_only_if_it_gives_the_pinned_bytes(conversion, declare, tmp_path):
+    pinned = CONTENT.replace(b"\n", b"\r\n")
+    declare("plain.csv", sha256=hashlib.sha256(pinned).hexdigest(), conversion=conversion)
+    if conversion == "crlf":
+        assert fetch("toy", tmp_path)[0].read_bytes() == pinned
+    else:
+        with pytest.raises(UnavailableError, match="did not match the pinned hash"):
+            fetch("toy", tmp_path)
+
+
+def test_the_files_that_ship_are_the_pinned_ones(tmp_path):
+    shipped = [file for dataset in catalogue().values() for file in dataset.files if file.package]
+    contents = (gzip.decompress(file.locate(tmp_path).read_bytes()) for file in shipped)
+    assert [hashlib.sha256(each).hexdigest() for each in contents] == [f.sha256 for f in shipped]
+    assert {file.package for file in shipped} == {"sklearn", "unitmech"}
+
+
+class Upstream(BaseHTTPRequestHandler):
+    """Answers /OWNER/NAME/COMMIT/PATH as GitHub's server of raw files does, but from clones."""
+
+    def do_GET(self):
+        owner, name, commit, path = self.path.split("/", 4)[1:]
+        clone = Path(os.environ["UNITMECH_UPSTREAM"], owner, name)
+        shown = subprocess.run(
+            ["git", "-C", clone, "show", f"{commit}:{path}"], capture_output=True
+        )
+        self.send_response(404 if shown.returncode else 200)
+        self.end_headers()
+        self.wfile.write(shown.stdout)
+
+
+@pytest.mark.skipif("UNITMECH_UPSTREAM" not in os.environ, reason="needs the sources' clones")
+def test_one_command_fills_an_empty_folder_from_the_sources_bytes(server, tmp_path, monkeypatch):
+    server.RequestHandlerClass, host = Upstream, "https://raw.githubusercontent.com/"
+    here = f"http://127.0.0.1:{server.server_port}/"
+    for name, dataset in catalogue().items():
+        assert all(file.package or file.url.startswith(host) for file in dataset.files)
+        files = [f.model_copy(update={"url": f.url.replace(host, here)}) for f in dataset.files]
+        monkeypatch.setitem(catalogue(), name, dataset.model_copy(update={"files": files}))
+    monkeypatch.setenv("UNITMECH_DATA", str(tmp_path / "data"))
+    result = CliRunner().invoke(app, ["data"])
+    assert f"{len(catalogue())} of {len(catalogue())} data sets are ready" in result.output
+    for name, dataset in catalogue().items():
+        if dataset.target:
+            frame = read_dataset(name, tmp_path / "data").frame
+            assert {dataset.target, dataset.unit, dataset.time} - {""} <= set(frame), name
 
 
 def test_a_missing_data_set_stops_only_the_experiment_that_needs_it(declare, tmp_path, monkeypatch):
     monkeypatch.setenv("UNITMECH_DATA", str(tmp_path / "data"))
     declare("gone")
     monkeypatch.setitem(catalogue(), "toy", catalogue()["toy"].model_copy(update={"target": "y"}))
+    Project(tmp_path).papers.mkdir(parents=True)
     designs = []
     for name in ("toy", "diabetes"):
         raw = {

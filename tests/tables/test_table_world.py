@@ -81,6 +81,12 @@ def test_a_declared_group_decides_the_split_although_rows_repeat_across_groups(w
         world(columns | {"subject": subject % 2}, group="subject").draw(0, folders)
 
 
+def test_a_groups_labels_may_be_numbers_with_a_suffix(world, folders):
+    subject = np.repeat([*map(str, range(19)), "7a"], 5)
+    table = world({"subject": subject, "x": noise(), "y": noise(seed=1)}, group="subject")
+    assert len(set(table.read(folders).groups)) == 20
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_uneven_groups_are_partitioned_near_the_shares(seed):
     rng = np.random.default_rng(seed)

@@ -271,7 +271,7 @@ def _data_of(world: World, use: Use, folders: Folders) -> _Data:
     for source in sources:
         dataset = catalogue().get(source.name)
         if dataset and dataset.sha256 == source.sha256:
-            catalogued |= {dataset.folder(folders.data).absolute() / f.path for f in dataset.files}
+            catalogued |= {file.locate(folders.data).absolute() for file in dataset.files}
             if use.is_plugin and all(path.is_file() for path in catalogued):
                 fetch(source.name, folders.data, download=False)  # It checks the pinned hashes.
         else:

@@ -20,8 +20,9 @@ _FEW_VALUES = 8
 
 def interpret(grid: Grid, options: Reading, notes: list[str]) -> pd.DataFrame:
     """A cell that a workbook stores as a number shows no decimal mark, and is read under either."""
-    frame, stored, separator = grid.cells, grid.numeric, grid.separator
-    codes, kept = _declared(options.missing or (), list(frame)), find_columns(frame, options.keep)
+    frame, stored = grid.cells, grid.numeric
+    codes = _declared(options.missing or (), list(frame))
+    options = options.model_copy(update={"keep": find_columns(frame, options.keep)})
     columns, marks, unclear = dict(frame.items()), set(), {}
     for name in [name for name in frame if frame[name].dtype == "string"]:
         cells = frame[name].dropna()
@@ -35,7 +36,7 @@ def interpret(grid: Grid, options: Reading, notes: list[str]) -> pd.DataFrame:
         elif numeric and len(dotted := written[written.str.contains("[.,][0-9]")]):
             unclear[name] = dotted[dotted.index.isin(columns[name].index)].str.strip()
     for name, cells in unclear.items():
-        if len(cells) and _settle(cells, len(columns[name]), marks, separator, notes) == ",":
+        if len(cells) and _settle(cells, len(columns[name]), marks, grid.separator, notes) == ",":
             columns[name].loc[cells.index] = numbers.parse_numbers(cells, ",")[0]
     if "," in marks:
         notes.append("Read commas in numbers as decimal marks.")
@@ -43,7 +44,7 @@ def interpret(grid: Grid, options: Reading, notes: list[str]) -> pd.DataFrame:
         declared = pd.to_numeric([code.replace(",", ".") for code in codes[name]], errors="coerce")
         if (gaps := np.isin(columns[name], [np.inf, -np.inf, *declared])).any():
             columns[name] = columns[name].mask(gaps)
-        if name not in kept and options.missing != () and len(columns[name]):
+        if name not in options.keep and options.missing != () and len(columns[name]):
             _check_sentinel(columns[name], name, notes)
     return pd.DataFrame(columns, frame.index, copy=False)
 
@@ -68,11 +69,10 @@ def _column(
         return pd.Series(bare, cells.index, copy=True), True
     cells = cells.str.strip()
     gaps = cells.isin(numbers.MISSING | (blank := numbers.in_any_case(["", *codes])))
-    values = cells[~gaps] if gaps.any() else cells
-    spelled = cells[gaps][~cells[gaps].isin(blank)]
+    values, spelled = cells[~gaps], cells[gaps][~cells[gaps].isin(blank)]
     if values.empty and spelled.nunique() <= 1:
         return values.astype(float), False
-    numeric = (read := _numbers(values, mark, notes)) is not None
+    numeric = (read := _numbers(values, mark, cells.name in options.keep, notes)) is not None
     if not numeric and len(values):
         read = _times_or_truths(values, options, notes)
     if read is None:
@@ -82,16 +82,16 @@ def _column(
     return read, numeric
 
 
-def _numbers(cells: pd.Series, mark: str, notes: list[str]) -> pd.Series | None:
+def _numbers(cells: pd.Series, mark: str, kept: bool, notes: list[str]) -> pd.Series | None:
     """If it is meant to hold numbers: mostly those, or many different ones beside a few words."""
     if np.isnan(numbers.parse_numbers(cells[:: 1 + len(cells) // 1000], mark)[0]).all():
         return None
     values, unit = numbers.parse_numbers(cells, mark)
     if len(words := cells[np.isnan(values)]):
         share, few = len(words) / len(cells), pd.Series(values).nunique() <= _FEW_VALUES
-        scale = few and words.value_counts().min() > 1
-        if not scale and (1 - share >= _MOSTLY or (not few and words.nunique() <= _FEW_VALUES)):
-            _refuse(words, f"numbers with {mark!r} as the decimal mark")
+        text = kept or (few and words.value_counts().min() > 1)
+        if not text and (1 - share >= _MOSTLY or (not few and words.nunique() <= _FEW_VALUES)):
+            _refuse(words, f"numbers with {mark!r} as the decimal mark (--keep reads it as text)")
         if share < 0.75:
             notes.append(
                 f"Read {cells.name!r} as text, as {share:.0%} of its cells are not numbers in "

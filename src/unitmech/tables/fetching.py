@@ -5,10 +5,11 @@ import hashlib
 import zlib
 from io import BytesIO
 from pathlib import Path
+from zipfile import BadZipFile
 
 from unitmech.errors import UnavailableError
 from unitmech.files import atomic_open
-from unitmech.tables.catalogue import DataFile, Dataset, find_dataset
+from unitmech.tables.catalogue import DataFile, find_dataset
 
 _TIMEOUT_SECONDS = (4, 60)
 """To connect, and between bytes. The first is short so that an offline node soon says so."""
@@ -17,18 +18,18 @@ _TIMEOUT_SECONDS = (4, 60)
 def fetch(name: str, data: Path, download: bool = True) -> list[Path]:
     """The data set's checked files, in the catalogue's order, or an UnavailableError."""
     dataset = find_dataset(name)
-    paths = [dataset.folder(data) / file.path for file in dataset.files]
+    paths = [file.locate(data) for file in dataset.files]
     for file, path in zip(dataset.files, paths, strict=True):
         if path.is_file():
             if _content(path.read_bytes(), file.sha256) is None:
                 raise UnavailableError(
                     f"data set {name!r}: {path} is not the pinned copy (sha256 {file.sha256[:12]}"
-                    f"...). Move it away. {_advice(name, dataset, file, path)}"
+                    f"...). Move it away. {_advice(name, file, path)}"
                 )
             continue
         reason = _download(file, path) if download and file.url else "is missing"
         if reason:
-            advice = _advice(name, dataset, file, path)
+            advice = _advice(name, file, path)
             raise UnavailableError(f"data set {name!r}: {file.path} {reason}. {advice}")
     return paths
 
@@ -37,14 +38,22 @@ def _download(file: DataFile, path: Path) -> str:
     """Why it failed, or nothing. Only checked content ever reaches `path`."""
     from pooch import HTTPDownloader
 
-    received = BytesIO()
+    from unitmech.tables import conversions
+
+    def download(suffix: str) -> bytes:
+        received = BytesIO()
+        HTTPDownloader(timeout=_TIMEOUT_SECONDS)(file.url + suffix, received, None)
+        return received.getvalue()
+
     try:
-        HTTPDownloader(timeout=_TIMEOUT_SECONDS)(file.url, received, None)
+        found = getattr(conversions, file.conversion)(download) if file.conversion else download("")
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else "no connection"
         return f"is missing, and its download failed ({cause})"
-    content = _content(received.getvalue(), file.sha256)
+    except (ValueError, KeyError, BadZipFile):
+        found = b""  # A proxy's page, say, which no conversion can read.
+    content = _content(found, file.sha256)
     if content is None:
         return "is missing, and its download did not match the pinned hash"
     try:
@@ -64,11 +73,12 @@ def _content(stored: bytes, sha256: str) -> bytes | None:
     return content if hashlib.sha256(content).hexdigest() == sha256 else None
 
 
-def _advice(name: str, dataset: Dataset, file: DataFile, path: Path) -> str:
-    if not file.url:
-        return f"{dataset.obtain} It belongs at {path}.".strip()
+def _advice(name: str, file: DataFile, path: Path) -> str:
+    if file.package:
+        return f"Reinstall the package {file.package}."
     packed = " gzipped," if path.suffix == ".gz" and not file.url.endswith(".gz") else ""
+    by_hand = "" if file.conversion else f" or save {file.url}{packed} as {path},"
     return (
-        f"Run `unitmech data {name}` where there is a network, or save {file.url}{packed} as "
-        f"{path}, or point UNITMECH_DATA at a folder that has it."
+        f"Run `unitmech data {name}` where there is a network,{by_hand} or point UNITMECH_DATA at "
+        "a folder that has it."
     )

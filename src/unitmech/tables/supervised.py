@@ -33,15 +33,15 @@ def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
     """Files with a `part` are stacked, and others lie side by side."""
     dataset = find_dataset(name)
     paths = fetch(name, data, download=False)
-    frames = [read_table(path, Reading(missing=())).frame.reset_index(drop=True) for path in paths]
+    options = Reading(missing=(), keep=[dataset.unit] if dataset.unit else [])
+    frames = [read_table(path, options).frame.reset_index(drop=True) for path in paths]
+    frame = pd.concat(frames, axis=0 if dataset.part_column else 1)
+    frame = frame.set_axis(dataset.columns or frame.columns, axis=1).reset_index(drop=True)
     if dataset.part_column:
-        parts = [
-            part.set_axis(dataset.columns, axis=1).assign(**{dataset.part_column: file.part})
-            for part, file in zip(frames, dataset.files, strict=True)
-        ]
-        frame = pd.concat(parts, ignore_index=True)
-    else:
-        frame = pd.concat(frames, axis=1).set_axis(dataset.columns, axis=1)
+        parts = [file.part for file in dataset.files]
+        frame[dataset.part_column] = np.repeat(np.array(parts, object), [*map(len, frames)])
+    if dataset.log_target:
+        frame[dataset.target] = np.log(frame[dataset.target])
     return Table(frame.drop(columns=find_columns(frame, (*dataset.drop, *drop))))
 
 

@@ -157,7 +157,12 @@ def _read(world: TableWorld, place: Path, file_version: object) -> "LabelledTabl
     from unitmech.tables.supervised import read_dataset, with_target
 
     if world.dataset is None:
-        table, target = read_table(place, world), str(world.target)
+        # A group's labels may look like numbers with a few faults, as 207 and 207a do.
+        keep = world.keep if world.group is None else (*world.keep, world.group)
+        table, target = (
+            read_table(place, world.model_copy(update={"keep": keep})),
+            str(world.target),
+        )
     else:
         target = world.target or find_dataset(world.dataset).target
         table = read_dataset(world.dataset, place, world.drop)

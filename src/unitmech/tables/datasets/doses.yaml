@@ -18,24 +18,28 @@ ihdp_dose_draw:
   homepage: https://github.com/nlokeshiisc/GIKS_release
   note: >-
     The one simulated draw and the first 50 splits behind GIKS's IHDP figures, converted to CSV.
-  obtain: >-
-    Convert dataset/ihdp/tr_h_1.0_te_l_0.0_h1.0 of github.com/nlokeshiisc/GIKS_release, commit
-    5b51a1e8. rows.csv has the columns dose, x1 to x25 and y. true_curves.csv.gz has a row a unit
-    and a column a dose. test_rows.csv has the columns split and row, both counted from 0.
   files:
     - path: causal/ihdp_dose/rows.csv
       sha256: ae16879c2bc8c86c1d3cc822c4e41d4ac19ad8a87d989f671dac2a999aede077
+      url: https://raw.githubusercontent.com/nlokeshiisc/GIKS_release/5b51a1e8eacf01ee7e0b5798ff0b35b8bac8b76f/dataset/ihdp/tr_h_1.0_te_l_0.0_h1.0/data_matrix.pt
+      conversion: giks_rows
     - path: causal/ihdp_dose/true_curves.csv.gz
       sha256: 29b1798d57d0ef1aee5b9d83e6f70ccc5dd4f6baa22498cf8de34a0fd059d0b6
+      url: https://raw.githubusercontent.com/nlokeshiisc/GIKS_release/5b51a1e8eacf01ee7e0b5798ff0b35b8bac8b76f/dataset/ihdp/tr_h_1.0_te_l_0.0_h1.0/ihdp_response.pkl
+      conversion: giks_curves
     - path: causal/ihdp_dose/test_rows.csv
       sha256: 7449bb8ebcc54f825070286cd6b48b2e6f936a5ecf8fa197e09a89dd57563254
+      url: https://raw.githubusercontent.com/nlokeshiisc/GIKS_release/5b51a1e8eacf01ee7e0b5798ff0b35b8bac8b76f/dataset/ihdp/tr_h_1.0_te_l_0.0_h1.0/eval
+      conversion: giks_splits
 
 nhefs:
   citation: >-
     US National Center for Health Statistics, NHANES I Epidemiologic Follow-up Study; the extract of
     Hernan and Robins (2020), Causal Inference: What If.
   note: The copy that causallib 0.10.0 bundles. 63 of its 1,629 rows have no weight change.
-  obtain: Copy NHEFS.csv out of the causallib 0.10.0 package (pip download causallib==0.10.0).
+  licence: CDLA-Permissive-1.0
   files:
     - path: causal/nhefs/NHEFS.csv
       sha256: 1b8b59aa8588d6cc61de73ab49a3096c4efa18b2b28127c1cd63c9262e3b475a
+      url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/nhefs/NHEFS.csv
+      conversion: crlf

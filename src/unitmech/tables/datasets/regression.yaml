@@ -60,12 +60,12 @@ diabetes:
   files:
     - path: datasets/data/diabetes_data_raw.csv.gz
       sha256: 86badf50b4f9436ddd1e497dc0ae1b93166f8120221ee7dca4634fe849f3be7c
+      package: sklearn
     - path: datasets/data/diabetes_target.csv.gz
       sha256: 244713a551f62a291a354212d8a048adec6cb1244b2bc44e66a0698f5006d26d
+      package: sklearn
   columns: [age, sex, bmi, bp, s1, s2, s3, s4, s5, s6, progression]
   target: progression
-  package: sklearn
-  obtain: Reinstall scikit-learn.
 
 concrete:
   citation: >-

@@ -7,10 +7,6 @@ ihdp:
     Replications 1 to 50 of IHDP-100, from the Dragonnet repository. Covariates and treatments are
     real and outcomes are simulated. The last file is derived: it lists each replication's 75 rows
     that match the standard test set.
-  obtain: >-
-    Match the rows of ihdp_npci_1-100.test.npz (https://www.fredjo.com/) to each replication's file,
-    and write a CSV with the header replication,row. Replications count from 1 and rows from 0, in
-    the order of the test set.
   files:
     - path: causal/ihdp/csv/ihdp_npci_1.csv.gz
       sha256: 2bdc8b94fdf2f669b1d3d49325fd9359d88418566545003867841312a1653411
@@ -162,7 +158,8 @@ ihdp:
     - path: causal/ihdp/csv/ihdp_npci_50.csv.gz
       sha256: 214f73b2945948b060ff2a789375aa0d1f67cddd19bf77ba656b7d0bd701f571
       url: https://raw.githubusercontent.com/claudiashi57/dragonnet/2e51b2478854df389893bac85430bca5b70f5a26/dat/ihdp/csv/ihdp_npci_50.csv
-    - path: causal/ihdp/test_rows_1-50.csv
+    - path: tables/datasets/ihdp_test_rows.csv.gz
+      package: unitmech
       sha256: e07ec88912ffbad3fbc986e184f4f55d4883cbd64736621e8d75648ec917be7c
 
 acic2016:
@@ -171,40 +168,52 @@ acic2016:
     inference, Statistical Science 34(1).
   homepage: https://github.com/vdorie/aciccomp
   note: The ten instances that causallib 0.10.0 ships, and not the competition's full set.
+  licence: CDLA-Sharing-1.0
   files:
     - path: causal/acic2016/x.csv.gz
       sha256: 914d4d6c8dcea14f0268bb0c0558292746cbfbff7111c71434801e8ce48cdbdf
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/x.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_1.csv.gz
       sha256: c77c7ba8cefeb350983d9e3918c444004b290e32f53ce028028701387898e175
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_1.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_2.csv.gz
       sha256: faf5ad7c584d7c2dd6eed5120de8bb5de0a738b9fc343275d7d59a05efbf8ada
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_2.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_3.csv.gz
       sha256: 394974df8181524c3a5f0166cae961adc7e1311bf05db2050c1668879bf8e130
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_3.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_4.csv.gz
       sha256: 478153982835c31ca5442df3dba9020a9b8b04cad2f87d5a2beae56638cdd9e9
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_4.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_5.csv.gz
       sha256: 96b9252370b5f72da72a643b81a3233337ff274f4abbe74837e152f969f9bb87
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_5.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_6.csv.gz
       sha256: 73cac08e9444b336417ae99696f2156b96ee096fd195a1ec118fc315571c608e
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_6.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_7.csv.gz
       sha256: b456f0f230fdb6b503acf691ed4efaaf59806d7a23f6ac3f7b47a6b6588292c4
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_7.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_8.csv.gz
       sha256: 3d1d6a5646efaba235f9ed0c41c80644050d88764a1728e9411e1000266560b4
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_8.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_9.csv.gz
       sha256: 0c3d16e75faf07b8b63c991522270f481c1570f64ebc3c24671e9805612f933e
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_9.csv
+      conversion: crlf
     - path: causal/acic2016/zymu_10.csv.gz
       sha256: 81fe53b05fce5cf889a5884179dff485e67e9caeabc9fc1cb0da1da39c4dba3b
       url: https://raw.githubusercontent.com/BiomedSciAI/causallib/aa73b8fd9f8d5fbd6cd7db78e0f0c2f24a70f713/causallib/datasets/data/acic_challenge_2016/zymu_10.csv
+      conversion: crlf
 
 lalonde:
   citation: >-
