@@ -25,10 +25,11 @@ def make_ledger(root: Path, experiments: int) -> Path:
         "development": {"seeds": {"first": 1, "count": 84}},
         "confirmatory": {"seeds": {"first": 101, "count": 84}},
     }
+    raw = protocol(tiers=tiers, previously_seen=True)
     study, rng = Study.create(root), np.random.default_rng(0)
     shutil.copy(ROOT / "Snakefile", root)
     for index in range(experiments):
-        study.write(f"config/papers/p/e{index}.yaml", protocol(tiers=tiers))
+        study.write(f"config/papers/p/e{index}.yaml", raw)
         freeze(study.project, "p", f"e{index}")
         study.commit()
         for tier in tiers:

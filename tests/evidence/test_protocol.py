@@ -93,8 +93,9 @@ def test_an_unsafe_name_is_refused(study):
     assert list_experiments(study.project) == [("p", "e")]
     assert tiers_of(study.project, "p", "e") == ["smoke", "development", "confirmatory"]
     study.write("config/papers/p/a; b.yaml", PROTOCOL)
+    assert list_experiments(study.project) == [("p", "e")]
     with pytest.raises(InputError, match="cannot be a name"):
-        list_experiments(study.project)
+        tiers_of(study.project, "p", "a; b")
 
 
 def test_defaults_are_filled_and_a_tiers_budget_wins(study):

@@ -37,8 +37,7 @@ def test_only_what_changed_is_written_and_the_result_is_that_of_a_fresh_build(st
     assert build_report(study.project) == []
     assert findings() == []
     confirmed(study)
-    (finding,) = findings()
-    assert finding["check"] == "report" and "unitmech report" in finding["message"]
+    assert findings() == [] and "The report is stale" in call("audit").output
     assert call("report", "--check").exit_code == 1
     assert build_report(study.project) == ["", "p", "p/e"]
     assert call("report", "--check").exit_code == 0
@@ -50,7 +49,8 @@ def test_only_what_changed_is_written_and_the_result_is_that_of_a_fresh_build(st
 def test_the_audit_notices_an_edited_file_and_a_build_restores_it(study, site, name):
     before = files(site)
     (site / name).write_bytes(before[(site / name).relative_to(site)] + b"0")
-    assert name in findings()[0]["message"]
+    audit = call("audit")
+    assert name in audit.output and audit.exit_code == (name != "manifest.json")
     build_report(study.project)
     assert files(site) == before
 

@@ -112,10 +112,10 @@ def audit(
     from unitmech.pipeline.retraining.receipts import receipts
     from unitmech.pipeline.retraining.rerun import rerun
     from unitmech.project import Project
-    from unitmech.report.manifest import stale_report
+    from unitmech.report.manifest import edited_report, stale_report
 
     depth = auditing.Depth(results, retrain, cell or (), replicate)
-    tools = auditing.Tools(receipts, rerun, stale_report)
+    tools = auditing.Tools(receipts, rerun, stale_report, edited_report)
     if target and target.endswith(".zip"):
         with unpacked(Path(target)) as folder:
             found = auditing.audit(Project.open(folder), None, depth, tools)

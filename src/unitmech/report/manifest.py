@@ -89,6 +89,15 @@ def stale_report(project: Project, paper: str | None) -> list[str]:
         return [f"it cannot be checked ({error})"]
 
 
+def edited_report(project: Project, paper: str | None) -> list[str]:
+    """The files of the project's own report that are there, but not as they were written."""
+    folder = default_folder(project)
+    parts = (Manifest.read(folder) or Manifest(parts={})).parts
+    own = (built for name, built in parts.items() if paper in (None, name.split("/")[0]))
+    paths = (folder / name for built in own for name in built.altered(folder))
+    return [str(path) for path in paths if path.is_file()]
+
+
 def stale_files(
     papers: Sequence[PaperEvidence], folder: Path, paper: str | None = None
 ) -> list[str]:

@@ -58,6 +58,7 @@ class Tools:
     results: Callable[[Project], Iterable[Result]]
     train: Trainer
     stale_report: Callable[[Project, str | None], list[str]]
+    edited_report: Callable[[Project, str | None], list[str]]
 
 
 def audit(project: Project, target: str | None, depth: Depth, tools: Tools) -> Audit:
@@ -85,6 +86,8 @@ def audit(project: Project, target: str | None, depth: Depth, tools: Tools) -> A
             notes.remark("The report is stale, so run `unitmech report`", stale)
             lost = [seen.design.name for seen in lost_verdicts(project)] if paper is None else []
             notes.remark("results/ holds verdicts that no ledger here does", lost)
+        edited = tools.edited_report(project, paper)
+        notes.fail_some("report", "The report was edited, so run `unitmech report`", edited)
         check_results(project.root, runs, tools.results(project), retraining, notes)
     else:
         notes.skip("That metrics follow from the predictions in results/.")

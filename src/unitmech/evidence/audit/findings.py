@@ -16,7 +16,7 @@ from unitmech.schema import Schema
 
 Check = Literal[
     "schema", "digest", "chain", "cells", "gate", "lock", "protocol", "status", "view", "tier",
-    "isolation", "history", "results", "retrain", "leak",
+    "isolation", "history", "results", "retrain", "leak", "report",
 ]  # fmt: skip
 
 NONE_RETRAINED = "no cell could be trained again. See what was not checked."
