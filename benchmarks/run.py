@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = (
-    "training", "workflow", "planning", "scaling", "ledgers", "reading", "table_commands",
+    "training", "workflow", "planning", "scaling", "ledgers", "scores", "reading", "table_commands",
     "gates", "estimators", "table_study", "programme",
 )  # fmt: skip
 

@@ -36,6 +36,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "observed_doses": "worlds.dose_data.ObservedDoses",
         "word_doses": "worlds.dose_covariates.WordDoses",
         "three_treatments": "worlds.dose_covariates.ThreeTreatments",
+        "external": "evidence.protocol.external.ExternalWorld",
     },
     "corruption": {
         "clean": "corruptions.outcomes.Clean",
@@ -43,6 +44,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "value_shuffle": "corruptions.outcomes.ValueShuffle",
         "outliers": "corruptions.outcomes.Outliers",
         "flip": "corruptions.outcomes.Flip",
+        "external": "evidence.protocol.external.External",
     },
     "learner": {
         "direct": "learners.networks.Direct",
@@ -69,6 +71,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "unit_regressor": "learners.regression.UnitRegressorLearner",
         "command": "learners.command.Command",
         "pooled": "learners.imported.Pooled",
+        "external": "evidence.protocol.external.External",
     },
     "metric": {
         "point": "scoring.factual.PointErrors",
@@ -83,5 +86,6 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "type_checks": "scoring.checks.TypeChecks",
         "affine_checks": "scoring.checks.AffineChecks",
         "latent": "scoring.latent.LatentDiagnostics",
+        "external": "evidence.protocol.external.ExternalMetric",
     },
 }

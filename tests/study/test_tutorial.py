@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from docs.pages import ROOT
+from docs.pages import ROOT, blocks
 
 
 def frozen_runs(project, said):
@@ -36,6 +36,15 @@ def test_six_classifiers_on_ten_tables(follow, tmp_path):
     assert frozen_runs(tmp_path / "flips", said) == [("confirmatory", 10 * 2 * 6 * 3)]
     diagram = tmp_path / "flips/results/report/flips/tables/ranks-flip-20.pdf"
     assert diagram.read_bytes().startswith(b"%PDF")
+
+
+def test_imported_scores(follow, tmp_path):
+    page, project = "docs/tutorials/imported-scores.md", tmp_path / "moons"
+    assert frozen_runs(project, follow(page)) == [("development", 10), ("confirmatory", 40)]
+    (shown,) = blocks("yaml")[page]
+    assert shown == (project / "config/papers/my-paper/moons.yaml").read_text()
+    assert len(shown.splitlines()) < 15
+    assert "imported scores" in (project / "results/report/my-paper/moons/index.html").read_text()
 
 
 @pytest.mark.slow

@@ -15,8 +15,8 @@ from unitmech.errors import InputError
 COMMANDS: tuple[Callable[..., None], ...] = (
     results.status, ledger.audit, results.report, ledger.bundle,
     tables.compare, tables.effect, tables.data,
-    project.init, project.check, project.run, project.plan, ledger.freeze, ledger.amend,
-    ledger.rename,
+    project.init, project.check, project.run, project.plan, ledger.freeze, results.record,
+    ledger.amend, ledger.rename,
 )  # fmt: skip
 _PASSED_ON: dict[str, Any] = {
     "context_settings": {"allow_extra_args": True, "ignore_unknown_options": True},

@@ -21,6 +21,7 @@ class Template(StrEnum):
     SIMULATION = "simulation"
     TABLES = "tables"
     CLASSES = "classes"
+    SCORES = "scores"
 
 
 def init(
@@ -30,7 +31,8 @@ def init(
     template: Annotated[
         Template,
         typer.Option(
-            help="A simulator and a model of your own, regression on tables, or classifiers."
+            help="A simulator and a model of your own, regression on tables, classifiers, or "
+            "another tool's scores."
         ),
     ] = Template.SIMULATION,
 ) -> None:
@@ -38,7 +40,8 @@ def init(
     from unitmech.pipeline.scaffold import make_project
 
     make_project(folder, template)
-    print(f"Made a project. To run it:\n\n  cd {shlex.quote(str(folder))}\n  unitmech run\n")
+    first = "record my-paper/moons scores.csv" if template is Template.SCORES else "run"
+    print(f"Made a project. To run it:\n\n  cd {shlex.quote(str(folder))}\n  unitmech {first}\n")
     print("Its claim and its protocol are in config/papers/my-paper.")
 
 

@@ -1,11 +1,39 @@
-"""Commands that show results: `status` and `report`."""
+"""Commands that take in results and show them: `record`, `status` and `report`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from unitmech.cli.project import Experiment
+from unitmech.cli.tables import Decimal, Encoding, Sheet
 from unitmech.errors import InputError
+
+
+def record(
+    experiment: Experiment,
+    scores: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A row for each world, model and seed.")
+    ],
+    reproduction: Annotated[
+        bool, typer.Option("--reproduction", help="Record them though they repeat a recorded run.")
+    ] = False,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+) -> None:
+    """Put another tool's scores through the gates and into the ledger."""
+    from unitmech.evidence.wording import describe
+    from unitmech.pipeline.importing import record_scores
+    from unitmech.project import Project
+    from unitmech.schema import validate
+    from unitmech.tables.options import Reading
+
+    project = Project.open(overrides={"record_reproductions": True} if reproduction else {})
+    options = {"sheet": sheet, "decimal": decimal, "encoding": encoding, "missing": ()}
+    notes: list[str] = []
+    outcomes = record_scores(project, experiment, scores, validate(Reading, options), notes)
+    print(*notes, *map(describe, outcomes), sep="\n")
 
 
 def status(

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, JsonValue
 from unitmech.evidence.protocol.design import Cell, Design
 from unitmech.schema import Schema
 
-Firewall = Literal["kernel", "namespace", "process"]
+Firewall = Literal["kernel", "namespace", "process", "none"]
 """Strongest first."""
 
 
@@ -86,9 +86,10 @@ class Measurements(Schema):
     design: Design
     cells: list[CellResult]
     worlds: dict[str, WorldSummary]
-    example: Example
+    example: Example | None = None
+    """Imported scores have none."""
     firewall: Firewall
-    """The weakest level that a training job reached."""
+    """The weakest level that a training job reached, or `none` for imported scores."""
     environment: dict[str, str]
     """The CPU type, device and library versions of the training jobs."""
     faults: list[str] = []

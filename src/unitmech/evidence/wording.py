@@ -19,6 +19,10 @@ from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 
+IMPORTED = (
+    "Another tool made the scores, and they were imported. No firewall guarded the training, and "
+    "no audit can repeat it."
+)
 _MAX_ROWS = 40
 _STATES = {"confirmed": "holds", "not_confirmed": "fails"}
 _SEEDS = {"independent": "independent seeds", "resplits": "resplits", "identical": "one replicate"}
@@ -35,9 +39,12 @@ def describe(outcome: Outcome) -> str:
         labels.append(f"attempt {outcome.attempt}")
     if outcome.previously_seen:
         labels.append("previously seen data")
+    if design.is_imported:
+        labels.append("imported scores")
     lines = [
         f"{outcome.cells_complete:,} of {outcome.cells_planned:,} cells are complete. "
         f"Firewall: {outcome.firewall}.",
+        *[IMPORTED] * design.is_imported,
         *outcome.problems,
     ]
     lines += describe_claims(design, outcome.gates)
@@ -158,7 +165,8 @@ def _claim(claim: ClaimStatus) -> list[str]:
         notes += [f"cells added after the verdict: {run}" for run in attempt.added]
         notes += [f"withdrawn because: {attempt.withdrawal}"] if attempt.withdrawal else []
         lines += indented(notes)
-    return [f"{claim.id}: {claim.status.replace('_', ' ').upper()}", *indented(lines)]
+    status = claim.status.replace("_", " ").upper() + " (imported scores)" * claim.imported
+    return [f"{claim.id}: {status}", *indented(lines)]
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -248,12 +256,15 @@ def _table(outcome: Outcome) -> list[str]:
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows[: _MAX_ROWS + 1]]
     if len(rows) > len(lines):
         lines.append(f"and {len(rows) - len(lines):,} more rows")
-    return [f"No gate. The median {outcome.metric} over seeds:", *indented(lines)]
+    return [f"No gate. The {outcome.statistic} {outcome.metric} over seeds:", *indented(lines)]
 
 
 def _whereabouts(outcome: Outcome) -> str:
     if outcome.run:
         return f"Recorded in ledgers/{outcome.design.paper}/runs/{outcome.run}."
     if outcome.reproduction:
-        return "The ledger is unchanged. To add this run, set record_reproductions: true."
+        how = (
+            "use --reproduction" if outcome.design.is_imported else "set record_reproductions: true"
+        )
+        return f"The ledger is unchanged. To add this run, {how}."
     return "This run is in no ledger."

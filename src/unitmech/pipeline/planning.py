@@ -12,7 +12,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.ledger.lock import read_lock
 from unitmech.evidence.power import estimate_power
-from unitmech.evidence.protocol.design import Design
+from unitmech.evidence.protocol.design import Design, Tier
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import load_design, tiers_of
 from unitmech.evidence.protocol.settings import differences
@@ -78,18 +78,26 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
     tiers = tiers_of(project, paper, experiment)
     designs = {tier: load_design(project, paper, experiment, tier) for tier in tiers}
     top = designs[tiers[-1]]
-    sample, basis = last_run(project, top.name), "Run the development tier for time and disk."
+    if top.is_imported:
+        lines = [f"{tier}: {design.size():,} cells to import." for tier, design in designs.items()]
+    else:
+        lines = _describe_costs(project, designs, may_pilot)
+    if top.tier == "confirmatory":
+        lines += _describe_gates(project, top)
+    return "\n".join([top.name, *indented(lines)])
+
+
+def _describe_costs(project: Project, designs: dict[Tier, Design], may_pilot: bool) -> list[str]:
+    name = next(iter(designs.values())).name
+    sample, basis = last_run(project, name), "Run the development tier for time and disk."
     if sample is None and may_pilot and "development" in designs:
         print("Timing a pilot of the development tier.", file=sys.stderr)
         try:
             sample = pilot(project, designs["development"])
         except InputError as error:
             basis = f"No estimate of time and disk: {error}"
-    lines = [_describe_tier(project, design, sample) for design in designs.values()]
-    lines.append(f"Time and disk are scaled by cells from {sample.source}." if sample else basis)
-    if top.tier == "confirmatory":
-        lines += _describe_gates(project, top)
-    return "\n".join([top.name, *indented(lines)])
+    basis = f"Time and disk are scaled by cells from {sample.source}." if sample else basis
+    return [*(_describe_tier(project, design, sample) for design in designs.values()), basis]
 
 
 def _describe_gates(project: Project, design: Design) -> list[str]:

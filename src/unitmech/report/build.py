@@ -130,19 +130,23 @@ def _contents(papers: Sequence[PaperEvidence], folder: str) -> dict[str, bytes]:
         latex = {"macros": macros(evidence), "claims": claims, "sample": sample(evidence)}
         return _files(paper_page(evidence), latex)
     page, run = experiment_page(evidence, experiment), evidence.main_run(experiment)
-    return _files(
-        page, {"exhibits": exhibits(experiment, page)}, evidence.caveat(run) if run else ""
-    )
+    caveat = evidence.caveat(run) if run else ""
+    imported = "imported" if run and run.record.design.is_imported else ""
+    stamp = ", ".join(filter(None, [caveat, imported]))
+    note = f"{caveat.capitalize()} run: it supports no claim. " * bool(caveat)
+    note += "Imported scores." * bool(imported)
+    return _files(page, {"exhibits": exhibits(experiment, page)}, stamp, note.strip())
 
 
-def _files(page: Page, latex: dict[str, str], caveat: str = "") -> dict[str, bytes]:
+def _files(page: Page, latex: dict[str, str], stamp: str = "", note: str = "") -> dict[str, bytes]:
+    """`stamp` goes on each figure, and `note` under each table."""
     drawn, figures = {}, {}
     for chart in page.charts():
         from unitmech.report.drawing import inline_and_pdf  # Not every page needs matplotlib.
 
-        drawn[chart.name], figures[f"{chart.name}.pdf"] = inline_and_pdf(chart, caveat)
+        drawn[chart.name], figures[f"{chart.name}.pdf"] = inline_and_pdf(chart, stamp)
     tables = {
-        table.name: tabular(table, "" if table.name.startswith(_SELF_LABELLED) else caveat)
+        table.name: tabular(table, "" if table.name.startswith(_SELF_LABELLED) else note)
         for table in page.named_tables()
     }
     texts = {f"{name}.tex": (_NOTICE + text).encode() for name, text in (latex | tables).items()}

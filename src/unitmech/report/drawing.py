@@ -50,7 +50,7 @@ def inline(chart: Chart) -> str:
 
 
 def inline_and_pdf(chart: Chart, stamp: str = "") -> tuple[str, bytes]:
-    """The PDF stands alone, with its legend. `stamp` marks a run that supports no claim."""
+    """The PDF stands alone, with its legend. `stamp` qualifies the run, in a word or two."""
     with _drawn(chart) as (figure, legend):
         return _element(_saved(figure, "svg")), _standalone(figure, legend, stamp, "pdf")
 

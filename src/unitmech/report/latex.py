@@ -34,6 +34,7 @@ _SPECIAL = {
 }  # fmt: skip
 _WRAPPED = r">{\raggedright\arraybackslash}X"
 _STATISTICS = ("median", "mean", "se", "mean_se")
+_IMPORTED = r"\resultmark{imported}"
 _FIELDS = ("mean", "ci_low", "ci_high", "n", "wins", "ties", "sign_p", "pair_wins", "pairs")
 
 
@@ -53,8 +54,8 @@ def _letter(letter: str) -> str:
     return _SPECIAL.get(letter, plain)
 
 
-def tabular(table: Table, caveat: str = "") -> str:
-    """For the author to put in a float. `caveat`, why it supports no claim, is its last row."""
+def tabular(table: Table, note: str = "") -> str:
+    """For the author to put in a float. `note` becomes its last row."""
     columns = range(len(table.header))
     styles = ["r" if table.numeric(n) else _WRAPPED if table.prose(n) else "l" for n in columns]
     kind, width = ("tabularx", r"{\linewidth}") if _WRAPPED in styles else ("tabular", "")
@@ -66,8 +67,7 @@ def tabular(table: Table, caveat: str = "") -> str:
         *(_row(list(row)) for row in table.rows),
         r"\bottomrule",
     ]
-    if caveat:
-        note = f"{caveat.capitalize()} run: it supports no claim."
+    if note:
         lines.append(
             rf"\multicolumn{{{len(styles)}}}{{@{{}}l}}{{\footnotesize\sffamily {note}}} \\"
         )
@@ -95,7 +95,9 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
     """Each key with its LaTeX. A figure that the ledger lacks has no key, and so fails a build."""
     found = {}
     for claim in evidence.claims.values():
-        found[key("claim", claim.id, "status")] = status_badge(claim.status).text
+        found[key("claim", claim.id, "status")] = (
+            status_badge(claim.status).text + _IMPORTED * claim.imported
+        )
         if claim.basis:
             found[key("claim", claim.id, "basis")] = basis_name(claim.basis)
         found[key("claim", claim.id, "statement")] = escape(claim.statement)
@@ -104,7 +106,10 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
             caveat = evidence.caveat(run)
             mark = caveat and rf"\resultmark{{{'dev' if caveat == 'development' else caveat}}}"
             for path, text in _of_run(evidence, run):
-                found[key(experiment, run.record.tier, *path)] = escape(text) + mark
+                imported = run.record.design.is_imported and path[-1] == "verdict"
+                found[key(experiment, run.record.tier, *path)] = (
+                    escape(text) + mark + _IMPORTED * imported
+                )
             if whole := evidence.with_additions(run):
                 own = {tuple(path) for path, _ in _of_cells(evidence.summary(run))}
                 for path, text in _of_cells(whole):
@@ -199,7 +204,14 @@ def _sentences(run: Run) -> Iterator[str]:
 
 
 def claims_table(evidence: PaperEvidence) -> Table:
-    rows = [[c.id, c.statement, status_badge(c.status).text] for c in evidence.claims.values()]
+    rows = [
+        [
+            claim.id,
+            claim.statement,
+            status_badge(claim.status).text + " (imported)" * claim.imported,
+        ]
+        for claim in evidence.claims.values()
+    ]
     return Table("", ["Claim", "Statement", "Status"], rows)
 
 

@@ -11,6 +11,7 @@ from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.numbers import counted, joined
 from unitmech.evidence.protocol.gates import Gate
 from unitmech.evidence.protocol.paper import Claim
+from unitmech.evidence.wording import IMPORTED
 from unitmech.report.blocks import (
     Badge,
     Block,
@@ -65,6 +66,7 @@ _GLOSSARY = [
     ("Exact check", "An identity or a contract, which every cell had to meet."),
     ("Point estimate", "A figure was held to bounds, and its sampling error was not tested."),
     ("Previously seen data", "The rows had been scored before the freeze, so it is no fresh test."),
+    ("Imported scores", IMPORTED),
     (
         "Development",
         "A run for diagnosis and tuning. Its numbers are marked, and support no claim.",
@@ -134,9 +136,8 @@ def tally(claims: Iterable[ClaimStatus], noun: str = "claim") -> str:
 def claim_badge(claim: ClaimStatus) -> Badge:
     """Its status, with what a reader must know of the evidence behind it."""
     notes = [basis_name(claim.basis)] * bool(claim.basis)
-    return replace(
-        status_badge(claim.status), notes=notes + ["previously seen data"] * _is_seen(claim)
-    )
+    notes += ["previously seen data"] * _is_seen(claim) + ["imported scores"] * claim.imported
+    return replace(status_badge(claim.status), notes=notes)
 
 
 def _is_seen(claim: ClaimStatus) -> bool:
@@ -273,7 +274,11 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
     ]
     record = [provenance.published(evidence, experiment), provenance.attempts(evidence, experiment)]
     if run is None:
-        command = Text(f"To run it: unitmech run --config run={evidence.name}/{experiment}")
+        name = f"{evidence.name}/{experiment}"
+        command = Text(
+            f"To run it: unitmech run --config run={name}. For another tool's scores: "
+            f"unitmech record {name} FILE"
+        )
         sentence = "This experiment is declared, and has no recorded run."
         return Page(title, sentence, record, [Badge("not run", "neutral")], [command], trail)
     summary = evidence.summary(run)
@@ -316,4 +321,6 @@ def _labels(evidence: PaperEvidence, run: Run) -> list[Badge]:
         labels.append(Badge(f"attempt {attempt_of(run)}", "warning"))
     if run.record.previously_seen:
         labels.append(Badge("previously seen data", "neutral"))
+    if run.record.design.is_imported:
+        labels.append(Badge("imported scores", "warning"))
     return labels

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from unitmech.errors import InputError
+from unitmech.evidence.ledger.claims import ClaimStatus
 from unitmech.evidence.ledger.ledger import Run, text_digest
 from unitmech.files import digest, write_text
 from unitmech.project import Project
@@ -99,14 +100,15 @@ def _block(papers: Sequence[PaperEvidence], headline: tuple[PaperEvidence, Run] 
     for evidence in papers:
         claims = evidence.claims.values()
         for index, status in enumerate(sorted({claim.status for claim in claims})):
-            names = ", ".join(_name(claim.id) for claim in claims if claim.status == status)
+            names = ", ".join(_name(claim) for claim in claims if claim.status == status)
             paper = "" if index else evidence.name
             lines.append(f"| {paper} | {status_badge(status).text} | {names} |")
     return "\n".join(["", *lines, "", ""])
 
 
-def _name(claim: str) -> str:
-    return f"`{claim}`" if re.fullmatch(r"[\w.-]+", claim) else _text(claim)
+def _name(claim: ClaimStatus) -> str:
+    name = f"`{claim.id}`" if re.fullmatch(r"[\w.-]+", claim.id) else _text(claim.id)
+    return name + " (imported)" * claim.imported
 
 
 def _text(text: str) -> str:

@@ -16,7 +16,7 @@ from unitmech.evidence.ledger.claims import ClaimStatus, claim_statuses, verdict
 from unitmech.evidence.ledger.ledger import Ledger, Run
 from unitmech.evidence.ledger.outcome import headline_metric
 from unitmech.evidence.ledger.views import open_papers
-from unitmech.evidence.measurements import CellResult, Measurements
+from unitmech.evidence.measurements import CellResult, Example, Measurements
 from unitmech.evidence.numbers import is_averaged, standard_error
 from unitmech.evidence.protocol.design import SECTIONS, Design, Traits
 from unitmech.evidence.protocol.gates import Setting
@@ -85,7 +85,8 @@ class RunSummary:
         sources: Mapping[str, Sequence[Source]] | None = None,
         variables: Mapping[str, Variables] | None = None,
     ) -> None:
-        self.found, self.design, self.example = found, found.design, found.example
+        self.found, self.design = found, found.design
+        self.example = found.example or _no_example(found.design)
         self.sources: Mapping[str, Sequence[Source]] = sources or {}
         self._variables = variables or {}
         self.gates = list(zip(self.design.gates, gates, strict=True))
@@ -108,7 +109,7 @@ class RunSummary:
     @property
     def metric(self) -> str | None:
         """The metric that the page is about: the first on which a gate compares learners."""
-        headline = headline_metric(self.metrics)
+        headline = headline_metric(sorted(self.metrics, key=lambda name: not self.sign(name)))
         gated = (g.metric for g in self.design.gates if g.rivals() or g.metric == headline)
         return next((name for name in gated if name in self.metrics and self.sign(name)), headline)
 
@@ -201,6 +202,13 @@ class RunSummary:
         """None unless every seed has a value: the survivors alone would flatter a learner."""
         values = self.values(metric, setting, learner)
         return statistic(values) if len(values) == len(self.design.seeds) else None
+
+
+def _no_example(design: Design) -> Example:
+    """Imported scores come with no test unit, and so with no learner's answer to draw."""
+    place = dict(zip(Setting._fields, design.focus(), strict=True), seed=design.seeds[0])
+    unit = {"evidence": [], "query": [], "outcome": 0, "outcome_public": False, "learners": {}}
+    return Example.model_validate({"kind": "table", **place, **unit})
 
 
 def _numbers(stored: object) -> list[float]:

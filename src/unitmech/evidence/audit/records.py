@@ -22,8 +22,6 @@ from unitmech.evidence.protocol.loading import MAX_CELLS
 from unitmech.evidence.protocol.settings import changed_fields
 from unitmech.files import file_digest
 
-_FILES = ("cells.csv", "example.json")
-
 
 def read_ledger(folder: Path, notes: Notes) -> Ledger:
     """The records that can be read, less any of another paper's."""
@@ -84,15 +82,16 @@ def check_run(run: Run, notes: Notes) -> None:
             "tier",
             f"{run.folder} is labelled {'/'.join(told)}, but ran {design.name}/{design.tier}.",
         )
-    for name in _FILES:
+    for name in ["cells.csv"] if design.is_imported else ["cells.csv", "example.json"]:
         path = run.folder / name
         if not path.is_file():
             notes.fail("digest", f"{path} is missing.")
             return
         if file_digest(path) != record.digests.get(name):
             notes.fail("digest", f"{path} was edited: it does not match its record's digest.")
-    with notes.catching("schema"):
-        read_stored(Example, run.folder / "example.json")
+    if not design.is_imported:
+        with notes.catching("schema"):
+            read_stored(Example, run.folder / "example.json")
     if design.size() > MAX_CELLS:
         notes.fail("cells", f"{run.folder} plans more than the limit of {MAX_CELLS:,} cells.")
         return

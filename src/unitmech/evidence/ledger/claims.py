@@ -35,6 +35,8 @@ class Attempt(Schema):
     added: list[str] = []
     """Runs of cells that were added after the verdict. They support nothing."""
     previously_seen: bool
+    imported: bool = False
+    """Whether another tool made its scores."""
     reason: str
     """Why the attempt was opened, if it is not the first."""
     differences: list[str]
@@ -48,6 +50,8 @@ class ClaimStatus(Schema):
     status: Status
     basis: list[Basis] = []
     """The kinds of evidence that the status rests on."""
+    imported: bool = False
+    """Whether any of it is another tool's scores."""
     evidence: list[str]
     """The confirmatory runs that the status rests on."""
     attempts: list[Attempt]
@@ -84,6 +88,7 @@ def _claim_status(claim: Claim, ledger: Ledger, locks: list[Lock]) -> ClaimStatu
         statement=claim.statement,
         status=_weakest(statuses),
         basis=sorted({basis for attempt in current for basis in attempt.basis}),
+        imported=any(attempt.imported for attempt in current),
         evidence=[run for attempt in current for run in attempt.runs + attempt.reproductions],
         attempts=attempts,
         diagnostics=[run.id for run in development if verdict_of(claim.id, run)],
@@ -115,6 +120,7 @@ def _attempt(claim: str, lock: Lock, ledger: Ledger) -> Attempt:
         reproductions=[run.id for run in runs if run.record.reproduction],
         added=[added.id for run in firsts for added in ledger.added_to(run)],
         previously_seen=lock.previously_seen,
+        imported=lock.design.is_imported,
         reason=opening.reason if opening else "",
         differences=opening.differences if opening else [],
         withdrawal=withdrawal,

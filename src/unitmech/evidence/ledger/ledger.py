@@ -39,7 +39,9 @@ class Run:
         path = self._intact("cells.csv")
         return read_cells(path.read_bytes(), str(path))
 
-    def example(self) -> Example:
+    def example(self) -> Example | None:
+        if self.record.design.is_imported:
+            return None
         return read_stored(Example, self._intact("example.json"))
 
     def _intact(self, name: str) -> Path:

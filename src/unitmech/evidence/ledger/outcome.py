@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import isfinite
-from statistics import median
+from statistics import fmean, median
+from typing import Literal
 
 from unitmech.evidence.gates.results import GateResult, Judged
 from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.ledger.records import GateAgreement, Reproduction
 from unitmech.evidence.measurements import CellResult, Firewall
+from unitmech.evidence.numbers import is_averaged
 from unitmech.evidence.protocol.design import Design
 from unitmech.schema import Schema
 
@@ -17,7 +19,7 @@ _HEADLINES = ("curve_error", "pehe", "root_mise", "ate_error", "att_error", "rms
 
 
 class Typical(Schema):
-    """A learner's median over seeds."""
+    """A learner's median or mean over seeds."""
 
     world: str
     corruption: str
@@ -35,6 +37,7 @@ class Outcome(Schema):
     problems: list[str]
     """Failed checks, and the first few cells that failed."""
     metric: str | None
+    statistic: Literal["median", "mean"] = "median"
     table: list[Typical]
     """Filled for a run with no gate."""
     run: str | None = None
@@ -56,6 +59,8 @@ def summarise(judged: Judged) -> Outcome:
     design = found.design
     measured = list(dict.fromkeys(name for result in found.cells for name in result.metrics))
     metric = headline_metric(measured)
+    values = (result.metrics[metric] for result in found.cells if metric in result.metrics)
+    averaged = metric is not None and is_averaged(metric, values)
     failed = [f"{c.cell.model} failed: {c.note}" for c in found.cells if c.status == "failed"]
     return Outcome(
         design=design,
@@ -65,7 +70,8 @@ def summarise(judged: Judged) -> Outcome:
         firewall=found.firewall,
         problems=[*found.faults, *list(dict.fromkeys(failed))[:3]],
         metric=metric,
-        table=_medians(found.cells, metric) if metric and not design.gates else [],
+        statistic="mean" if averaged else "median",
+        table=_typical(found.cells, metric, averaged) if metric and not design.gates else [],
         previously_seen=design.previously_seen,
     )
 
@@ -82,13 +88,13 @@ def count_complete(design: Design, cells: Sequence[CellResult]) -> int:
     )
 
 
-def _medians(cells: Sequence[CellResult], metric: str) -> list[Typical]:
-    groups = defaultdict(list)
+def _typical(cells: Sequence[CellResult], metric: str, averaged: bool) -> list[Typical]:
+    groups, centre = defaultdict(list), fmean if averaged else median
     for result in cells:
         if metric in result.metrics and isfinite(result.metrics[metric]):
             groups[result.cell[:4]].append(result.metrics[metric])
     return [
-        Typical(world=world, corruption=corruption, level=level, model=model, value=median(values))
+        Typical(world=world, corruption=corruption, level=level, model=model, value=centre(values))
         for (world, corruption, level, model), values in groups.items()
     ]
 

@@ -108,7 +108,9 @@ def _draft(
     design = found.design
     cells = as_stored(design, found.cells)
     faults, gates = found.faults, judged.gates
-    files = {"cells.csv": write_cells(cells), "example.json": _example_text(found.example)}
+    files = {"cells.csv": write_cells(cells)}
+    if found.example:
+        files["example.json"] = _example_text(found.example)
     code, sources = used
     environment = found.environment and found.environment | libraries(design.uses(), root)
     repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None

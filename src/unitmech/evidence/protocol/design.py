@@ -115,6 +115,11 @@ class Design(Schema):
     def name(self) -> str:
         return f"{self.paper}/{self.experiment}"
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether another tool runs it, and `unitmech record` takes in its scores."""
+        return any(use.use == "external" for use in self.uses())
+
     def uses(self) -> list[Use]:
         return [use for section in SECTIONS for use in getattr(self, section).values()]
 

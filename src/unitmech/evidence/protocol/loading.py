@@ -229,6 +229,9 @@ def _components(
         section: {name: _as_use(name, entry) for name, entry in getattr(body, section).items()}
         for section in SECTIONS
     }
+    for name, use in sections["metrics"].items():
+        if use["use"] == "external":
+            use["settings"] = use["settings"] | {"column": name}
     for name, use in sections["learners"].items():
         with at(f"learners.{name}"):
             frozen = locked.get(name, {})

@@ -8,7 +8,7 @@ from typing import Any
 from unitmech.code import check_imports
 from unitmech.component import Kind, Use, builtin, merged
 from unitmech.errors import InputError
-from unitmech.evidence.protocol.design import Design, LearnerUse
+from unitmech.evidence.protocol.design import Cell, Design, LearnerUse
 from unitmech.evidence.protocol.gates import CheckGate, Gate
 from unitmech.evidence.protocol.settings import at, is_builtin, nested, require
 from unitmech.evidence.protocol.traits import directions
@@ -31,6 +31,8 @@ def check_design(design: Design, root: Path, plugins: bool = False) -> None:
                     components[name] = use.build(kind, root, to_run=plugins)
         return components
 
+    if design.is_imported:
+        _check_imported(design)
     worlds, metrics = built("world", design.worlds), built("metric", design.metrics)
     learners = built("learner", design.learners)
     built("corruption", design.corruptions)
@@ -67,6 +69,19 @@ def tuning_direction(column: str) -> Better:
             f"the built-in {', '.join(known)}."
         )
     return known[column]
+
+
+def _check_imported(design: Design) -> None:
+    for section in ("worlds", "learners", "metrics"):
+        for name in (
+            name for name, use in getattr(design, section).items() if use.use != "external"
+        ):
+            raise InputError(
+                f"{section}.{name}: another tool runs this experiment, so every world, learner and "
+                "metric must be {use: external}. A metric also says `better: lower` or `higher`."
+            )
+    for name in design.metrics.keys() & {*Cell._fields, "status"}:
+        raise InputError(f"metrics.{name}: a file of scores has that column already. Rename it.")
 
 
 def _check_grid(use: LearnerUse, root: Path, can_build: bool) -> None:

@@ -11,6 +11,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.ledger.outcome import count_complete
 from unitmech.evidence.measurements import WorldSummary
 from unitmech.evidence.numbers import counted, extent, figure, joined, level
+from unitmech.evidence.wording import IMPORTED
 from unitmech.report.blocks import Block, Entry, Facts, Number, Section, Steps, Table, Text
 from unitmech.report.summary import RunSummary
 
@@ -24,15 +25,19 @@ _FIREWALLS = {
 def steps(summary: RunSummary) -> Section:
     design, found = summary.design, summary.found
     planned, complete = design.size(), count_complete(design, found.cells)
-    trained = f"{counted(len(design.learners), 'learner')} on every draw and arm"
     measured = f"{counted(len(summary.metrics), 'measure')} a cell"
-    items = [
-        ("Generate", _drawn(summary)),
-        ("Seal", _sealed(summary)),
-        ("Corrupt", _corrupted(summary)),
-        ("Train", f"{trained}: {counted(planned, 'cell')}. {_FIREWALLS[found.firewall]}"),
-        ("Evaluate", f"{measured}. {complete:,} of {planned:,} cells are complete."),
-    ]
+    measured += f". {complete:,} of {planned:,} cells are complete."
+    if design.is_imported:
+        items = [("Run", f"{_drawn(summary)} {IMPORTED}"), ("Import", measured)]
+    else:
+        trained = f"{counted(len(design.learners), 'learner')} on every draw and arm"
+        items = [
+            ("Generate", _drawn(summary)),
+            ("Seal", _sealed(summary)),
+            ("Corrupt", _corrupted(summary)),
+            ("Train", f"{trained}: {counted(planned, 'cell')}. {_FIREWALLS[found.firewall]}"),
+            ("Evaluate", measured),
+        ]
     if design.gates:
         items.append(("Judge", f"The cells go through {counted(len(design.gates), 'gate')}."))
     faults = [Text(f"A check failed: {fault}.") for fault in found.faults]
@@ -53,6 +58,8 @@ def corruptions(summary: RunSummary) -> Section:
     table = Table(caption, ["Corruption", "Level", "Rows changed"], rows, "corruptions")
     nothing = Text("Nothing. Every outcome is as it was drawn.")
     blocks: list[Block] = [Facts("", meanings), table] if corrupting else [nothing]
+    if design.is_imported:
+        blocks = blocks[:1] if corrupting else []
     return Section("corruption", "What the corruption changed", blocks)
 
 

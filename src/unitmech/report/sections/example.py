@@ -29,6 +29,8 @@ _QUERY = {"treatment": "treatment", "dose": "dose"}
 
 def unit(summary: RunSummary) -> Section:
     example = summary.example
+    if summary.design.is_imported:
+        return Section("unit", "", [])
     opening = f"It is the first test unit of seed {example.seed}, in {place(summary.focus)}."
     blocks: list[Block] = [Text(opening), Pair([_seen(example), _held(example)])]
     if classes := _class_names(example):

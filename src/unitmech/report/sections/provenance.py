@@ -143,10 +143,16 @@ def origin(run: Run) -> Section:
     if names := list(dict.fromkeys(s.name for own in record.sources.values() for s in own)):
         seen = " It had been scored before, so this is no fresh test." * record.previously_seen
         items.append(("Data", f"{joined(names)}.{seen}"))
-    items.append(("Machine", ", ".join(f"{k} {v}" for k, v in record.environment.items())))
-    command = f"unitmech run --config run={record.design.name}/{record.tier}"
-    items.append(("To run it again", Noted(command, _needs(run))))
-    items.append(("To check it", f"unitmech audit {record.design.name} --retrain 3"))
+    name = record.design.name
+    if record.design.is_imported:
+        command = f"unitmech record {name}/{record.tier} FILE"
+        items.append(("To run it again", Noted(command, "It needs the other tool's new scores.")))
+        items.append(("To check it", f"unitmech audit {name}"))
+    else:
+        items.append(("Machine", ", ".join(f"{k} {v}" for k, v in record.environment.items())))
+        command = f"unitmech run --config run={name}/{record.tier}"
+        items.append(("To run it again", Noted(command, _needs(run))))
+        items.append(("To check it", f"unitmech audit {name} --retrain 3"))
     return Section("origin", "Where the numbers come from", [Facts("", items)])
 
 

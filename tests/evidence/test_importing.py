@@ -1,0 +1,205 @@
+"""`unitmech record`, on scores as other tools save them."""
+
+import json
+import subprocess
+import sys
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from evidence.studies import Study, call, findings
+from report.sites import evidence_of, page_of, words_of
+from scipy import stats
+
+from unitmech.errors import InputError
+from unitmech.evidence.freezing import freeze
+from unitmech.report.latex import results
+from unitmech.report.pages import index_page, paper_page
+
+EXTERNAL = {"use": "external"}
+SEEDS = range(101, 109)
+PROTOCOL = {
+    "worlds": {"007": EXTERNAL, "NA": EXTERNAL},
+    "corruptions": {"clean": {"levels": [0]}, "noise": EXTERNAL | {"levels": [0.1, 0.3]}},
+    "learners": {"ours": EXTERNAL, "Mean": EXTERNAL},
+    "metrics": {"accuracy": EXTERNAL | {"better": "higher"}, "reward": EXTERNAL},
+    "gates": [
+        {"claim": "helps", "kind": "log_effect", "metric": "accuracy", "candidate": "ours",
+         "baseline": "Mean", "world": "007", "corruption": "noise", "level": 0.3},
+    ],
+    "tiers": {"development": {"seeds": [1, 2, 3]}, "confirmatory": {"seeds": list(SEEDS)}},
+}  # fmt: skip
+
+
+def scores(seeds=SEEDS):
+    arms = [("clean", 0.0), ("noise", 0.1), ("noise", 0.1 + 0.2)]
+    cells = product(["007", "NA"], arms, ["ours", "Mean"], seeds)
+    frame = pd.DataFrame(
+        [(world, *arm, model, seed) for world, arm, model, seed in cells],
+        columns=["world", "corruption", "level", "model", "seed"],
+    )
+    noise = np.random.default_rng(0).normal(0, 0.01, len(frame))
+    accuracy = 0.7 + 0.1 * (frame.model == "ours") + noise
+    return frame.assign(accuracy=accuracy, reward=np.where(frame.seed % 2, -999.0, 2.5))
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    made = Study.create(tmp_path / "a study", PROTOCOL)
+    monkeypatch.chdir(made.root)
+    freeze(made.project, "p", "e")
+    return made
+
+
+def record(frame, *options, name="p/e"):
+    frame.to_csv("scores.csv", index=False)
+    return call("record", name, "scores.csv", *options).output
+
+
+def mlflow(frame, path):
+    """With the development runs, a parent run, and columns that no reader could make sense of."""
+    frame = pd.concat([scores([1, 2, 3]), frame])
+    kinds = {"accuracy": "metrics", "reward": "metrics", "world": "tags"}
+    frame = frame.rename(columns=lambda name: f"{kinds.get(name, 'params')}.{name}")
+    frame = frame.assign(status="FINISHED", start_time="01/02/2024")
+    frame["params.depth"] = ["auto", *range(1, len(frame))]
+    pd.concat([frame, pd.DataFrame({"status": ["FINISHED"]})]).to_csv(path, index=False)
+
+
+SAVERS = {
+    "pandas.csv": lambda frame, path: frame.sample(frac=1, random_state=0).to_csv(path),
+    "mlflow.csv": mlflow,
+    "german.csv": lambda frame, path: frame.to_csv(
+        path, sep=";", decimal=",", encoding="utf-8-sig"
+    ),
+    "floats.tsv": lambda frame, path: frame.astype({"seed": float}).to_csv(path, sep="\t"),
+    "titled.xlsx": lambda frame, path: frame.rename(columns=str.title).to_excel(path, index=False),
+    "single.parquet": lambda frame, path: frame.astype({"level": "float32"}).to_parquet(path),
+    "blanks.csv": lambda frame, path: frame.replace({"clean": None, 0.0: None}).to_csv(path),
+    "levels.csv.gz": lambda frame, path: frame.drop(columns="corruption").to_csv(path),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_every_score_reaches_its_own_cell_however_it_was_saved(study, name):
+    SAVERS[name](frame := scores(), study.root / name)
+    assert "helps: CONFIRMED" in call("record", "p/e", name).output
+    stored = {result.cell: result.metrics for result in evidence_of(study).main_run("e").cells()}
+    for *cell, accuracy, reward in frame.round({"level": 6}).itertuples(index=False):
+        # A workbook keeps 16 digits.
+        accuracy = pytest.approx(accuracy, rel=1e-15 if name.endswith("xlsx") else 0, abs=0)
+        assert stored.pop(tuple(cell)) == {"accuracy": accuracy, "reward": reward}
+    assert not stored
+
+
+def test_the_gate_is_the_paired_t_interval_and_the_import_is_marked_everywhere(study):
+    said, frame = record(scores()), scores().query("world == '007' and level > 0.2")
+    effects = np.log(frame.pivot(index="seed", columns="model", values="accuracy"))
+    interval = stats.ttest_rel(effects["ours"], effects["Mean"]).confidence_interval()
+    evidence = evidence_of(study)
+    (gate,) = evidence.main_run("e").record.gates
+    assert (gate.ci_low, gate.ci_high) == pytest.approx(interval)
+    found, unchecked = findings()
+    assert found == ""
+    pages = [
+        words_of(page) for page in (page_of(study), paper_page(evidence), index_page([evidence]))
+    ]
+    for text in (said, call("status").output, unchecked, *pages):
+        assert "imported" in text.lower()
+    assert "kernel" not in said + pages[0] and "independent" in said
+    assert results(evidence)["claim/helps/status"].endswith(r"\resultmark{imported}")
+    assert json.loads(call("status", "--json").stdout)["papers"][0]["claims"][0]["imported"]
+    (run,) = json.loads((study.root / "ledgers/p/experiments.json").read_text())["runs"]
+    assert run["firewall"] == "none"
+
+
+def test_an_edited_score_fails_the_audit(study):
+    record(scores())
+    (path,) = study.root.glob("ledgers/p/runs/*/cells.csv")
+    path.write_text(path.read_text().replace("2.5", "3.5"))
+    assert "was edited" in findings()[0]
+
+
+GATED = "007/noise/0.3/ours/101"
+FAULTS = {
+    "missing:\n  NA/noise/0.3/Mean/108": lambda frame: frame[:-1],
+    "doubled:\n  007/clean/0/ours/101, on lines 2 and 98": lambda f: pd.concat([f, f[:1]]),
+    "no planned cell:\n  line 2: .* model 'Ours'": lambda frame: frame.replace("ours", "Ours"),
+    "no planned cell:\n  line 9: .* seed '109'": lambda frame: frame.replace({"seed": {108: 109}}),
+    f"cell {GATED} has no accuracy": lambda f: f.assign(accuracy=f.accuracy.mask(f.index == 32)),
+    "no finite score:\n  007/clean": lambda frame: frame.assign(accuracy=np.inf, reward=np.nan),
+    "no column 'accuracy'. Did you mean": lambda f: f.rename(columns={"accuracy": "test_accuracy"}),
+    "no column 'level'": lambda frame: frame.drop(columns="level"),
+    "'accuracy' must hold numbers": lambda f: f.assign(
+        accuracy=f.accuracy.map("tensor({})".format)
+    ),
+}
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_a_fault_is_named_and_nothing_is_recorded(study, message):
+    with pytest.raises(InputError, match=f"(?s)scores.csv: .*{message}"):
+        record(FAULTS[message](scores()))
+    assert evidence_of(study).ledger.runs == []
+
+
+def test_a_run_that_failed_makes_the_verdict_incomplete(study):
+    frame = scores().assign(status="FINISHED")
+    frame.loc[0, "status"] = "FAILED"
+    assert "helps: INCOMPLETE" in record(frame)
+
+
+def test_better_scores_never_replace_the_verdict_of_record(study):
+    record(scores().assign(model=lambda frame: frame.model[::-1].to_numpy()))
+    assert "DISAGREES" in record(scores())
+    assert study.claim().status == "not_confirmed"
+    record(scores(), "--reproduction")
+    assert study.claim().status == "disputed"
+
+
+def test_scores_count_only_under_an_unchanged_lock(study):
+    assert "diagnostic" in record(scores([1, 2, 3]), name="p/e/development")
+    study.edit(
+        PROTOCOL | {"metrics": PROTOCOL["metrics"] | {"accuracy": EXTERNAL | {"better": "lower"}}}
+    )
+    with pytest.raises(InputError, match="changed after its lock"):
+        record(scores())
+    (study.root / "config/papers/p/e.lock.json").unlink()
+    with pytest.raises(InputError, match="need a frozen protocol"):
+        record(scores())
+
+
+def test_resplits_widen_the_interval(tmp_path, study, monkeypatch):
+    record(scores())
+    worlds = dict.fromkeys(["007", "NA"], EXTERNAL | {"replicates": "resplits", "test_share": 0.2})
+    other = Study.create(tmp_path / "other", PROTOCOL | {"worlds": worlds})
+    monkeypatch.chdir(other.root)
+    freeze(other.project, "p", "e")
+    assert "resplit" in record(scores())
+    plain, wide = (evidence_of(each).main_run("e").record.gates[0] for each in (study, other))
+    assert wide.ci_low < plain.ci_low < plain.ci_high < wide.ci_high
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"metrics": ["point"]}, "metrics.point: .*external"),
+     ({"learners": {"ours": {"use": "unit"}, "Mean": EXTERNAL}}, "learners.ours: .*external"),
+     ({"metrics": PROTOCOL["metrics"] | {"seed": EXTERNAL}}, "metrics.seed: .*Rename")],
+)  # fmt: skip
+def test_a_protocol_is_imported_whole_or_not_at_all(study, change, message):
+    study.edit(PROTOCOL | change)
+    with pytest.raises(InputError, match=message):
+        study.design()
+
+
+def test_it_needs_neither_torch_nor_snakemake(study):
+    scores().to_csv("scores.csv")
+    code = """
+import sys
+from unitmech.cli.main import app
+for words in "plan p/e", "freeze p/e", "record p/e scores.csv", "audit", "report", "bundle":
+    assert not app(words.split(), standalone_mode=False)
+    assert not {"torch", "sklearn", "snakemake"} & set(sys.modules), words
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
