@@ -160,6 +160,15 @@ def test_a_method_that_has_changed_is_retrained_at_the_locks_commit(honest):
     assert not honest.git("status", "--porcelain").stdout
 
 
+def test_running_an_improved_method_again_disputes_nothing(honest):
+    (honest.root / "mine.py").write_text(IMPROVED)
+    before = honest.files()
+    run_for_real(honest, "confirmatory")
+    found, unchecked = findings()
+    assert (found, honest.claim().status, honest.files()) == ("", "confirmed", before)
+    assert "unrecorded, disagrees" in unchecked
+
+
 def test_changing_the_method_does_not_excuse_a_forgery(honest):
     (honest.root / "mine.py").write_text(IMPROVED)
     forge(honest, scaled(0.999))

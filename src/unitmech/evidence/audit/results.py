@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from unitmech.code import libraries
+from unitmech.errors import InputError
 from unitmech.evidence.audit.findings import Notes
 from unitmech.evidence.celltable import DIGITS, cell_name
 from unitmech.evidence.ledger.ledger import Run
@@ -81,7 +82,14 @@ def _record_of(outcome: Outcome, runs: Sequence[Run], notes: Notes) -> Run | Non
 def _check_scores(
     run: Run, result: Result, scored: Measurements, same_code: bool, alike: bool, notes: Notes
 ) -> None:
-    record, recorded, again = run.record, run.cells(), result.rescored()
+    record, recorded = run.record, run.cells()
+    try:
+        again = result.rescored()
+    except InputError as error:
+        if same_code:
+            raise
+        notes.skip(f"The metrics of {run.folder}: today's code cannot score them ({error})")
+        again = scored
     # Simulated data differs in its last bits between CPUs.
     moved = [
         f"the test rows or sealed truth of {world} are not those of the record"

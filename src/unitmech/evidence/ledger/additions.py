@@ -25,7 +25,8 @@ def added_designs(project: Project, paper: str, experiment: str) -> list[Design]
         print(f"{paper}/{experiment} {waiting}.", file=sys.stderr)
         return []
     whole = load_design(project, paper, experiment, "added")
-    whole = whole.model_copy(update={"adds_to": runs[0].id})
+    seen = runs[0].record.previously_seen
+    whole = whole.model_copy(update={"adds_to": runs[0].id, "previously_seen": seen})
     wanted = dict(_pairs(whole))
     recorded = [filled(run.record.design) for run in ledger.added_to(runs[0])]
     current = [own for own in recorded if dict(_pairs(own)).items() <= wanted.items()]
