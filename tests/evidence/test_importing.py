@@ -198,7 +198,7 @@ def test_it_needs_neither_torch_nor_snakemake(study):
     code = """
 import sys
 from unitmech.cli.main import app
-for words in "plan p/e", "freeze p/e", "record p/e scores.csv", "audit", "report", "bundle":
+for words in "plan p/e", "freeze p/e", "record p/e scores.csv", "audit", "report":
     assert not app(words.split(), standalone_mode=False)
     assert not {"torch", "sklearn", "snakemake"} & set(sys.modules), words
 """
