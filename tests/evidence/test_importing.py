@@ -14,6 +14,7 @@ from scipy import stats
 
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import freeze
+from unitmech.pipeline.schedule import plan_runs
 from unitmech.report.latex import results
 from unitmech.report.pages import index_page, paper_page
 
@@ -168,6 +169,28 @@ def test_scores_count_only_under_an_unchanged_lock(study):
     (study.root / "config/papers/p/e.lock.json").unlink()
     with pytest.raises(InputError, match="need a frozen protocol"):
         record(scores())
+
+
+def test_a_baseline_can_be_added_after_the_verdict(study):
+    record(frame := scores())
+    study.edit(PROTOCOL | {"added": {"learners": {"late": EXTERNAL}}})
+    late = frame.query("model == 'ours'").assign(model="late")
+    said = record(pd.concat([frame, late]), name="p/e/added")
+    assert "added after the verdict" in said and "48 of 48 cells" in said
+    assert findings()[0] == "" and "late" in words_of(page_of(study))
+
+
+def test_with_no_gate_a_rate_is_printed_as_its_mean(tmp_path, monkeypatch):
+    parts = {"worlds": {"w": EXTERNAL}, "learners": {"m": EXTERNAL}, "metrics": {"hit": EXTERNAL}}
+    tiers = {"development": {"seeds": {"first": 0, "count": 50}}}
+    monkeypatch.chdir(Study.create(tmp_path, parts | {"tiers": tiers}).root)
+    said = record(pd.DataFrame({"model": "m", "seed": range(50), "hit": np.arange(50) < 39}))
+    assert "The mean hit over seeds" in said and "0.78" in said
+
+
+def test_the_workflow_leaves_it_to_the_other_tool(study, capsys):
+    assert plan_runs(study.project, [study.design()], executing=False).runs == []
+    assert "unitmech record p/e" in capsys.readouterr().err
 
 
 def test_resplits_widen_the_interval(tmp_path, study, monkeypatch):

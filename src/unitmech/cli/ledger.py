@@ -132,7 +132,7 @@ def bundle(
     output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The archive.")] = _OUTPUT,
     data: Annotated[bool, typer.Option("--data", help="Pack the runs' real data too.")] = False,
 ) -> None:
-    """Pack the evidence into one anonymous archive, to audit and to run again."""
+    """Pack the evidence into one anonymous archive, for a reviewer."""
     from unitmech.evidence.bundle import write_bundle
     from unitmech.pipeline.jobs import data_files
     from unitmech.project import Project
