@@ -51,7 +51,7 @@ def test_a_simulation_study_gives_bias_and_coverage_with_their_monte_carlo_error
     assert rows_of(page, "monte_carlo")[0] == ["main: ours", bias, coverage]
     assert ["covered (mean)", "0.780", "0.780"] in rows_of(page, "measures-main")
     size = f"{abs(errors).mean():.3f} ± {stats.sem(abs(errors)):.3f}"
-    assert rows_of(page, "means-clean-0") == [["main", size, size]]
+    assert rows_of(page, "means-clean-0") == [["ours", size], ["theirs", size]]
     quoted = macros["e/development/mean_se/covered/main/clean/0/ours"]
     assert quoted == coverage.replace("±", r"\ensuremath{\pm}") + r"\resultmark{dev}"
     assert macros["e/development/se/pehe/main/clean/0/ours"].startswith(size[-5:])

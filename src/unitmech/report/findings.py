@@ -85,7 +85,8 @@ def finding(gate: Gate, result: GateResult) -> str:
 
 
 def subject(gate: CheckGate) -> str:
-    worlds = named(gate.worlds[0]) if len(gate.worlds) == 1 else f"{len(gate.worlds)} worlds"
+    count = len(gate.worlds)
+    worlds = f"the world {named(gate.worlds[0])}" if count == 1 else f"{count} worlds"
     return f"{named(gate.candidate)} in {worlds}{under(gate.corruption, gate.level)}"
 
 

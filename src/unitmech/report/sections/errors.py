@@ -11,7 +11,15 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
-from unitmech.report.labels import LEVEL_ESTIMATES, arm_name, arm_slug, label_of, named, under
+from unitmech.report.labels import (
+    LEVEL_ESTIMATES,
+    arm_name,
+    arm_slug,
+    label_of,
+    named,
+    place,
+    under,
+)
 from unitmech.report.summary import RunSummary
 
 Arm = tuple[str, float]
@@ -255,22 +263,27 @@ def _tables(summary: RunSummary, metric: str) -> list[Table]:
     """The table that holds the run's focus comes first. The others, and the means, are folded."""
     by_world = len(summary.design.arms()) > 1 and len(summary.design.worlds) <= FEW_WORLDS
     label, tables = label_of(metric).text, []
-    for name, place, settings in _by_world(summary) if by_world else _by_arm(summary, metric):
+    for name, where, settings in _by_world(summary) if by_world else _by_arm(summary, metric):
         styles = [("table", f"{summary.statistic(metric).capitalize()} {label}", _typical)]
         if summary.design.seeds[1:]:
             styles.append(("means", f"Mean {label} \N{PLUS-MINUS SIGN} standard error", _means))
         for stem, caption, style in styles:
             lines = [style(summary, metric, setting) for setting in settings.values()]
             rows: list[list[Entry]]
-            if by_world:
-                header = ["Learner", *settings]
+            if by_world or len(settings) < len(summary.learners):
+                header = ["Learner", *(each if by_world else _heading(each) for each in settings)]
                 rows = [[*row] for row in zip(summary.learners, *lines, strict=True)]
             else:
                 header = ["World", *summary.learners]
                 rows = [[world, *line] for world, line in zip(settings, lines, strict=True)]
             folded = style is _means or summary.focus not in settings.values()
-            tables.append(Table(caption + place, header, rows, slug(stem, *name), folded))
+            tables.append(Table(caption + where, header, rows, slug(stem, *name), folded))
     return sorted(tables, key=lambda table: table.folded)
+
+
+def _heading(world: str) -> str:
+    """A bare name, such as `published`, would read as a word."""
+    return f"World {named(world)}"
 
 
 def _average_effects(summary: RunSummary, metric: str) -> list[Table]:
@@ -327,7 +340,7 @@ def _every_measure(summary: RunSummary, setting: Setting, folded: bool) -> Table
             rows.append(
                 [label_of(metric).text + " (mean)" * (metric in summary.averaged), *numbers]
             )
-    caption = f"The median of every measure in {setting.world}{under(*setting[1:])}"
+    caption = f"The median of every measure in {place(setting)}"
     name = slug("measures", setting.world)
     return Table(caption, ["Measure", *summary.learners], rows, name, folded)
 
@@ -341,9 +354,9 @@ def _by_world(summary: RunSummary) -> Iterator[_Group]:
 def _by_arm(summary: RunSummary, metric: str) -> Iterator[_Group]:
     arms = summary.design.arms()
     for arm in arms:
-        place = under(*arm) or (" with no corruption" if arms[1:] else "")
+        where = under(*arm) or (" with no corruption" if arms[1:] else "")
         worlds = _worst_first(summary, metric, arm)
-        yield arm_slug(*arm), place, {world: Setting(world, *arm) for world in worlds}
+        yield arm_slug(*arm), where, {world: Setting(world, *arm) for world in worlds}
 
 
 def _typical(summary: RunSummary, metric: str, setting: Setting) -> list[Number]:

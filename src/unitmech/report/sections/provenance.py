@@ -77,7 +77,7 @@ def disputes(evidence: PaperEvidence, run: Run) -> Section:
             [
                 gate.claim,
                 *(Number(figure(x)) for x in (gate.recorded, gate.reproduced, gate.allowed)),
-                gate.outcome,
+                Badge(gate.outcome, "neutral" if gate.outcome == "agrees" else "warning"),
             ]
             for gate in found.gates
         ]
