@@ -33,7 +33,7 @@ def read_dataset(name: str, data: Path, drop: tuple[str, ...] = ()) -> Table:
     """Files with a `part` are stacked, and others lie side by side."""
     dataset = find_dataset(name)
     paths = fetch(name, data, download=False)
-    options = Reading(missing=(), keep=[dataset.unit] if dataset.unit else [])
+    options = Reading(missing=(), keep=(dataset.unit,) if dataset.unit else ())
     frames = [read_table(path, options).frame.reset_index(drop=True) for path in paths]
     frame = pd.concat(frames, axis=0 if dataset.part_column else 1)
     frame = frame.set_axis(dataset.columns or frame.columns, axis=1).reset_index(drop=True)
