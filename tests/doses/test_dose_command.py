@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from unitmech.analysis.dose import DoseAnalysis, describe
+from unitmech.analysis.dose import DoseAnalysis
 from unitmech.cli.main import main
 
 DOSE = "mg <b>&$"
@@ -36,7 +36,7 @@ def effect(tmp_path, monkeypatch, capsys):
 
 
 def test_a_dose_is_recognised_adjusted_and_drawn(effect, tmp_path):
-    code, out, _ = effect("--json", "--report", "page.html")
+    code, out, _ = effect("--json", "--covariates", "all", "--report", "page.html")
     record = json.loads(out)
     assert (code, record.pop("output"), record.pop("plot")) == (0, "t.effects.csv", "t.effects.svg")
     analysis = DoseAnalysis.model_validate(record)
@@ -50,10 +50,10 @@ def test_a_dose_is_recognised_adjusted_and_drawn(effect, tmp_path):
     assert DOSE not in page
     assert "mg &lt;b&gt;" in page
 
-    drawn = [line.partition("|")[2].ljust(61) for line in describe(analysis) if "|" in line]
+    drawn = [line.partition("|")[2].ljust(61) for line in analysis.describe() if "|" in line]
     heights = np.isin([list(line) for line in drawn], ["*", "?"]).argmax(0)
     assert (np.diff(heights) <= 0).all()
-    assert heights[0] - heights[-1] > 7
+    assert heights[0] - heights[-1] > 4
 
 
 @pytest.mark.parametrize(

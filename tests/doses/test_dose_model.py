@@ -10,6 +10,7 @@ from unitmech.methods.dose.noise import Noise, wild_excess
 from unitmech.methods.dose.posterior import condition
 from unitmech.methods.dose.prior import _JITTER, _PADDING_NOISE, CurvePrior, JointNormalLoss
 from unitmech.methods.dose.support import DoseCells
+from unitmech.methods.inference import Sample
 
 ROWS = 60
 
@@ -39,7 +40,7 @@ def dense(model, weights, evidence, basis):
 
 def test_the_posterior_is_the_gaussian_conditional(fit):
     model, weights, columns = fit
-    posterior = condition(model, weights, columns, landmarks=ROWS)
+    posterior = condition(model, weights, columns, ROWS, columns["evidence"], Sample.of(ROWS))
     evidence, basis, outcome = columns["evidence"], columns["basis"], columns["outcome"]
     # Every unit is also asked at the first row's dose.
     asked = np.vstack([basis, np.tile(basis[0], (ROWS, 1))])
@@ -67,7 +68,9 @@ def test_with_few_landmarks_the_posterior_is_the_projected_process(fit):
     gram, _, noise = dense(model, weights, columns["evidence"], columns["basis"])
     projected = gram[:, :20] @ np.linalg.solve(gram[:20, :20], gram[:20])
     seen = projected + np.diag(noise * columns["noise_ratio"])
-    coordinates = condition(model, weights, columns, landmarks=20).abduction(columns["evidence"])
+    coordinates = condition(
+        model, weights, columns, 20, columns["evidence"], Sample.of(ROWS)
+    ).abduction(columns["evidence"])
     fitted = (coordinates * columns["basis"]).sum(1)
     np.testing.assert_allclose(
         fitted, projected @ np.linalg.solve(seen, columns["outcome"]), atol=1e-4

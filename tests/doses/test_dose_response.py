@@ -11,7 +11,6 @@ from sklearn.exceptions import NotFittedError
 from unitmech import DoseResponse
 from unitmech.errors import InputError
 from unitmech.estimators.dose_response import SupportWarning
-from unitmech.estimators.treatment import EffectWarning
 from unitmech.learners.dose_unit import DoseUnit
 from unitmech.methods.base import Task
 from unitmech.methods.dose.model import CurveEnsemble
@@ -124,8 +123,7 @@ def test_a_frame_with_text_and_gaps_is_encoded_and_a_slip_is_trimmed():
         + 0.1 * rng.normal(size=150)
         + 1e6 * (np.arange(150) < 2)
     )
-    with pytest.warns(EffectWarning, match="pulled in"):
-        fitted = DoseResponse(steps=50, random_state=0).fit(y, t, X=X)
+    fitted = DoseResponse(steps=50, estimand="location", random_state=0).fit(y, t, X=X)
     new = pd.DataFrame({"age": [0.5, np.nan], "site": ["north", "south"]})
     np.testing.assert_allclose(fitted.effect(new, T0=0.2, T1=0.7), [1, -0.5], atol=0.15)
 
@@ -184,11 +182,11 @@ def test_noisy_rows_get_wider_laws():
         ({"T": NEW_T.round(-4)}, "at least 3"),
         ({"T": np.r_[np.nan, NEW_T[1:]]}, "NaN"),
         ({"T": ["low"] * 1500}, "must hold numbers"),
-        ({"T": NEW_T[:5], "Y": NEW_Y[:5]}, "5 rows"),
+        ({"T": NEW_T[:5], "Y": NEW_Y[:5], "X": NEW[:5]}, "5 rows"),
         ({"Y": NEW_Y[:-1]}, "1499 values"),
         ({"Y": 0 * NEW_Y}, "varies"),
         ({"X": NEW[:-1]}, "1,499 rows of X"),
-        ({"W": NEW}, "Join W to X"),
+        ({"groups": NEW_T > 200}, "2 clusters"),
     ],
 )
 def test_bad_rows_are_refused(change, message):

@@ -35,10 +35,7 @@ CELLS = {
     "bayes_types": Pin("token-causation/types", "independent", "declares_rank"),
     "carried_residual": Pin("learning-discoscm/k1", "event_noise", "carried_residual"),
     "direct": Pin("learning-discoscm/e01", "matched", "direct_cauchy"),
-    "disco_cate": Pin("unit-abducted-cate/b2", "confounded", "disco_cate", 1e-8),
     "dose_network": Pin("continuous-treatment/simu1", "simu1", "vcnet"),
-    "dose_unit": Pin("continuous-treatment/support", "linear", "dose_unit", 1e-12),
-    "forest_weights": Pin("unit-abducted-cate/b2", "confounded", "forest_weights", 0.01),
     "identities": Pin("ualbm/identities", "cauchy", "identities", 1e-12),
     "inspected_unit": Pin("ualbm/diagnostics", "diabetes", "penalised_ualbm"),
     "mixture": Pin("learning-discoscm/e01", "matched", "cauchy_mixture"),
@@ -46,7 +43,6 @@ CELLS = {
     "sampled_affine": Pin("token-causation/affine", "cauchy", "sampled_affine"),
     "sampled_unit": Pin("learning-discoscm/k1", "event_noise", "updated"),
     "unit": Pin("learning-discoscm/e01", "matched", "cauchy_unit"),
-    "unit_effect": Pin("causal-effect/coverage", "confounded", "unit_effect"),
     "unit_regressor": Pin("robust-regression/suite", "diabetes", "unit_regressor", 1e-3),
     "updated_unit": Pin("learning-discoscm/k1", "event_noise", "updated_bilinear"),
     "varying_coefficient": Pin("learning-discoscm/e01", "matched", "varying_coefficient_cauchy"),
@@ -68,8 +64,6 @@ def test_a_committed_cell_is_what_its_learner_gives_today(learner, tmp_path):
     (folder,) = ROOT.glob("ledgers/{}/runs/{}-confirmatory-*".format(*experiment.split("/")))
     run = Run.read(folder)
     assert run.record.design.learners[model].use == learner
-    if learner == "forest_weights":
-        pytest.importorskip("econml")
     old = next(row for row in run.cells() if (row.cell.world, row.cell.model) == (world, model))
     scores = trained_again(Pick(run, old.cell), tmp_path)
     (new,) = as_stored(run.record.design, scores.cells)

@@ -35,7 +35,7 @@ def effect(tmp_path, monkeypatch, capsys):
 
 
 def test_it_reports_the_average_and_writes_each_rows_effect(effect):
-    code, out, _ = effect("--json")
+    code, out, _ = effect("--json", "--covariates", "all")
     found = json.loads(out)
     assert code == 0
     assert found["covariates"] == ["age", "dose, mg", "risk", "noise", "site"]
@@ -46,7 +46,7 @@ def test_it_reports_the_average_and_writes_each_rows_effect(effect):
     first, *_, last = (group["effect"] for group in found["subgroups"])
     assert first["high"] < last["low"]
     rows = pd.read_csv("trial.effects.csv")
-    assert len(rows) == 299 and 6 not in rows.line.tolist()
+    assert rows.line.tolist() == [*range(2, 302)]
     assert rmse(rows.effect, effect.truth[rows.line - 2]) < 0.25
     assert (rows.patient_id[0], rows.family_id[2]) == ("'=A0", 10**12 + 1)
 
@@ -56,7 +56,7 @@ def test_options_choose_the_covariates_and_the_treated_arm(effect):
     code, out, _ = effect(*options, "--output", "out/rows.csv")
     assert code == 0
     assert "Adjusting for 'age', 'risk', 'dose, mg'." in out
-    assert "'placebo'" in out.split("against")[0]
+    assert "'placebo' against 'drug'" in out
     assert pd.read_csv("out/rows.csv").effect.mean() == pytest.approx(-1, abs=0.3)
 
 
@@ -64,11 +64,11 @@ def test_options_choose_the_covariates_and_the_treated_arm(effect):
     ("treatment", "options", "message"),
     [
         ("arm", ["--output", "./trial.csv"], "is the table itself"),
-        ("site", [], "has 3 values"),
-        ("age", ["--binary"], "a binary treatment has two"),
+        ("site", ["--treated", "1"], "one of two arms"),
+        ("age", ["--binary"], "over the limit of 12 arms"),
         ("arms", [], "Did you mean 'arm'"),
         ("gain", [], "two roles"),
-        ("arm", ["--treated", "pill"], "'placebo' or 'drug'"),
+        ("arm", ["--treated", "pill"], "'drug' or 'placebo'"),
         ("arm", ["--propensity", "age"], "strictly between"),
     ],
 )

@@ -45,6 +45,8 @@ def test_effects_are_the_weighted_scores_and_cover_their_estimand(settings):
     np.testing.assert_allclose(1 / (weights**2).sum(1), estimator.effective_sample_size(new))
     assert rmse(estimator.effect(new), truth) < 0.3
     low, high = estimator.effect_interval(new)
+    assert np.mean((low < truth) & (truth < high)) > 0.9
+    low, high = estimator.soft_population_interval(new)
     assert np.mean((low < weights @ effect) & (weights @ effect < high)) > 0.8
 
 
@@ -52,7 +54,9 @@ def test_a_huge_bandwidth_gives_the_average_and_its_standard_error():
     X, t, y, _ = study(300)
     estimator = DiscoCATE(bandwidth=1e12, random_state=0).fit(y, t, X=X)
     np.testing.assert_allclose(estimator.effect(X[:5]), estimator.ate(), atol=1e-6)
-    np.testing.assert_allclose(estimator.effect_stderr(X[:5]), stats.sem(estimator.scores_), 0.02)
+    np.testing.assert_allclose(
+        estimator.soft_population_stderr(X[:5]), stats.sem(estimator.scores_), 0.02
+    )
 
 
 def test_the_outcomes_units_change_nothing():
@@ -67,7 +71,7 @@ def test_a_donors_outcome_never_reaches_the_models_that_weigh_it():
     before, after = (
         [
             model.predict(X.T, EFFECT)
-            for model in fit_stepwise(Study(X.T, t * 1.0, outcome, fold, 0))
+            for model in fit_stepwise(Study.of(X.T, t * 1.0, outcome, fold, 0))
         ]
         for outcome in (y, y + 9 * (fold == 2))
     )

@@ -12,10 +12,11 @@ from unitmech.methods.binary.propensity import fit_propensities
 from unitmech.methods.binary.single_index import SingleIndexRegression, fit_single_index
 from unitmech.methods.binary.stepwise import Dictionary, Stepwise
 from unitmech.methods.binary.study import Study
+from unitmech.methods.inference import Sample
 
 
 def sample(X, t, y):
-    return Study(X.T, t.astype(float), y, np.arange(len(X)) % 4, 0)
+    return Study.of(X.T, t.astype(float), y, np.arange(len(X)) % 4, 0)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -92,10 +93,12 @@ def test_scores_need_only_one_right_nuisance(right):
     chance, arms = expit(x), np.column_stack([x, 2 * x + 1])
     t = (rng.random(len(x)) < chance).astype(float)
     y = np.where(t, arms[:, 1], arms[:, 0]) + rng.normal(size=len(x))
-    nuisances = (arms, np.full(len(x), 0.5)) if right == "outcome" else (0 * arms, chance)
-    scores = Scores(t, y, *nuisances)
-    assert scores.average().value == pytest.approx(1, abs=0.05)
-    assert scores.among_treated().value == pytest.approx(1 + x[t == 1].mean(), abs=0.05)
+    arms, chance = (arms, np.full(len(x), 0.5)) if right == "outcome" else (0 * arms, chance)
+    chances = np.column_stack([1 - chance, chance])
+    scores = Scores(t, y, arms, chances, chances, chances > 0, Sample.of(len(x)))
+    assert scores.compare().value == pytest.approx(1, abs=0.05)
+    among_treated = scores.compare(target=scores.treated()).value
+    assert among_treated == pytest.approx(1 + x[t == 1].mean(), abs=0.05)
 
 
 def test_only_two_sided_tails_count_as_heavy():

@@ -10,8 +10,9 @@ from treatments.samples import confounded, rmse, study
 
 from unitmech import DiscoCATE, UnitEffect
 from unitmech.errors import InputError
+from unitmech.estimators.arms import find_arms
 from unitmech.estimators.treatment import EffectWarning
-from unitmech.estimators.validation import as_labels, find_arms
+from unitmech.estimators.validation import as_labels
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +35,8 @@ def test_it_removes_confounding_and_finds_the_units_effects(fitted):
 
 def test_the_average_is_both_the_mean_effect_and_the_mean_score(fitted):
     estimator, X, *_ = fitted
-    assert estimator.ate(X) == pytest.approx(estimator.model_.scores.values.mean(), abs=1e-5)
-    assert estimator.ate(X[:50]) == pytest.approx(estimator.effect(X[:50]).mean())
+    assert estimator.ate(X) == pytest.approx(estimator.model_.scores.values().mean(), abs=1e-5)
+    assert estimator.ate(X) == pytest.approx(estimator.effect(X).mean(), abs=1e-5)
     one = np.ravel(estimator.effect_interval(X[:1]))
     assert estimator.ate_interval(X[:1]) == pytest.approx(one, abs=0.01)
 
@@ -105,13 +106,15 @@ def test_a_binary_outcome_gets_probabilities():
     )
 
 
-def test_cauchy_noise_gives_location_effects_and_says_so():
+def test_cauchy_noise_gives_location_effects_if_asked_and_says_so():
     X, t, base, effect, rng = confounded(1000)
+    y = base + t * effect + rng.standard_cauchy(1000)
+    asked = UnitEffect(estimand="location", splits=1, random_state=0).fit(y, t, X=X)
+    assert (asked.estimand_, asked.cautions_) == ("location", [])
+    assert rmse(asked.effect(X), effect) < 0.45
     with pytest.warns(EffectWarning, match="locations"):
-        estimator = UnitEffect(random_state=0).fit(
-            base + t * effect + rng.standard_cauchy(1000), t, X=X
-        )
-    assert rmse(estimator.effect(X), effect) < 0.45
+        turned = UnitEffect(estimand="auto", splits=1, random_state=0).fit(y, t, X=X)
+    assert turned.ate() == asked.ate()
 
 
 def test_one_wild_outcome_is_reported():
@@ -158,16 +161,18 @@ def test_rows_without_overlap_are_marked_and_get_wide_intervals(kind):
 def _refused(X, t):
     return {
         "in every row": {"T": 0 * t},
-        "has 3 values": {"T": t + (X[:, 1] > 1)},
+        "has 300 values": {"T": X[:, 1]},
         "'x2' determines": {"T": X[:, 2] > 0.3},
         "'x1' determines": {"T": abs(X[:, 1]) > 0.7},
         "together the covariates": {"T": X.sum(1) > 0},
         "at least 10 in each arm": {"T": np.arange(len(t)) < 4},
         "missing in 1 row": {"T": np.append(t[1:], np.nan)},
-        "299 values for 300 rows": {"T": t[1:]},
+        "299 values for 300 rows of X": {"T": t[1:]},
         "same in every row": {"Y": np.ones(len(t))},
         "strictly between": {"propensity": t},
-        "Join W to X": {"W": X},
+        "299 rows of W": {"W": X[1:]},
+        "2 and 2 clusters": {"groups": 2 * t + (X[:, 1] > 0)},
+        "evidently the control": {"T": t + 1},
     }
 
 
@@ -187,11 +192,33 @@ def test_bad_input_is_refused_by_its_cause(kind, message):
     [
         (["treated", "untreated"], ["untreated", "treated"]),
         (["Active", "Usual care"], ["Usual care", "Active"]),
-        (["B", "A"], ["A", "B"]),
         ([True, False], [False, True]),
-        ([2, 1], [1, 2]),
-        (pd.Categorical(["high", "low"], ["low", "high"]), ["low", "high"]),
+        ([1.0, 0.0], [0.0, 1.0]),
+        (["non-opioid", "placebo"], ["placebo", "non-opioid"]),
+        (["10% off", "control"], ["control", "10% off"]),
+        (["therapy", "Wait-list"], ["Wait-list", "therapy"]),
+        (["pest control", "none"], ["none", "pest control"]),
+        (["5 mg", "0 mg", "10 mg"], ["0 mg", "10 mg", "5 mg"]),
+        (["Mens E-Mail", "No E-Mail"], ["No E-Mail", "Mens E-Mail"]),
     ],
 )
-def test_the_control_is_recognised(labels, arms):
+def test_an_evident_control_is_recognised(labels, arms):
     assert find_arms(as_labels(labels, "T"), "T") == arms
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["old", "new"],
+        ["A", "B"],
+        [1, 2],
+        [0.5, 1.0],
+        ["10% off", "free shipping"],
+        ["non-opioid", "surgery"],
+        ["placebo", "control", "drug"],
+    ],
+)
+def test_no_control_is_taken_from_the_sort_order(labels):
+    with pytest.raises(InputError, match="evidently the control"):
+        find_arms(as_labels(labels, "T"), "T")
+    assert find_arms(as_labels(labels, "T"), "T", labels[::-1]) == labels[::-1]

@@ -1,4 +1,4 @@
-"""The CSV file of per-row results."""
+"""The files of a result: where they go, and the CSV of each row's."""
 
 from pathlib import Path
 
@@ -22,9 +22,25 @@ def choose_path(table: Path, output: Path | None) -> Path:
     return path
 
 
+def choose_image(table: Path, output: Path, plot: Path | None) -> Path:
+    image = plot or output.with_suffix(".svg")
+    if image.suffix.lower() != ".svg" or image.is_dir():
+        raise InputError(f"the curve cannot be drawn in {image}. Give --plot a file named *.svg.")
+    if image.resolve() in (table.resolve(), output.resolve()):
+        raise InputError(f"{image} is the table or the output. Give --plot another name.")
+    return image
+
+
+def check_new(paths: list[Path]) -> None:
+    if taken := [str(path) for path in paths if path.exists()]:
+        raise InputError(
+            f"this would replace {' and '.join(taken)}. Add --overwrite, or give another name."
+        )
+
+
 def write_rows(path: Path, variables: Variables, results: pd.DataFrame) -> None:
     """CSV of each row's line in the table, its identifiers and its `results`."""
-    rows = pd.concat([variables.identifiers.apply(_as_cells), results], axis=1)
+    rows = pd.concat([variables.others[variables.identifiers].apply(_as_cells), results], axis=1)
     rows.columns = _as_cells(rows.columns.to_series())
     write_text(path, rows.to_csv(index_label="line", float_format="%.8g", lineterminator="\n"))
 

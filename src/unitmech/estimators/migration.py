@@ -6,12 +6,19 @@ evaluates it here and list it in `RETIRED`.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from unitmech.methods.binary.aipw import Scores
+from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.ensemble import OutcomeEnsemble
 from unitmech.methods.binary.model import EffectModel
+from unitmech.methods.binary.study import Standardiser
+from unitmech.methods.codes import Codes
+from unitmech.methods.inference import Sample
 from unitmech.methods.regression.gaussian_process import GaussianProcess
 from unitmech.methods.regression.model import RegressionMechanism, Regressor
 from unitmech.methods.regression.preprocessing import Features
@@ -34,6 +41,30 @@ def _features(centre: Array, spread: Array, knots: Array, ranks: Array, jumps: A
 
 def _limited_scaling(scaling: Scaling, low: Array, high: Array) -> Scaling:
     return Scaling(scaling.centre, scaling.spread, (scaling(low), scaling(high)))
+
+
+def _effect_model(
+    evidence: Scaling, stack: OutcomeEnsemble, scores: Fields, **rest: Any
+) -> EffectModel:
+    """It had one propensity, and a unit that lacked an arm was allowed one outcome's error."""
+    treated, overlap = scores.pop("propensity"), rest["overlap"]
+    chance = np.column_stack([1 - treated, treated])
+    supported = overlap.supported[:, None] | ((treated > overlap.share)[:, None] == [False, True])
+    each = Scores(
+        **scores,
+        propensity=chance,
+        chance=chance,
+        supported=supported,
+        sample=Sample.of(len(chance)),
+    )
+    each = replace(each, allowance=float(each.residual.std()))
+    return EffectModel(Standardiser(evidence, Codes()), ensemble=stack, scores=each, **rest)
+
+
+def _treatment_estimator(model_: EffectModel, **rest: Any) -> Fields:
+    """It kept no training evidence, so an average over given rows is the mean of their effects."""
+    donors = {"donors_": [rest["donors_"]]} if "donors_" in rest else {}
+    return rest | donors | {"model_": TreatmentModel([model_])}
 
 
 _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
@@ -59,8 +90,8 @@ _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "regressor.surface.Surface": _renamed(GaussianProcess, patches="blocks"),
     "regressor.warp.Warp": "outcome transform",
     # Binary treatments
-    "estimators.disco_cate.DiscoCATE": dict,
-    "estimators.unit_effect.UnitEffect": dict,
+    "estimators.disco_cate.DiscoCATE": _treatment_estimator,
+    "estimators.unit_effect.UnitEffect": _treatment_estimator,
     "effects.belief.Mechanism": "effect mechanism",
     "effects.donors.DonorModel": "donor model",
     "effects.factors.Factors": "factors",
@@ -68,17 +99,17 @@ _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "effects.index.IndexReader": "single-index regression",
     "effects.inversion.Basis": "inversion basis",
     "effects.inversion.Inversion": "inversion",
-    "effects.model.EffectModel": lambda stack, **rest: EffectModel(ensemble=stack, **rest),
+    "effects.model.EffectModel": _effect_model,
     "effects.neighbours.Cells": "donor cells",
     "effects.neighbours.Neighbours": "neighbours",
     "effects.network.NetworkReader": "network regression",
     "effects.overlap.Overlap": "overlap",
     "effects.propensity.Propensity": "propensity",
-    "effects.scores.Scores": "aipw scores",
+    "effects.scores.Scores": dict,
     "effects.stacking.Stack": lambda readers, **rest: OutcomeEnsemble(models=readers, **rest),
     "effects.terms.TermReader": "stepwise regression",
     # Doses
-    "estimators.dose_response.DoseResponse": dict,
+    "estimators.dose_response.DoseResponse": partial(dict, estimand="auto"),
     "dose_curves.DoseCurves": "dose model",
     "dose_curves.DoseMechanism": "dose mechanism",
     "dose_curves.Members": "curve ensemble",

@@ -20,13 +20,16 @@ from unitmech.errors import InputError
 from unitmech.estimators import migration
 from unitmech.files import atomic_open, digest
 from unitmech.methods.binary.aipw import Scores
+from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.ensemble import OutcomeEnsemble
 from unitmech.methods.binary.model import EffectMechanism, EffectModel
 from unitmech.methods.binary.network import NetworkRegression, TwoArms
 from unitmech.methods.binary.outcome import StepwiseRegression
 from unitmech.methods.binary.propensity import Overlap, Propensity
+from unitmech.methods.binary.random_features import RandomFeatureRegression
 from unitmech.methods.binary.single_index import SingleIndexRegression
 from unitmech.methods.binary.stepwise import Factors, Products
+from unitmech.methods.binary.study import Standardiser
 from unitmech.methods.binary.weighting import (
     DonorCells,
     DonorModel,
@@ -34,6 +37,7 @@ from unitmech.methods.binary.weighting import (
     Neighbours,
     StepBasis,
 )
+from unitmech.methods.codes import Codes
 from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.model import CurveEnsemble, DoseMechanism, DoseModel, Population
 from unitmech.methods.dose.noise import Noise
@@ -41,6 +45,7 @@ from unitmech.methods.dose.posterior import CurveAbduction
 from unitmech.methods.dose.prior import CurvePrior
 from unitmech.methods.dose.support import DoseCells, DoseDensity, Support
 from unitmech.methods.folds import Ensemble
+from unitmech.methods.inference import Sample
 from unitmech.methods.regression.gaussian_process import Block, GaussianProcess
 from unitmech.methods.regression.model import Calibration, RegressionMechanism, Regressor
 from unitmech.methods.regression.preprocessing import Features, Warp
@@ -54,9 +59,11 @@ from unitmech.training.member import Trained
 FORMAT = 2
 
 PARTS: dict[str, type] = {
+    "category codes": Codes,
     "encoder": Encoder,
     "ensemble": Ensemble,
     "member": Trained,
+    "sample": Sample,
     "scaling": Scaling,
     # Networks
     "abduction network": Abduction,
@@ -88,9 +95,12 @@ PARTS: dict[str, type] = {
     "overlap": Overlap,
     "products": Products,
     "propensity": Propensity,
+    "random-feature regression": RandomFeatureRegression,
     "single-index regression": SingleIndexRegression,
     "stacked regressions": OutcomeEnsemble,
+    "standardiser": Standardiser,
     "stepwise regression": StepwiseRegression,
+    "treatment model": TreatmentModel,
     # Doses
     "curve abduction": CurveAbduction,
     "curve ensemble": CurveEnsemble,

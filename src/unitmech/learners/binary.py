@@ -12,9 +12,10 @@ from unitmech.methods.base import Predictor, Task
 from unitmech.training.budget import Budget
 
 if TYPE_CHECKING:
+    from unitmech.methods.binary.averages import TreatmentModel
     from unitmech.methods.binary.model import EffectModel
 
-Kind = Literal["terms", "index", "network"]
+Kind = Literal["terms", "index", "features", "network"]
 
 
 class EffectLearner(StackedLearner, ABC):
@@ -22,14 +23,21 @@ class EffectLearner(StackedLearner, ABC):
 
     columns: ClassVar[tuple[str, ...]] = ("unsupported",)
     renamed_settings = {"readers": "regressions"}
+    former_defaults = {
+        "regressions": [["terms", "index", "network"]],
+        "splits": [1],
+        "estimand": ["auto"],
+    }
 
-    regressions: tuple[Kind, ...] = ("terms", "index", "network")
-    """Those of the outcome that are stacked: stepwise, single-index and a network."""
+    regressions: tuple[Kind, ...] = ("terms", "index", "features")
+    """Those of the outcome that are stacked: stepwise, single-index, random features, a network."""
     folds: int = Field(5, ge=2, le=10)
+    splits: int | None = Field(None, ge=1, le=100)
+    """How many dealings of the folds are pooled. None pools more where one moves the average."""
     propensity: Literal["auto", "estimated", "constant"] = "auto"
     """`auto` takes the rows' known `propensity` if they have one, and estimates it otherwise."""
-    estimand: Literal["auto", "mean"] = "auto"
-    """`auto` turns from means to locations if the noise is heavy-tailed on both sides."""
+    estimand: Literal["mean", "location", "auto"] = "mean"
+    """`location` is Huber's. `auto` turns to it if the noise is heavy-tailed on both sides."""
     budget: Budget = Budget(epochs=60, learning_rate=0.03, weight_decay=0, schedule="cosine")
     """The network's. Its penalties take the place of weight decay."""
 
@@ -37,23 +45,29 @@ class EffectLearner(StackedLearner, ABC):
     @classmethod
     def _cannot_all_diverge(cls, regressions: tuple[Kind, ...]) -> tuple[Kind, ...]:
         if not set(regressions) - {"network"}:
-            raise ValueError("name `terms` or `index`, with or without `network`.")
+            raise ValueError("name another regression beside `network`.")
         return regressions
 
     @abstractmethod
     def predictor(self, model: "EffectModel", task: Task) -> Predictor: ...
 
-    def fit_many(
+    def fit_arms(
         self, tasks: Sequence[Task], device: str, names: Sequence[str] = ()
-    ) -> Iterator[Predictor | CellError]:
-        """`names` are those of the evidence's columns, for messages."""
+    ) -> Iterator["TreatmentModel | CellError"]:
+        """For any number of arms. `names` are those of the covariates, for messages."""
         from unitmech.methods.binary.fit import Settings, fit_effects
 
-        settings = Settings(
-            self.regressions, self.folds, self.propensity, self.estimand, self.budget
-        )
-        for task, model in zip(tasks, fit_effects(tasks, settings, device, names), strict=True):
-            yield model if isinstance(model, CellError) else self.predictor(model, task)
+        settings = Settings(*(getattr(self, name) for name in Settings._fields))
+        return fit_effects(tasks, settings, device, names)
+
+    def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
+        for task, model in zip(tasks, self.fit_arms(tasks, device), strict=True):
+            if isinstance(model, CellError):
+                yield model
+            elif len(model.contrasts) > 1:
+                yield CellError("this learner needs a treatment that is 0 or 1 in every row.")
+            else:
+                yield self.predictor(model.contrasts[0], task)
 
 
 class UnitEffect(EffectLearner):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -84,5 +85,5 @@ def _treatments(task: Task) -> dict[float, Fit] | CellError:
         if len(np.unique(own.query[:, 0])) < 3:
             return CellError("a treatment was given at fewer than 3 doses. Use more rows.")
         seed = derive_seed(task.seed, int(treatment))
-        fits[treatment] = Rows(own.evidence, own.query[:, :1], own.y), seed
+        fits[treatment] = replace(own, query=own.query[:, :1]), seed
     return fits

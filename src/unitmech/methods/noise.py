@@ -44,3 +44,18 @@ def student_by_quantiles(residual: Array) -> tuple[float, float]:
     ratios = special.stdtrit(_HEAVY_TAILS, 0.95) / special.stdtrit(_HEAVY_TAILS, 0.75)
     freedom = _HEAVY_TAILS[abs(ratios * inner - outer).argmin()]
     return float(inner / special.stdtrit(freedom, 0.75)), float(freedom)
+
+
+def lacks_variance(residual: Array) -> bool:
+    """Whether one row holds most of it, or Hill's tail index lies clearly below 2.
+
+    `residual` is in standard deviations of the outcome. A nearly exact fit has no noise to judge.
+    """
+    squares = residual**2
+    if squares.mean() < 0.01:
+        return False
+    if len(squares) >= 100 and squares.max() > squares.sum() / 2:
+        return True
+    count = max(10, int(np.sqrt(len(residual))))
+    top = np.log(np.sort(abs(residual))[-count - 1 :] + 1e-9)
+    return bool(2 * np.mean(top[1:] - top[0]) > 1 + count**-0.5)

@@ -1,15 +1,17 @@
 """The pages of `unitmech effect`, and the image of a dose's curve."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from unitmech.analysis.binary import BinaryAnalysis, Effect
+from unitmech.analysis.binary import ArmsAnalysis, Contrast
 from unitmech.analysis.dose import DoseAnalysis
+from unitmech.analysis.effects import Analysis, Breakdown, Effect, p_text
 from unitmech.evidence.numbers import counted, exact, figure, interval, percent
 from unitmech.report.blocks import (
     Badge,
     Block,
     Bullets,
     Entry,
+    Facts,
     Figure,
     Number,
     Page,
@@ -22,6 +24,7 @@ from unitmech.report.labels import named
 from unitmech.report.sections.diagnostics import overlap_chart
 
 _MOST_COVARIATES = 15
+_FIGURES = ["Estimate", "Standard error", "95% interval"]
 _LIMITS = [
     "That every confounder is among the covariates. No table can show that.",
     "That each covariate was fixed before the treatment. Leave out those that were not.",
@@ -29,29 +32,34 @@ _LIMITS = [
 ]
 
 
-def treatment_page(analysis: BinaryAnalysis) -> Page:
-    average, event = analysis.average, f" being {named(analysis.event)}" if analysis.event else ""
-    zero = ", which includes zero" if average.low <= 0 <= average.high else ""
-    verdict = (
-        f"When {named(analysis.treatment)} is {analysis.treated.label} and not "
-        f"{analysis.control.label}, the "
-        f"{analysis.estimand} of {named(analysis.outcome)}{event} changes by an estimated "
-        f"{figure(average.estimate)} (95% interval: {interval(average.low, average.high)}{zero})."
-    )
-    sections = [_averages(analysis), _overlap(analysis), _balance(analysis), _subgroups(analysis)]
-    return analysis_page(analysis, verdict, sections)
-
-
-def analysis_page(
-    analysis: BinaryAnalysis | DoseAnalysis, verdict: str, sections: Sequence[Section]
-) -> Page:
+def effect_page(analysis: ArmsAnalysis | DoseAnalysis) -> Page:
+    if isinstance(analysis, DoseAnalysis):
+        contrast = analysis.contrast
+        changes: list[tuple[str, str, Effect]] = [
+            (_dose(contrast.end), _dose(contrast.start), contrast)
+        ]
+        sections = _dose_sections(analysis)
+    else:
+        changes = [(c.treated.label, c.control.label, c.average) for c in analysis.contrasts]
+        sections = _arm_sections(analysis)
+    facts: list[tuple[str, Entry]] = [
+        ("File", analysis.file),
+        ("Seed", str(analysis.seed)),
+        ("Version", f"unitmech {analysis.version}"),
+        *(
+            [("Clusters", f"{analysis.clusters:,}, by {analysis.cluster}")]
+            if analysis.cluster
+            else []
+        ),
+        *([("Survey weights", analysis.weights)] if analysis.weights else []),
+    ]
     closing = [
-        Section("table", "How the table was read", [Bullets("", analysis.notes)]),
+        Section("table", "How the table was read", [Facts("", facts), Bullets("", analysis.notes)]),
         Section("scope", "What this does not show", [Bullets("", _LIMITS)]),
     ]
     return Page(
         title=f"What does {analysis.treatment} do to {analysis.outcome}?",
-        verdict=verdict,
+        verdict=" ".join(_verdict(analysis, *change) for change in changes),
         sections=[*sections, *closing],
         badges=[Badge("one analysis, in no ledger", "warning")],
         lead=[Bullets("Warnings", analysis.warnings)],
@@ -59,35 +67,122 @@ def analysis_page(
     )
 
 
-def _averages(analysis: BinaryAnalysis) -> Section:
-    effects = {
-        "All rows": analysis.average,
-        "The treated": analysis.among_treated,
-        "Where arms overlap": analysis.where_arms_overlap,
-    }
-    gap = analysis.treated.mean_outcome - analysis.control.mean_outcome
-    raw = Series("vertical", pen(1), [gap], label="unadjusted gap in means")
-    chart = _forest("averages", "Average effects", analysis.outcome, "among", effects, raw)
-    rows: list[list[Entry]] = [[name, *_figures(effect)] for name, effect in effects.items()]
-    caption = f"Before any adjustment, the gap between the arms' means is {figure(gap)}."
-    table = Table("", ["Among", "Effect", "95% interval"], rows)
-    return Section("effect", "The effect", [Figure(caption, [chart]), table])
-
-
-def _overlap(analysis: BinaryAnalysis) -> Section:
-    treated, control = analysis.treated, analysis.control
-    opening = (
-        f"{counted(treated.rows, 'row')} are treated and {control.rows:,} are not. The arms share "
-        f"{percent(analysis.overlap, 0)} of their covariates' distribution, and "
-        f"{analysis.unsupported_rows:,} rows lie where one arm is absent."
+def _verdict(analysis: Analysis, given: str, baseline: str, effect: Effect) -> str:
+    zero = ", which includes zero" if effect.low <= 0 <= effect.high else ""
+    return (
+        f"When {named(analysis.treatment)} is {given} and not {baseline}, the "
+        f"{_estimand(analysis)} changes by an estimated {figure(effect.estimate)} "
+        f"(95% interval: {interval(effect.low, effect.high)}{zero})."
     )
-    chart = overlap_chart(treated.propensity_counts, control.propensity_counts)
+
+
+def _arm_sections(analysis: ArmsAnalysis) -> list[Section]:
+    sections = [_arms(analysis)]
+    for number, contrast in enumerate(analysis.contrasts, 1):
+        own = [
+            _averages(analysis, contrast),
+            *(_breakdown(analysis, n, each) for n, each in enumerate(contrast.by, 1)),
+            _projection(contrast),
+            _heterogeneity(analysis, contrast),
+            _overlap(contrast),
+            _balance(contrast),
+            _sensitivity(contrast),
+        ]
+        several = analysis.kind == "arms"
+        sections += [_of_arm(part, number, contrast) for part in own] if several else own
+    return sections
+
+
+def _of_arm(section: Section, number: int, contrast: Contrast) -> Section:
+    """Anchors and charts must differ in name from those of the other arms."""
+    blocks = [
+        replace(block, charts=[replace(c, name=f"{c.name}-arm{number}") for c in block.charts])
+        if isinstance(block, Figure)
+        else block
+        for block in section.blocks
+    ]
+    title = f"{contrast.treated.label}: {section.title}"
+    return Section(f"{section.anchor}-arm{number}", title, blocks)
+
+
+def _arms(analysis: ArmsAnalysis) -> Section:
+    rows: list[list[Entry]] = [
+        [
+            arm.label,
+            *(Number(figure(value)) for value in (arm.rows, arm.missing, arm.mean_outcome)),
+            *_figures(arm.adjusted),
+        ]
+        for arm in (analysis.contrasts[0].control, *(c.treated for c in analysis.contrasts))
+    ]
+    header = ["Arm", "Rows", "With no outcome", "Mean seen", "Adjusted", *_FIGURES[1:]]
+    caption = f"The adjusted value is the {_estimand(analysis)} if every row had been in that arm."
+    return Section("arms", "The arms", [Table(caption, header, rows)])
+
+
+def _averages(analysis: ArmsAnalysis, contrast: Contrast) -> Section:
+    effects = {
+        "All rows": contrast.average,
+        "The treated": contrast.among_treated,
+        "Where arms overlap": contrast.where_arms_overlap,
+        "All rows, unadjusted": contrast.unadjusted,
+    }
+    caption = f"The averages pool {counted(analysis.splits, 'split')} of the rows into folds."
+    if ratio := contrast.risk_ratio:
+        value, low, high = (
+            "infinity" if end is None else figure(end)
+            for end in (ratio.estimate, ratio.low, ratio.high)
+        )
+        caption = f"The risk ratio is {value} (95% interval: {low} to {high}). {caption}"
+    chart = _forest("averages", "Average effects", analysis.outcome, "among", effects)
+    return Section("effect", "The effect", [Figure(caption, [chart]), _table("Among", effects)])
+
+
+def _breakdown(analysis: Analysis, number: int, breakdown: Breakdown) -> Section:
+    levels = {
+        f"{each.label} ({counted(each.rows, 'row')})": each.effect for each in breakdown.levels
+    }
+    effects = {name: effect for name, effect in levels.items() if effect}
+    sentences = ["The effect among the rows at each level."]
+    if breakdown.p_value is not None:
+        sentences.append(f"The test that they are all equal gives {p_text(breakdown.p_value)}.")
+    if small := [name for name in levels if name not in effects]:
+        sentences.append(f"These have too few rows: {', '.join(small)}.")
+    chart = _forest(f"by{number}", "Effects by level", analysis.outcome, breakdown.column, effects)
+    blocks: list[Block] = [Figure(" ".join(sentences), [chart]), _table("Level", effects)]
+    title = f"The effect by {breakdown.column}"
+    return Section(f"by{number}", title, blocks if effects else [Text(sentences[-1])])
+
+
+def _projection(contrast: Contrast) -> Section:
+    terms: dict[str, Effect] = {term.name: term for term in contrast.projection}
+    opening = Text("The line in these columns that comes nearest to the rows' effects.")
+    blocks: list[Block] = [opening, _table("Term", terms)]
+    return Section("projection", "Best linear projection", blocks if terms else [])
+
+
+def _overlap(contrast: Contrast) -> Section:
+    opening = (
+        f"The arms share {percent(contrast.overlap, 0)} of their covariates' distribution, and "
+        f"{contrast.unsupported_rows:,} rows lie where one arm is absent."
+    )
+    control, treated = contrast.propensity_counts
     caption = "An effect can be learned only where both groups have rows."
-    return Section("overlap", "Overlap", [Text(opening), Figure(caption, [chart])])
+    blocks: list[Block] = [Text(opening), Figure(caption, [overlap_chart(treated, control)])]
+    return Section("overlap", "Overlap", blocks)
 
 
-def _balance(analysis: BinaryAnalysis) -> Section:
-    worst = analysis.balance[:_MOST_COVARIATES]
+def _sensitivity(contrast: Contrast) -> Section:
+    estimate, ends = (percent(share, 1) for share in contrast.robustness)
+    text = (
+        f"To move the estimate to zero, a hidden confounder would have to explain {estimate} of "
+        "the variation that the covariates leave, in both the outcome and the treatment. For the "
+        f"interval to reach zero, it would have to explain {ends}."
+    )
+    return Section("sensitivity", "Hidden confounding", [Text(text)])
+
+
+def _balance(contrast: Contrast) -> Section:
+    worst = contrast.balance[:_MOST_COVARIATES]
     gaps = {"after weighting": [b.after for b in worst], "before": [b.before for b in worst]}
     series = [
         Series("dots", pen(n), x, [row + dodged(n, 2) for row in range(len(x))], label)
@@ -98,7 +193,7 @@ def _balance(analysis: BinaryAnalysis) -> Section:
         "balance", "Treated minus untreated", *axes, [Series("vertical", GUIDE, [0]), *series]
     )
     rows: list[list[Entry]] = [
-        [b.covariate, Number(figure(b.before)), Number(figure(b.after))] for b in analysis.balance
+        [b.covariate, Number(figure(b.before)), Number(figure(b.after))] for b in contrast.balance
     ]
     blocks: list[Block] = [
         Figure("The least balanced covariates. Weighting should bring each near zero.", [chart]),
@@ -107,66 +202,79 @@ def _balance(analysis: BinaryAnalysis) -> Section:
     return Section("balance", "Balance", blocks if worst else [])
 
 
-def _subgroups(analysis: BinaryAnalysis) -> Section:
-    groups = {f"Group {number}": group for number, group in enumerate(analysis.subgroups, 1)}
-    effects = {name: group.effect for name, group in groups.items()}
-    predicted = Series(
-        "dots", pen(1), [g.predicted for g in groups.values()], range(len(groups)), "predicted"
+def _heterogeneity(analysis: ArmsAnalysis, contrast: Contrast) -> Section:
+    found = contrast.heterogeneity
+    shares, gain, low, high = (
+        [getattr(point, name) for point in found.qini]
+        for name in ("share", "estimate", "low", "high")
     )
-    chart = _forest("groups", "Effects by group", analysis.outcome, "group", effects, predicted)
-    rows: list[list[Entry]] = [
-        [name, Number(figure(group.rows)), Number(figure(group.predicted)), *_figures(group.effect)]
-        for name, group in groups.items()
+    series = [
+        Series("line", pen(0), shares, gain, "highest predicted effects first"),
+        Series("band", pen(0), shares, (), "pointwise 95% band", low, high),
+        Series("line", GUIDE, [0, 1], [0, gain[-1]], "in random order"),
     ]
+    axes = Axis("rows treated", percent=True), Axis(f"gain in {analysis.outcome}, over all rows")
     caption = (
-        "Rows with overlap are grouped by the effect predicted for them out of fold. If effects "
-        "truly differ, the estimates rise from group to group."
+        "Rows are ranked by the effect predicted for them out of fold. The area between the curve "
+        f"and the line is {figure(found.area.estimate)}, and the test that it is no more than zero "
+        f"gives {p_text(found.p_value)}."
     )
-    table = Table("", ["Group", "Rows", "Predicted", "Effect", "95% interval"], rows)
-    return Section(
-        "groups",
-        "Do effects differ between rows?",
-        [Figure(caption, [chart]), table] if groups else [],
-    )
+    blocks: list[Block] = [Figure(caption, [Chart("qini", "Qini curve", *axes, series)])]
+    if groups := contrast.subgroups:
+        effects = {
+            f"Group {n} ({counted(g.rows, 'row')})": g.effect for n, g in enumerate(groups, 1)
+        }
+        dots = Series(
+            "dots", pen(1), [g.predicted for g in groups], range(len(groups)), "predicted"
+        )
+        chart = _forest("groups", "Effects by group", analysis.outcome, "group", effects, dots)
+        caption = (
+            "Rows with overlap are grouped by that prediction. If effects truly differ, the "
+            "estimates rise from group to group."
+        )
+        blocks += [Figure(caption, [chart]), _table("Group", effects)]
+    return Section("groups", "Do effects differ between rows?", blocks if contrast.balance else [])
 
 
 def _forest(
-    name: str, title: str, outcome: str, rows: str, effects: dict[str, Effect], beside: Series
+    name: str, title: str, outcome: str, rows: str, effects: dict[str, Effect], *beside: Series
 ) -> Chart:
     x, low, high = (
         [getattr(e, end) for e in effects.values()] for end in ("estimate", "low", "high")
     )
     series = [
         Series("range", pen(0), x, range(len(x)), "estimate, with its 95% interval", low, high),
-        beside,
+        *beside,
         Series("vertical", GUIDE, [0], label="no effect"),
     ]
     return Chart(name, title, Axis(f"effect on {outcome}"), Axis(rows, list(effects)), series)
 
 
-def _figures(effect: Effect) -> list[Number]:
-    return [Number(figure(effect.estimate)), Number(interval(effect.low, effect.high))]
-
-
-def dose_page(analysis: DoseAnalysis) -> Page:
-    contrast = analysis.contrast
-    zero = ", which includes zero" if contrast.low <= 0 <= contrast.high else ""
-    verdict = (
-        f"When {named(analysis.treatment)} is {_dose(contrast.end)} and not "
-        f"{_dose(contrast.start)}, the {_estimand(analysis)} changes by an estimated "
-        f"{figure(contrast.estimate)} "
-        f"(95% interval: {interval(contrast.low, contrast.high)}{zero})."
+def _table(title: str, effects: dict[str, Effect]) -> Table:
+    return Table(
+        "", [title, *_FIGURES], [[name, *_figures(each)] for name, each in effects.items()]
     )
+
+
+def _figures(effect: Effect) -> list[Number]:
+    texts = (
+        figure(effect.estimate),
+        figure(effect.standard_error),
+        interval(effect.low, effect.high),
+    )
+    return [*map(Number, texts)]
+
+
+def _dose_sections(analysis: DoseAnalysis) -> list[Section]:
     rows: list[list[Entry]] = [
         [
             Number(_dose(point.dose)),
-            Number(figure(point.estimate)),
-            Number(interval(point.low, point.high)),
+            *_figures(point),
             Number(percent(point.supported, 0)),
         ]
         for point in analysis.curve
     ]
-    header = ["Dose", "Estimate", "95% interval", "Rows that support it"]
+    header = ["Dose", *_FIGURES, "Rows that support it"]
     caption = (
         "What the rows would average if all had the same dose. The band holds for one dose at a "
         "time. Where few rows could have had a dose, the curve rests on the model."
@@ -175,7 +283,8 @@ def dose_page(analysis: DoseAnalysis) -> Page:
         Figure(caption, dose_charts(analysis)),
         Table("The curve", header, rows, folded=True),
     ]
-    return analysis_page(analysis, verdict, [Section("curve", "The dose response", blocks)])
+    levels = (_breakdown(analysis, n, each) for n, each in enumerate(analysis.by, 1))
+    return [Section("curve", "The dose response", blocks), *levels]
 
 
 def dose_charts(analysis: DoseAnalysis) -> list[Chart]:
@@ -196,10 +305,9 @@ def dose_charts(analysis: DoseAnalysis) -> list[Chart]:
     ]
 
 
-def _estimand(analysis: DoseAnalysis) -> str:
-    if analysis.event:
-        return f"probability of {named(analysis.outcome)} being {named(analysis.event)}"
-    return f"mean of {named(analysis.outcome)}"
+def _estimand(analysis: Analysis) -> str:
+    event = f" being {named(analysis.event)}" if analysis.event else ""
+    return f"{analysis.estimand} of {named(analysis.outcome)}{event}"
 
 
 def _dose(dose: float) -> str:

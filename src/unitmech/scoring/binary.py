@@ -77,6 +77,7 @@ class DonorScores(Metric):
     """Scores a learner that averages over donors, and audits its weights.
 
     Reads `donor_weights` (first test units, 2, donors), as used at each arm, and `donor_scores`.
+    The intervals are `soft_effect`, if a learner has those beside the `effect` of its units.
 
     The `soft_` columns are against the learner's own estimand: its weighted mean of donors' true
     effects. `weight_drift` is the largest total variation between a unit's weights at the two arms.
@@ -94,7 +95,7 @@ class DonorScores(Metric):
         if "donor_weights" not in extras:
             return {}
         weights = extras["donor_weights"].astype(float)
-        bounds = extras["effect"][: len(weights)]
+        bounds = extras.get("soft_effect", extras["effect"])[: len(weights)]
         rebuilt = np.diff(np.einsum("uad,da->ua", weights, extras["donor_scores"]))[:, 0]
         estimand = weights.mean(1) @ case.truth.extras["donor_effects"]
         return interval_scores("soft", bounds, estimand) | {

@@ -178,8 +178,11 @@ def ask_regressor(model, t):
 
 
 def ask_treatment(model, t):
+    # Version 0.1.0 gave DiscoCATE's soft population under the names that are now the unit's.
+    about = "soft_population" if hasattr(model, "soft_population_interval") else "effect"
+    error, ends = (getattr(model, f"{about}_{name}")(t.X) for name in ("stderr", "interval"))
     return {
-        "effect": [model.effect(t.X), model.effect_stderr(t.X), *model.effect_interval(t.X)],
+        "effect": [model.effect(t.X), error, *ends],
         "ate": [model.ate(), *model.ate_interval(), model.ate(t.X), *model.ate_interval(t.X)],
         "supported": model.supported(t.X),
         "propensity": model.propensity_,

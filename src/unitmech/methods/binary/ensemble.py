@@ -19,6 +19,7 @@ _PULL = 2.0
 _TIE_BREAK = 1e-12
 _JACKKNIFE = 0.75
 _EVEN_SHARE = 0.25
+_CLUSTER_BAR = 3.0
 
 
 class Predictions(NamedTuple):
@@ -57,7 +58,7 @@ class OutcomeEnsemble:
     def fit(cls, models: dict[str, list[OutcomeModel]], study: Study, propensity: Array) -> Self:
         passes = [_out_of_fold(folds, study) for folds in models.values()]
         arms, offsets = (np.array(part) for part in zip(*passes, strict=True))
-        errors = factual(arms, study.treatment) - study.outcome
+        errors = (factual(arms, study.treatment) - study.outcome)[:, study.used]
         kept = _contenders(errors**2)
         arms, offsets, errors = arms[kept], offsets[kept], errors[kept]
         level_weights = stacking_weights(errors.T, _TIE_BREAK)
@@ -68,7 +69,13 @@ class OutcomeEnsemble:
         rivals = np.vstack([departures, np.zeros(len(level))]) + (level_weights @ effects).mean()
         losses = rivals * (study.treatment - propensity) - (study.outcome - level)
         noise = np.mean((level_weights @ errors) ** 2)
-        weights = stacking_weights(losses.T, _PULL, np.append(level_weights, 0), noise + _TIE_BREAK)
+        weights = stacking_weights(
+            losses.T[study.used], _PULL, np.append(level_weights, 0), noise + _TIE_BREAK
+        )
+        if study.sample.groups is not None:
+            parts = weights @ (losses - losses[-1]) * -losses[-1] * study.used
+            weights[:-1] *= _believed(study.sample.totals(parts))
+            weights[-1] = 1 - weights[:-1].sum()
         held_out = level[:, None] + (weights @ rivals)[:, None] * ([0, 1] - propensity[:, None])
         kinds = [list(models)[place] for place in kept]
         chosen = [models[kind] for kind in kinds]
@@ -127,6 +134,15 @@ def _out_of_fold(models: list[OutcomeModel], study: Study) -> tuple[Array, Array
         arms[rows][own] = np.column_stack([untreated, untreated + effects[0, own]])
         totals[fold] += effects.sum(1)
     return arms, totals / len(study.fold)
+
+
+def _believed(gains: Array) -> float:
+    """James and Stein's factor for departures that gain this much in each cluster.
+
+    The regressions take rows as independent, so they mistake a few clusters' own effects for
+    differences in the treatment's.
+    """
+    return max(0.0, 1 - _CLUSTER_BAR * (gains @ gains) / (gains.sum().clip(0) ** 2 + 1e-300))
 
 
 def _contenders(losses: Array) -> Array:

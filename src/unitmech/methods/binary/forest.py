@@ -33,8 +33,8 @@ class ForestModel(Predictor):
         if per_query:
             self.forest = RegressionForest(**settings).fit(features, scores.outcome)
         else:
-            level = scores.arms[:, 0] + scores.propensity * scores.effects
-            centred = scores.treatment - scores.propensity, scores.outcome - level
+            level = np.average(scores.arms, 1, scores.propensity)
+            centred = scores.treatment - scores.propensity[:, 1], scores.outcome - level
             self.forest = CausalForest(**settings).fit(features, *centred)
         self.nodes = max(tree.tree_.node_count for tree in self.forest)
         honest = np.zeros((len(features), trees))
@@ -52,7 +52,7 @@ class ForestModel(Predictor):
         treated = self.weights(rows.evidence, 1) if self.per_query else untreated
         value = treated @ scores.by_arm[:, 1] - untreated @ scores.by_arm[:, 0]
         squares = (untreated**2 + treated**2) / 2
-        scatter = np.sum(squares * (scores.values - value[:, None]) ** 2, axis=1)
+        scatter = np.sum(squares * (scores.values() - value[:, None]) ** 2, axis=1)
         estimate = donor_estimate(self.effects, rows.evidence, value, squares.sum(1), scatter)
         shown = np.stack([arm[: self.inspected] for arm in (untreated, treated)], axis=1)
         return donor_answer(self.effects, rows, grid, estimate, shown)

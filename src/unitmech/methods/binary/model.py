@@ -1,4 +1,4 @@
-"""A fitted effect model: beliefs about new units, and average effects."""
+"""One arm's fitted effect against the control: beliefs about new units."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +11,11 @@ from unitmech.errors import InputError
 from unitmech.laws import Law, Mixture, Point, StudentT, gaussian, stack
 from unitmech.laws.beliefs.fitted import Family, FittedBelief, Mechanism
 from unitmech.methods.base import Prediction, Predictor
-from unitmech.methods.binary.aipw import Estimate, Scores
+from unitmech.methods.binary.aipw import Scores
 from unitmech.methods.binary.ensemble import OutcomeEnsemble, Predictions
 from unitmech.methods.binary.propensity import Overlap
-from unitmech.methods.binary.robust import lacks_variance
-from unitmech.methods.binary.study import standardise
+from unitmech.methods.binary.study import Standardiser
+from unitmech.methods.inference import Estimate, critical_value
 from unitmech.methods.parallel import map_chunks
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
@@ -96,34 +96,47 @@ def _as_arms(query: Any, units: int) -> Array:
 class EffectModel(Predictor):
     """AIPW gives the average effect, and the regressions give each unit's departure from it."""
 
-    evidence: Scaling
+    evidence: Standardiser
     outcome: Scaling
     ensemble: OutcomeEnsemble
     overlap: Overlap
     scores: Scores
     mechanism: EffectMechanism
     fold: Array
+    arm: int = 1
 
     @cached_property
     def centre(self) -> Estimate:
         """The training rows' own average effect, whose error leaves out their sampling."""
-        average, gaps = self.scores.average(), self.scores.values - self.scores.effects
-        return Estimate(average.value, gaps.std(ddof=1) / np.sqrt(len(gaps)), average.freedom)
+        scores, average = self.scores, self.scores.compare((0, self.arm))
+        predicted, weights = scores.arms[:, self.arm] - scores.arms[:, 0], scores.sample.weights
+        gaps = scores.corrections(self.arm)
+        correction = np.average(gaps, weights=weights)
+        error = np.std(weights * (gaps - correction), ddof=1) / np.sqrt(len(gaps))
+        if scores.binary or scores.sample.groups is not None:
+            # Few events or few clusters need more than a normal law, which units' intervals use.
+            exact = replace(scores, allowance=0.0).compare((0, self.arm))
+            error = abs(np.subtract(exact.interval(), exact.value)).max() / critical_value(0.05)
+        return Estimate(predicted.mean() + correction, error, average.freedom, self.limit)
 
-    @cached_property
-    def allowance(self) -> float:
-        """The error granted to an effect where one arm is missing: that of a single outcome."""
-        return float(self.scores.residual.std())
+    @property
+    def limit(self) -> float:
+        return 1.0 if self.scores.binary else np.inf
+
+    @property
+    def held_out(self) -> Array:
+        """Each training row's effect, by the regressions that held it out."""
+        effects = np.diff(self.ensemble.held_out)[:, 0]
+        return self.centre.value + self.outcome.spread * (effects - effects.mean())
 
     def supports(self, evidence: Array) -> Array:
-        return self._gather(lambda columns: [self.overlap.supports(columns)], evidence)[0]
+        return self._gather(lambda _, supported: [supported], evidence)[0]
 
     def effects(self, evidence: Array) -> tuple[Array, Array]:
         """As `estimate`, without the errors and the draws that they need."""
 
-        def answer(columns: Array) -> Sequence[Array]:
-            effects = self.ensemble.departures(columns, draws=False)
-            return self._effect(effects), self.overlap.supports(columns)
+        def answer(columns: Array, supported: Array) -> Sequence[Array]:
+            return self._effect(self.ensemble.departures(columns, draws=False)), supported
 
         effect, supported = self._gather(answer, evidence)
         return effect, supported
@@ -131,12 +144,12 @@ class EffectModel(Predictor):
     def estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         """Each unit's effect, and whether it has overlap."""
 
-        def answer(columns: Array) -> Sequence[Array]:
-            effects, supported = self.ensemble.departures(columns), self.overlap.supports(columns)
+        def answer(columns: Array, supported: Array) -> Sequence[Array]:
+            effects = self.ensemble.departures(columns)
             return self._effect(effects), self._variance(effects, supported), supported
 
         effect, variance, supported = self._gather(answer, evidence)
-        return Estimate(effect, np.sqrt(variance)), supported
+        return Estimate(effect, np.sqrt(variance), limit=self.limit), supported
 
     def abduct(self, evidence: Array) -> FittedBelief[LevelAndEffect]:
         return self.mechanism.belief(LevelAndEffect(*self._gather(self._abduct, evidence)))
@@ -144,7 +157,7 @@ class EffectModel(Predictor):
     def fold_beliefs(self, evidence: Array) -> list[Array]:
         """The effect's location and standard deviation by each fold's models, (rows, folds)."""
 
-        def answer(columns: Array) -> Sequence[Array]:
+        def answer(columns: Array, _: Array) -> Sequence[Array]:
             effects, spread = self.ensemble.departures(columns), self.outcome.spread
             variance = spread**2 * (self.ensemble.fold_variances(effects) + 1e-30)
             deviation = np.sqrt(variance + self.centre.error**2)
@@ -152,73 +165,44 @@ class EffectModel(Predictor):
 
         return self._gather(answer, evidence)
 
-    def average(self, evidence: Array | None = None) -> Estimate:
-        """The average effect in the population that these units, or the training rows, sample."""
-        if evidence is None:
-            return self.scores.average().widened(self._missing(np.ones(len(self.fold))))
+    def average(self, evidence: Array) -> Estimate:
+        """The mean of these units' effects, which rests on the regressions as they do."""
 
-        def answer(columns: Array) -> Sequence[Array]:
+        def answer(columns: Array, supported: Array) -> Sequence[Array]:
             effects = self.ensemble.departures(columns)
-            return effects.values.sum(-1)[None], effects.location, self.overlap.supports(columns)
+            return effects.values.sum(-1)[None], effects.location, supported
 
         totals, each, supported = self._gather(answer, evidence)
         mean = Predictions(totals.sum(0)[..., None] / len(each), self.ensemble.effect_weights)
         variance = self.ensemble.covariance(mean, mean)[0] + each.var() / len(each)
-        estimate = replace(self.centre, value=self.centre.value + self.outcome.spread * each.mean())
-        estimate = estimate.widened(self.outcome.spread * np.sqrt(variance))
-        return estimate.widened((1 - supported.mean()) * self.allowance)
-
-    def among_treated(self) -> Estimate:
-        """Only a missing untreated arm matters here, since the treated are seen treated."""
-        at_risk = self.overlap.propensity > self.overlap.share
-        return self.scores.among_treated().widened(self._missing(self.scores.treatment, at_risk))
-
-    @property
-    def cautions(self) -> list[str]:
-        """Sentences on what fails of overlap and finite moments."""
-        found, missing = [], np.sum(~self.overlap.supported)
-        if missing >= NOTABLE_SHARE * len(self.fold):
-            found.append(
-                f"Poor overlap: one arm is all but missing among units like {missing:,} of the "
-                f"{len(self.fold):,} rows. Their effects are extrapolated, so their intervals and "
-                "the average's are widened."
-            )
-        if self.mechanism.freedom is not None:
-            found.append(
-                "The outcome is heavy-tailed on both sides, and its moments may not be finite. "
-                "Effects are differences of locations, which equal those of means only if the "
-                "noise is symmetric and has a mean."
-            )
-        elif not self.mechanism.binary and lacks_variance(
-            self.scores.residual / self.outcome.spread
-        ):
-            found.append(
-                "A few extreme outcomes dominate, so the variance may not be finite and intervals "
-                "can be too narrow. Check those rows, or estimate the effect on the logarithm."
-            )
-        return found
+        value = np.clip(
+            self.centre.value + self.outcome.spread * each.mean(), -self.limit, self.limit
+        )
+        estimate = replace(self.centre, value=value).widened(
+            self.outcome.spread * np.sqrt(variance)
+        )
+        return estimate.widened((1 - supported.mean()) * self.scores.allowance)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         return self.answer(self.abduct(rows.evidence).coordinates, rows, grid)
 
     def answer(self, units: LevelAndEffect, rows: Rows, grid: Array | None) -> Prediction:
-        belief = self.mechanism.belief(units)
+        belief, scores = self.mechanism.belief(units), self.scores
         extras = {
-            "effect": units.effect.bounds(),
-            "average": self.average().bounds(),
-            "among_treated": self.among_treated().bounds(),
-            "propensity_counts": self.overlap.counts(self.scores.treatment),
+            "effect": replace(units.effect, limit=self.limit).bounds(),
+            "average": scores.compare().bounds(),
+            "among_treated": scores.compare(target=scores.treated()).bounds(),
+            "propensity_counts": self.overlap.counts(scores.treatment),
         }
         answers = None if grid is None else stack([belief.respond(arm) for arm in grid[:, 0]])
         facts = {"unsupported": float(np.mean(~self.overlap.supported))}
         return Prediction(belief.respond(rows.query[:, 0]), answers, extras, facts)
 
-    def _missing(self, weights: Array, at_risk: Array | bool = True) -> float:
-        share = np.average(~self.overlap.supported & at_risk, weights=weights)
-        return float(share * self.allowance)
-
-    def _gather(self, answer: Callable[[Array], Sequence[Array]], evidence: Array) -> list[Array]:
-        return map_chunks(lambda rows: answer(standardise(rows, self.evidence)), evidence)
+    def _gather(
+        self, answer: Callable[[Array, Array], Sequence[Array]], evidence: Array
+    ) -> list[Array]:
+        """`answer` takes the regressions' columns, and whether each row has overlap."""
+        return map_chunks(lambda rows: answer(*self.overlap.read(self.evidence(rows))), evidence)
 
     def _effect(self, departures: Predictions) -> Array:
         departure = self.outcome.spread * departures.location
@@ -229,11 +213,11 @@ class EffectModel(Predictor):
 
     def _variance(self, departures: Predictions, supported: Array) -> Array:
         own = self._covariance(departures, departures)
-        return own + self.centre.error**2 + ~supported * self.allowance**2
+        return own + self.centre.error**2 + ~supported * self.scores.allowance**2
 
-    def _abduct(self, columns: Array) -> tuple[Array, Array, Array]:
+    def _abduct(self, columns: Array, supported: Array) -> tuple[Array, Array, Array]:
         levels = self.ensemble.levels(columns, self.overlap.share)
-        effects, supported = self.ensemble.departures(columns), self.overlap.supports(columns)
+        effects = self.ensemble.departures(columns)
         level = self.outcome.restore(levels.location)
         own, cross = (self._covariance(levels, other) for other in (levels, effects))
         covariance = np.array([[own, cross], [cross, self._variance(effects, supported)]])

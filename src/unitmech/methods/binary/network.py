@@ -72,7 +72,7 @@ class NetworkRegression(OutcomeModel):
     draws: Array
 
     def design(self, columns: Array, treatments: Array) -> Design:
-        return _last_layer(_forward([self], columns)[1][0], treatments)
+        return Design.of_features(_forward([self], columns)[1][0], treatments)
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         return self.predict_folds([self], columns, mix, draws)[0]
@@ -85,7 +85,9 @@ class NetworkRegression(OutcomeModel):
         found, outputs = [], _forward(models, columns)
         for model, (level, effect), hidden in zip(models, *outputs, strict=True):
             location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
-            errors = [_last_layer(hidden, BOTH_ARMS).project(model.draws, mix)] if draws else []
+            errors = (
+                [Design.of_features(hidden, BOTH_ARMS).project(model.draws, mix)] if draws else []
+            )
             found.append(np.vstack([location, *errors]))
         return found
 
@@ -97,15 +99,10 @@ def _forward(models: Sequence[NetworkRegression], columns: Array) -> list[Array]
     return [part.transpose(1, 2, 0) for part in outputs]
 
 
-def _last_layer(hidden: Array, treatments: Array) -> Design:
-    arm, features = treatments - 0.5, np.vstack([np.ones(hidden.shape[1]), hidden])
-    nothing = np.empty((0, len(arm), hidden.shape[1]))
-    return Design(nothing, [(features, np.ones_like(arm)), (features, arm)])
-
-
 def fit_networks(studies: Sequence[Study], budget: Budget, device: str) -> list[list[OutcomeModel]]:
     """A study's list is empty if its training diverged, which leaves it the other models."""
-    ensembles = train_folds([_plan(study, budget) for study in studies], device)
+    used = [study.take(np.flatnonzero(study.used)) for study in studies]
+    ensembles = train_folds([_plan(study, budget) for study in used], device)
     return [
         [] if isinstance(ensemble, CellError) else _regressions(ensemble, study)
         for ensemble, study in zip(ensembles, studies, strict=True)

@@ -36,6 +36,13 @@ class Design(NamedTuple):
     own: Array
     scaled: Sequence[tuple[Array, Array]]
 
+    @classmethod
+    def of_features(cls, features: Array, treatments: Array) -> Self:
+        """A constant and `features`, (features, rows), for the level and again for the effect."""
+        arm, block = treatments - 0.5, np.vstack([np.ones(features.shape[1]), features])
+        nothing = np.empty((0, len(arm), features.shape[1]))
+        return cls(nothing, [(block, np.ones_like(arm)), (block, arm)])
+
     def matrix(self) -> Array:
         """(features, rows), under the first treatment."""
         blocks = [self.own[:, 0], *(features * scale[0] for features, scale in self.scaled)]
@@ -103,9 +110,9 @@ class StepwiseRegression(OutcomeModel):
 
 
 def fit_stepwise(study: Study) -> list[OutcomeModel]:
-    dictionary = Dictionary(
-        _with_treatments(study.columns, study.treatment[None])[:, 0], armed=True
-    )
+    values = _with_treatments(study.columns, study.treatment[None])[:, 0]
+    level_only = len(study.columns) - 1 if study.has_propensity else None
+    dictionary = Dictionary(values, armed=True, level_only=level_only)
     return [_fit_fold(dictionary, rows, rng) for rows, rng in study.training_sets()]
 
 

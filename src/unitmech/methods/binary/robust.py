@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from unitmech.errors import CellError
 from unitmech.methods.noise import NORMAL_MAD
 from unitmech.rows import Array
 
@@ -25,8 +26,16 @@ def heavy_on_both_sides(outcome: Array, fitted: Array, treatment: Array) -> bool
 
 def arm_medians(values: Array, treatment: Array) -> Array:
     """The median of each row's own arm."""
-    medians = [np.median(values[treatment == arm]) for arm in (0, 1)]
-    return np.where(treatment, medians[1], medians[0])
+    arms, arm = np.unique(treatment, return_inverse=True)
+    return np.array([np.median(values[treatment == each]) for each in arms])[arm]
+
+
+def check_ties(outcome: Array, treatment: Array) -> None:
+    if not _standardised(outcome, treatment)[1].all():
+        raise CellError(
+            "half of an arm's outcomes are equal, so its location is that value whatever the "
+            "treatment does. Estimate the effect on the mean."
+        )
 
 
 def bounded(outcome: Array, fitted: Array, treatment: Array) -> Array:
@@ -34,21 +43,6 @@ def bounded(outcome: Array, fitted: Array, treatment: Array) -> Array:
     residual, spread = _standardised(outcome - fitted, treatment)
     centre = fitted + arm_medians(outcome - fitted, treatment)
     return centre + spread * residual.clip(-_HUBER, _HUBER) / np.mean(abs(residual) < _HUBER)
-
-
-def lacks_variance(residual: Array) -> bool:
-    """Whether one row holds most of it, or Hill's tail index lies clearly below 2.
-
-    `residual` is in standard deviations of the outcome. A nearly exact fit has no noise to judge.
-    """
-    squares = residual**2
-    if squares.mean() < 0.01:
-        return False
-    if len(squares) >= 100 and squares.max() > squares.sum() / 2:
-        return True
-    count = max(10, int(np.sqrt(len(residual))))
-    top = np.log(np.sort(abs(residual))[-count - 1 :] + 1e-9)
-    return bool(2 * np.mean(top[1:] - top[0]) > 1 + count**-0.5)
 
 
 def _standardised(values: Array, treatment: Array) -> tuple[Array, Array]:

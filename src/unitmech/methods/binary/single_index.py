@@ -32,6 +32,7 @@ _FIXED_PRIOR_STEPS = 2
 _SCALARS = 5
 _LINK = slice(2, _SCALARS)
 _MAX_BEND = 8.0
+_MAX_DENSE = 128
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def _fit(whole: Study, rng: np.random.Generator) -> SingleIndexRegression:
     # intercept, under a huge weight that explodes in the held-out rows which have it.
     varies = np.ptp(whole.columns, axis=1, keepdims=True) > 0
     whole = replace(whole, columns=whole.columns * varies)
-    dense = dense_columns(whole.columns, whole.outcome)
+    dense = dense_columns(whole.columns, whole.outcome, _MAX_DENSE)
     groups = np.repeat([FREE, 0, 1, 2], [2, 3, len(dense), len(dense)])
     model = SingleIndexRegression(dense, np.zeros(len(groups)), np.empty(0))
     precision, noise = first_precision(groups), FIRST_NOISE

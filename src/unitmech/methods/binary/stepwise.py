@@ -180,10 +180,12 @@ class Dictionary:
     """The factors of some columns, each priced by the choices that it takes to name it.
 
     With `armed`, the last column is the treatment, whose two steps confine a term to one arm.
+    No term of the column `level_only` is so confined.
     """
 
-    def __init__(self, values: Array, armed: bool) -> None:
+    def __init__(self, values: Array, armed: bool, level_only: int | None = None) -> None:
         self.factors = factors = Factors.of(values)
+        self.level_only = set(np.flatnonzero(factors.column == level_only).tolist())
         size = np.bincount(factors.family)[factors.family]
         self.arms = np.flatnonzero(factors.column == len(values) - 1).tolist() if armed else []
         self.price = 2 * np.log(max(len(values), 4)) + 0.75 * np.log(size)
@@ -210,7 +212,7 @@ class Dictionary:
         terms: list[Term] = []
         for _ in range(rounds):
             proposed = [*terms, *screen.extensions(terms, residual), *self._variants(terms)]
-            if not (pool := [term for term in dict.fromkeys(proposed) if term]):
+            if not (pool := [term for term in dict.fromkeys(proposed) if self._allows(term)]):
                 break
             fit = self._select(pool, len(terms), values, outcome)
             terms = [pool[place] for place in np.flatnonzero(fit.inside)]
@@ -221,6 +223,9 @@ class Dictionary:
 
     def shared(self, term: Term) -> Term:
         return tuple(factor for factor in term if factor not in self.arms)
+
+    def _allows(self, term: Term) -> bool:
+        return bool(term) and (self.level_only.isdisjoint(term) or term == self.shared(term))
 
     def _select(self, pool: list[Term], held: int, values: Array, outcome: Array) -> Stepwise:
         """Stepwise selection from `pool`, starting with its first `held` terms."""

@@ -1,48 +1,86 @@
 """The rows of one fit, in the form that the regressions take."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from unitmech.methods.codes import Codes
 from unitmech.methods.folds import training_rows
+from unitmech.methods.inference import Sample
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array
 
-_MAX_DENSE = 128
+_MAX_DENSE = 320
 _MAX_DEVIATIONS = 12
 
 
 @dataclass(frozen=True)
 class Study:
-    """`columns` is the evidence as `standardise` gives it. `outcome` is standardised too."""
+    """`columns` is the evidence as a `Standardiser` gives it. `outcome` is standardised too.
+
+    `treatment` numbers the arms from 0, the control. Models train on the `used` rows, and answer
+    for all. With `has_propensity`, the last column is the estimated propensity.
+    """
 
     columns: Array
     treatment: Array
     outcome: Array
     fold: Array
     seed: int
+    used: Array
+    sample: Sample
+    has_propensity: bool = False
+
+    @classmethod
+    def of(cls, columns: Array, treatment: Array, outcome: Array, fold: Array, seed: int) -> Self:
+        """Of independent rows that are all used."""
+        rows = len(fold)
+        return cls(columns, treatment, outcome, fold, seed, np.ones(rows, bool), Sample.of(rows))
+
+    @property
+    def arms(self) -> int:
+        return int(self.treatment.max()) + 1
 
     def take(self, rows: Array | slice) -> Self:
-        parts = self.treatment[rows], self.outcome[rows], self.fold[rows]
         columns = self.columns[:, rows] if isinstance(rows, slice) else self.columns.take(rows, 1)
-        return type(self)(columns, *parts, self.seed)
+        parts = {
+            name: getattr(self, name)[rows] for name in ("treatment", "outcome", "fold", "used")
+        }
+        return replace(self, columns=columns, sample=self.sample.take(rows), **parts)
+
+    def against_control(self, arm: int) -> Self:
+        """A binary treatment, in which the rows of the other arms are not used."""
+        used = self.used & np.isin(self.treatment, (0, arm))
+        return replace(self, treatment=1.0 * (self.treatment == arm), used=used)
 
     def training_sets(self) -> Iterator[tuple[Self, np.random.Generator]]:
-        """For each fold, the rows outside it in random order, and a random stream."""
-        return ((self.take(rows), rng) for rows, rng in training_rows(self.fold, self.seed))
+        """For each fold, the used rows outside it in random order, and a random stream."""
+        for rows, rng in training_rows(self.fold, self.seed):
+            yield self.take(rows[self.used[rows]]), rng
 
 
-def standardise(evidence: Array, scaling: Scaling) -> Array:
-    """(columns, rows), clipped so that one wild cell cannot overflow a model."""
-    return np.ascontiguousarray(scaling.clipped(_MAX_DEVIATIONS)(evidence).T)
+@dataclass(frozen=True)
+class Standardiser:
+    """Takes evidence to (columns, rows), clipped so that one wild cell cannot overflow a model."""
+
+    scaling: Scaling
+    codes: Codes
+
+    @classmethod
+    def fit(cls, evidence: Array, targets: list[Array]) -> Self:
+        codes = Codes.find(evidence, targets)
+        return cls(Scaling.by_moments(codes(evidence)), codes)
+
+    def __call__(self, evidence: Array) -> Array:
+        return np.ascontiguousarray(self.scaling.clipped(_MAX_DEVIATIONS)(self.codes(evidence)).T)
 
 
-def dense_columns(columns: Array, target: Array) -> Array:
+def dense_columns(columns: Array, target: Array, most: int = _MAX_DENSE) -> Array:
     """The columns that get a weight of their own: of a wide table, the most correlated."""
     strength = abs(columns @ (target - target.mean()))
-    return np.sort(np.argsort(-strength)[:_MAX_DENSE])
+    return np.sort(np.argsort(-strength)[:most])
 
 
 def pick(columns: Array, dense: Array) -> Array:
@@ -51,5 +89,5 @@ def pick(columns: Array, dense: Array) -> Array:
 
 
 def factual(arms: Array, treatment: Array) -> Array:
-    """From (..., rows, 2), the arm that each row got."""
-    return np.where(treatment, arms[..., 1], arms[..., 0])
+    """From (..., rows, arms), the arm that each row got."""
+    return arms[..., np.arange(len(treatment)), treatment.astype(int)]

@@ -12,10 +12,10 @@ import numpy as np
 
 from unitmech.laws import cauchy, gaussian
 from unitmech.methods.base import Prediction, Predictor
-from unitmech.methods.binary.aipw import Estimate
 from unitmech.methods.binary.model import EffectModel
 from unitmech.methods.folds import out_of_fold
 from unitmech.methods.gaussian import FREE, Cholesky, Moments, regress
+from unitmech.methods.inference import Estimate
 from unitmech.methods.noise import NORMAL_MAD
 from unitmech.methods.parallel import chunks, map_chunks
 from unitmech.rows import Array, Rows
@@ -38,9 +38,16 @@ _BASIS_STEPS = 16
 class DonorEstimate(NamedTuple):
     """Each unit's soft-population effect, and whether the unit has overlap."""
 
-    effect: Estimate
+    soft: Estimate
     effective_size: Array
     supported: Array
+
+    def for_units(self, own: Estimate) -> Estimate:
+        """The same values as estimates of the units' own effects, whose beliefs are `own`.
+
+        The error is then the root mean squared gap from the effect, under that belief.
+        """
+        return replace(own, value=self.soft.value).widened(self.soft.value - own.value)
 
 
 class Route(ABC):
@@ -87,12 +94,15 @@ def donor_estimate(
     effects: EffectModel, evidence: Array, value: Array, concentration: Array, scatter: Array
 ) -> DonorEstimate:
     """From the three sums of `Route.summarise`."""
-    size, pooled = 1 / concentration, effects.centre.error**2 * len(effects.fold)
+    scores, size = effects.scores, 1 / concentration
+    pooled = np.var(scores.corrections(effects.arm), ddof=1)
     freedom = np.maximum(size - 1, 0) + _POOLED_ROWS
     variance = (scatter * size**2 + _POOLED_ROWS * pooled) / freedom / size
-    effect = Estimate(effects.mechanism.possible(value), np.sqrt(variance), freedom)
+    # Whatever clusters or rare events add to the error of the average, they add in proportion.
+    variance *= max(1, effects.centre.error**2 * len(effects.fold) / (pooled + 1e-300))
+    soft = Estimate(effects.mechanism.possible(value), np.sqrt(variance), freedom, effects.limit)
     supported = effects.supports(evidence)
-    return DonorEstimate(effect.widened(~supported * effects.allowance), size, supported)
+    return DonorEstimate(soft.widened(~supported * scores.allowance), size, supported)
 
 
 def donor_answer(
@@ -100,10 +110,11 @@ def donor_answer(
 ) -> Prediction:
     """Each arm is answered from the belief's level and the donors' effect."""
     units = effects.abduct(rows.evidence).coordinates
-    location = np.column_stack([units.location[:, 0], estimate.effect.value])
+    location = np.column_stack([units.location[:, 0], estimate.soft.value])
     answer = effects.answer(units._replace(location=location), rows, grid)
     extras = {
-        "effect": estimate.effect.bounds(),
+        "effect": estimate.for_units(replace(units.effect, limit=effects.limit)).bounds(),
+        "soft_effect": estimate.soft.bounds(),
         "donor_weights": weights.astype(np.float32),
         "donor_scores": effects.scores.by_arm,
     }
@@ -116,9 +127,10 @@ def fit_route(
 ) -> Route:
     """`evidence` is the training rows'. Each gets its belief from the models that held it out."""
     location, deviation = (out_of_fold(p, effects.fold) for p in effects.fold_beliefs(evidence))
+    scores = effects.scores.values(effects.arm)
     if route == "inversion":
-        return Inversion.fit(location, deviation, effects.scores.values, family)
-    cells = DonorCells.of(location, deviation, effects.fold, effects.scores.values)
+        return Inversion.fit(location, deviation, scores, family)
+    cells = DonorCells.of(location, deviation, effects.fold, scores)
     return Neighbours(cells, family, bandwidth or choose_bandwidth(cells, family))
 
 

@@ -8,7 +8,6 @@ from unitmech.methods.dose.model import CurveEnsemble, DoseMechanism, Population
 from unitmech.methods.dose.noise import Noise, scale_features, wild_excess
 from unitmech.methods.dose.posterior import CurvePosterior
 from unitmech.methods.dose.study import FORMS, DoseStudy
-from unitmech.methods.scaling import magnitude
 from unitmech.methods.stacking import stacking_weights
 from unitmech.rows import Array
 
@@ -29,10 +28,11 @@ class StackedPosterior:
         checked, columns = slice(len(self.held_out)), study.columns
         errors = self.held_out / np.sqrt(study.noise_ratio[checked, None])
         shares = stacking_weights(errors, _TOWARD_EQUAL)
-        self.members = CurveEnsemble(tuple(each.abduction for each in posteriors), shares)
+        abductions = tuple(each.abduction for each in posteriors)
+        self.members = CurveEnsemble(abductions, shares, self._optimism())
         self.units = np.tensordot(shares, [each.units for each in posteriors], 1)
         # Past the checked rows, each row has so little leverage that its plain residual serves.
-        self.level = np.einsum("us,us->u", self.units, columns["basis"])
+        self.level = np.einsum("us,us->u", self.units[: len(study.doses)], columns["basis"])
         self.level[checked] = columns["outcome"][checked] - self.held_out @ shares
         self.residual = study.scaling(study.outcome) - self.level
         self.leverage = np.zeros(len(self.level))
@@ -48,27 +48,36 @@ class StackedPosterior:
         place = study.basis.place(study.doses)
         scale = noise.scale(noise.of_units(study.evidence), place, self.level)
         absurd = np.abs(study.excess) > _ABSURD * study.scaling.spread
-        wild = wild_excess(self.residual * ~absurd, scale / kept)
+        wild = wild_excess(self.residual * ~absurd, scale / kept, study.estimand == "location")
         excess = np.where(absurd, self.residual, wild) * study.scaling.spread
+        excess *= study.estimand != "mean"
         if not (noise.varies or excess.any() or study.excess.any()):
             return None
         ratio = scale**2 / np.mean(scale**2) + _LEAST_NOISE
         return replace(study, excess=excess, noise_ratio=ratio / ratio.mean())
 
     def mechanism(self) -> DoseMechanism:
-        study, noise = self.study, self._noise(self._optimism() * self.residual)
+        study, noise = self.study, self._noise(self.members.optimism * self.residual)
         return DoseMechanism(study.basis, study.scaling, noise, study.binary)
 
     def population(self) -> Population:
-        study, shares = self.study, self.members.shares
-        means = np.column_stack([each.units.mean(0) for each in self.posteriors])
-        apart = means - (means @ shares)[:, None]
-        posterior = np.stack([each.covariance for each in self.posteriors], -1) @ shares
-        sampling = np.cov(self.units.T) / len(self.units)
-        covariance = self._optimism() ** 2 * posterior + (apart * shares) @ apart.T + sampling
-        scaling, unit = study.scaling, float(magnitude(study.scaling.spread))
-        covariance = (scaling.spread / unit) ** 2 * covariance + (study.excess.mean() / unit) ** 2
-        return Population(scaling.restore(means @ shares), covariance, unit)
+        study, units = self.study, [each.units for each in self.posteriors]
+        covariances = [each.covariance for each in self.posteriors]
+        found = self.members.population(units, covariances, study.sample, study.scaling)
+        # Unless a location was asked for, what was pulled in is missing from a mean.
+        lost = study.excess.mean() / found.unit * (study.estimand == "auto")
+        return replace(found, covariance=found.covariance + lost**2)
+
+    def as_trial(self, study: DoseStudy) -> DoseStudy:
+        """The same rows with less evidence, as if their doses had been dealt at random.
+
+        Each keeps its residual about its own fitted curve. A fit to them therefore averages the
+        curves over the covariates that `study` lacks.
+        """
+        doses = np.random.default_rng([study.seed, 5]).permutation(study.doses)
+        level = np.einsum("us,us->u", self.units[: len(doses)], study.basis(doses))
+        outcome = self.study.scaling.restore(level + self.residual) - self.study.excess
+        return replace(study, doses=doses, outcome=outcome, excess=np.zeros(len(doses)))
 
     def _noise(self, residual: Array) -> Noise:
         study = self.study

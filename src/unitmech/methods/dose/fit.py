@@ -2,12 +2,14 @@
 
 1. Train three Gaussian-process priors over curves by their marginal likelihood.
 2. Condition each on the rows in closed form, and stack them by their leave-one-out errors.
-3. Fit the noise to those errors. If its scale varies, or some outcomes are wild, repeat steps 1
-   and 2 with noisy rows discounted and wild ones pulled in.
-4. Beside all that, estimate the dose's density, which says where each unit has support.
+3. Fit the noise to those errors. If its scale varies, repeat steps 1 and 2 with noisy rows
+   discounted. If the estimand is a location, wild outcomes are then pulled in too.
+4. If some covariates are only controls, fit those curves again on the others alone.
+5. Beside all that, estimate the dose's density, which says where each unit has support.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,6 +25,7 @@ from unitmech.methods.dose.study import FORMS, DoseStudy
 from unitmech.methods.dose.support import Support, fit_supports
 from unitmech.methods.folds import train_each
 from unitmech.methods.parallel import across_cores, chunks
+from unitmech.rows import Rows
 from unitmech.training.member import Trained
 
 # A step holds several (batch, batch) matrices a member, which the trainer cannot see coming.
@@ -36,6 +39,7 @@ class Settings(NamedTuple):
     steps: int
     landmarks: int
     support: bool
+    estimand: str
 
 
 def fit_curves(
@@ -44,24 +48,37 @@ def fit_curves(
     for span in chunks(len(fits), _FITS_A_STACK):
         # NumPy's and SciPy's thread pools would fight over the cores, and change the last bits.
         with threadpool_limits(1, "blas"):
-            models = _fit([DoseStudy.of(*fit) for fit in fits[span]], settings, device)
+            models = _fit(fits[span], settings, device)
         yield from models
 
 
-def _fit(studies: list[DoseStudy], settings: Settings, device: str) -> list[DoseModel | CellError]:
+def _fit(fits: Sequence[Fit], settings: Settings, device: str) -> list[DoseModel | CellError]:
+    studies = [DoseStudy.of(rows, seed, settings.estimand) for rows, seed in fits]
+    controlled = {
+        k: DoseStudy.of(_with_controls(rows), seed, settings.estimand)
+        for k, (rows, seed) in enumerate(fits)
+        if "controls" in rows.known
+    }
+
     def members(studies: _Studies) -> list[Callable[[], dict[int, CurvePosterior]]]:
         return [partial(_condition, studies, form, settings, device) for form in range(len(FORMS))]
 
     def densities() -> Sequence[Support | CellError | None]:
         return fit_supports(studies, device) if settings.support else [None] * len(studies)
 
-    first = dict(enumerate(studies))
+    first = dict(enumerate(studies)) | controlled
     jobs: list[Callable[[], Any]] = [*members(first), densities]
     *forms, supports = across_cores(jobs)
     posteriors = _stack(first, forms)
     revised = {k: study for k, each in posteriors.items() if each and (study := each.revised())}
     posteriors |= _stack(revised, across_cores(members(revised)))
-    return [_finish(posteriors[k], support, settings) for k, support in enumerate(supports)]
+    trials = {k: each.as_trial(studies[k]) for k in controlled if (each := posteriors[k])}
+    finals = posteriors | _stack(trials, across_cores(members(trials)))
+    return [_finish(posteriors[k], finals[k], own, settings) for k, own in enumerate(supports)]
+
+
+def _with_controls(rows: Rows) -> Rows:
+    return replace(rows, evidence=np.hstack([rows.evidence, rows.known["controls"]]))
 
 
 def _condition(
@@ -70,7 +87,14 @@ def _condition(
     """Each study's posterior under a trained prior of one form, unless its training diverged."""
     jobs = [(study.member(form), study.budget(settings.steps)) for study in studies.values()]
     return {
-        k: condition(study.prior(form), trained.weights, study.columns, settings.landmarks)
+        k: condition(
+            study.prior(form),
+            trained.weights,
+            study.columns,
+            settings.landmarks,
+            study.everyone,
+            study.sample,
+        )
         for (k, study), trained in zip(studies.items(), train_each(jobs, device), strict=True)
         if isinstance(trained, Trained)
     }
@@ -85,13 +109,21 @@ def _stack(
 
 
 def _finish(
-    posterior: StackedPosterior | None, support: Support | CellError | None, settings: Settings
+    adjusted: StackedPosterior | None,
+    final: StackedPosterior | None,
+    support: Support | CellError | None,
+    settings: Settings,
 ) -> DoseModel | CellError:
-    if posterior is None:
+    """`adjusted` has every covariate and gives the population's curve. `final` gives the units'."""
+    if adjusted is None or final is None:
         return CellError("training diverged. Check the rows for extreme values.")
     if isinstance(support, CellError):
         return support
-    study = posterior.study
-    parts = study.scale, posterior.members, posterior.mechanism(), posterior.population(), support
-    epochs, trimmed = study.budget(settings.steps).epochs, int(np.count_nonzero(study.excess))
-    return DoseModel(*parts, epochs, trimmed)
+    study, population, members = final.study, adjusted.population(), final.members
+    if controls := final is not adjusted:
+        offset = (population.mean - final.population().mean) / study.scaling.spread
+        members = replace(members, offset=offset)
+    mechanism = replace(final.mechanism(), binary=adjusted.study.binary)
+    epochs, trimmed = study.budget(settings.steps).epochs, np.count_nonzero(adjusted.study.excess)
+    parts = study.scale, members, mechanism, population, support, epochs, int(trimmed)
+    return DoseModel(*parts, study.codes, controls)

@@ -1,22 +1,25 @@
 """A fitted dose model: abduct each unit's curve once, then answer any dose."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from unitmech.laws import Law, Mixture, Point, StudentT
 from unitmech.laws.beliefs.fitted import FittedBelief, Mechanism
 from unitmech.methods.base import Effort, Prediction, Predictor
+from unitmech.methods.codes import Codes
 from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.noise import Noise
 from unitmech.methods.dose.posterior import CurveAbduction
 from unitmech.methods.dose.support import Support
+from unitmech.methods.inference import Estimate, Sample
 from unitmech.methods.parallel import map_chunks
-from unitmech.methods.scaling import Scaling
+from unitmech.methods.scaling import Scaling, magnitude
 from unitmech.rows import Array, Rows
+
+_CHUNK = 1024
 
 
 class Band(NamedTuple):
@@ -33,11 +36,11 @@ class Population:
     covariance: Array
     unit: float = 1.0
     """The covariance is in squares of this many of the outcome's units."""
+    freedom: float = np.inf
 
-    def reach(self, contrast: Array, alpha: float) -> Array:
-        """Half of a pointwise band's width, for rows of a basis or differences of them."""
-        variance = (contrast @ self.covariance * contrast).sum(-1)
-        return np.asarray(special.ndtri(1 - alpha / 2) * np.sqrt(variance.clip(0)) * self.unit)
+    def error(self, contrast: Array) -> Array:
+        """For rows of a basis, or differences of them."""
+        return np.sqrt((contrast @ self.covariance * contrast).sum(-1).clip(0)) * self.unit
 
 
 class Curves(NamedTuple):
@@ -95,21 +98,48 @@ def _combine(curves: Curves, basis: Callable[[Array], Array], doses: Array) -> A
 
 @dataclass(frozen=True)
 class CurveEnsemble:
-    """Abductions of differing form, and the share of each in a belief."""
+    """Abductions of differing form, and the share of each in a belief.
+
+    Their errors are too small by the factor `optimism`. `offset` is added to every curve.
+    """
 
     abductions: tuple[CurveAbduction, ...]
     shares: Array
+    optimism: float = 1.0
+    offset: Array | float = 0.0
 
     def __call__(self, evidence: Array) -> Array:
         pairs = zip(self.shares, self.abductions, strict=True)
-        return np.asarray(sum(share * abduction(evidence) for share, abduction in pairs))
+        return np.asarray(sum(share * each(evidence) for share, each in pairs) + self.offset)
+
+    def variances(self, evidence: Array, contrasts: Array) -> Array:
+        """Of each unit's difference between two doses: the posterior's, and the members' spread."""
+        each = np.array([np.sum(own(evidence) * contrasts, 1) for own in self.abductions])
+        posterior = np.array([own.variances(evidence, contrasts) for own in self.abductions])
+        return self.shares @ (self.optimism**2 * posterior + (each - self.shares @ each) ** 2)
+
+    def population(
+        self, units: Sequence[Array], covariances: Sequence[Array], sample: Sample, outcome: Scaling
+    ) -> Population:
+        """From each member's coefficients for some units, and the covariance of their mean."""
+        weights, shares = sample.weights / sample.weights.sum(), self.shares
+        means = np.column_stack([weights @ own for own in units])
+        mean = means @ shares
+        apart, posterior = means - mean[:, None], np.stack(covariances, -1) @ shares
+        sampling = sample.covariance(weights[:, None] * (np.tensordot(shares, units, 1) - mean))
+        covariance = self.optimism**2 * posterior + (apart * shares) @ apart.T + sampling
+        unit = float(magnitude(outcome.spread))
+        freedom = np.inf if sample.groups is None else float(sample.freedom(weights))
+        covariance *= (outcome.spread / unit) ** 2
+        return Population(outcome.restore(mean + self.offset), covariance, unit, freedom)
 
 
 @dataclass(frozen=True)
 class DoseModel(Predictor):
     """`population` is of the population that the training rows were drawn from.
 
-    `trimmed` counts the wild outcomes that were pulled in.
+    `trimmed` counts the wild outcomes that were pulled in. With `controls`, the members were fitted
+    to the curves of a model that had more covariates, so its error adds to theirs.
     """
 
     evidence: Scaling
@@ -119,6 +149,8 @@ class DoseModel(Predictor):
     support: Support | None
     epochs: int
     trimmed: int
+    codes: Codes = field(default_factory=Codes)
+    controls: bool = False
 
     @property
     def effort(self) -> Effort:
@@ -127,7 +159,7 @@ class DoseModel(Predictor):
 
     def abduct(self, evidence: Array) -> FittedBelief[Curves]:
         def coordinates(block: Array) -> tuple[Array, Array]:
-            scaled, mechanism = self.evidence(block), self.mechanism
+            scaled, mechanism = self._scaled(block), self.mechanism
             return mechanism.outcome.restore(self.members(scaled)), mechanism.noise.of_units(scaled)
 
         return FittedBelief(Curves(*map_chunks(coordinates, evidence)), self.mechanism)
@@ -136,22 +168,56 @@ class DoseModel(Predictor):
         """In each cell of doses. It is zero for a unit that is far from every training row."""
 
         def density(block: Array) -> tuple[Array]:
-            familiar = self.evidence.within_limits(block)
+            familiar = self.evidence.within_limits(block := self.codes(block))
             return (support.density(self.evidence(block)) * familiar[:, None],)
 
         return map_chunks(density, evidence)[0]
 
-    def population_curve(self, doses: Array, alpha: float) -> Band:
-        basis, hold = self.mechanism.basis(doses), self.mechanism.hold
-        estimate, reach = hold(basis @ self.population.mean), self.population.reach(basis, alpha)
-        return Band(estimate, hold(estimate - reach), hold(estimate + reach))
-
-    def population_effect(self, start: Array, end: Array, alpha: float) -> Band:
+    def effects(self, evidence: Array, start: Array, end: Array) -> Estimate:
+        """Each unit's, between its own two doses."""
         mechanism, population = self.mechanism, self.population
+
+        def error(block: Array, start: Array, end: Array) -> tuple[Array]:
+            contrasts, scaled = mechanism.basis(end) - mechanism.basis(start), self._scaled(block)
+            own = mechanism.outcome.spread * np.sqrt(self.members.variances(scaled, contrasts))
+            return (np.hypot(own, self.controls * population.error(contrasts)),)
+
+        means = mechanism.mean(self.abduct(evidence).coordinates, np.column_stack([start, end]))
+        (errors,) = map_chunks(error, evidence, start, end, size=_CHUNK)
+        return Estimate(np.diff(means)[:, 0], errors, population.freedom, self._limit)
+
+    def population_of(self, evidence: Array, sample: Sample) -> Population:
+        """The population that other units, or some of the training rows, sample."""
+        scaled, members = self._scaled(evidence), self.members
+        units = [each(scaled) for each in members.abductions]
+        covariances = [each.covariance(scaled, sample.weights) for each in members.abductions]
+        found, whole = (
+            members.population(units, covariances, sample, self.mechanism.outcome),
+            self.population,
+        )
+        covariance = (
+            found.covariance + self.controls * whole.covariance * (whole.unit / found.unit) ** 2
+        )
+        return replace(found, covariance=covariance, freedom=whole.freedom)
+
+    def population_curve(self, doses: Array, alpha: float) -> Band:
+        basis, hold, population = self.mechanism.basis(doses), self.mechanism.hold, self.population
+        found = Estimate(hold(basis @ population.mean), population.error(basis), population.freedom)
+        return Band(found.value, *map(hold, found.interval(alpha)))
+
+    def average(self, start: Array, end: Array, population: Population | None = None) -> Estimate:
+        """The effect in a population: by default, that of the training rows."""
+        mechanism, population = self.mechanism, population or self.population
         before, after = mechanism.basis(start), mechanism.basis(end)
         effect = mechanism.hold(after @ population.mean) - mechanism.hold(before @ population.mean)
-        reach, most = population.reach(after - before, alpha), 1 if mechanism.binary else np.inf
-        return Band(effect, np.maximum(effect - reach, -most), np.minimum(effect + reach, most))
+        return Estimate(effect, population.error(after - before), population.freedom, self._limit)
+
+    @property
+    def _limit(self) -> float:
+        return 1.0 if self.mechanism.binary else np.inf
+
+    def _scaled(self, evidence: Array) -> Array:
+        return self.evidence(self.codes(evidence))
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         belief = self.abduct(rows.evidence)

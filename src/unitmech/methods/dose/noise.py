@@ -68,11 +68,11 @@ class Noise:
         return np.exp(np.clip(log_scale, *self.limits))
 
 
-def wild_excess(residual: Array, scale: Array) -> Array:
+def wild_excess(residual: Array, scale: Array, always: bool = False) -> Array:
     """What to take off each outcome to bring it within the fence. It is often all zeros.
 
-    Nothing is taken unless the excess dominates the squared residuals. Nor if it leans to one side,
-    as with costs or rare events: the curves are means, and trimming a skewed tail would bias them.
+    Unless `always`, nothing is taken if the excess does not dominate the squared residuals, or if
+    it leans to one side, as with costs or rare events, whose mean it would bias.
     """
     standard = residual / scale
     fence = _FENCE * _PER_MEDIAN * np.median(np.abs(standard))
@@ -80,4 +80,4 @@ def wild_excess(residual: Array, scale: Array) -> Array:
     heavy = (standard**2).sum() > 1.5 * ((standard - excess) ** 2).sum()
     even = abs(excess.sum()) < 1.5 * np.linalg.norm(excess)
     rare = np.mean(excess != 0) < 0.2
-    return excess * scale * (heavy and even and rare)
+    return excess * scale * (always or (heavy and even and rare))

@@ -13,8 +13,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from unitmech.errors import InputError
 from unitmech.methods.dose.prior import CurvePrior, Prior
 from unitmech.methods.gaussian import Cholesky
+from unitmech.methods.inference import Sample
 from unitmech.methods.parallel import chunks
 from unitmech.models.base import Weights
 from unitmech.rows import Array
@@ -42,13 +44,16 @@ class _Expansion(NamedTuple):
 class CurveAbduction:
     """Takes evidence to the posterior mean of each unit's spline coefficients.
 
-    `loads` is (landmarks, splines): each landmark's dual weight times its dose's basis.
+    `loads` is (landmarks, splines): each landmark's dual weight times its dose's basis. For
+    errors, `basis` is that basis, and `root` the Cholesky factor of the posterior's precision.
     """
 
     model: CurvePrior
     weights: dict[str, Array]
     landmarks: Array
     loads: Array
+    basis: Array | None = None
+    root: Array | None = None
 
     def __call__(self, evidence: Array) -> Array:
         with isolated(), torch.inference_mode():
@@ -60,6 +65,26 @@ class CurveAbduction:
                     features = term.similarity(own, landmarks[k]) if term.radial else own.mT
                     result[rows] += features[0] @ pulls[k]
         return result.numpy()
+
+    @isolated()
+    def variances(self, evidence: Array, contrasts: Array) -> Array:
+        """Of each unit's difference between two doses, whose bases differ by its `contrasts`."""
+        space, factor = self._posterior
+        features, missed = space.of_contrasts(evidence, contrasts)
+        return np.square(factor.whiten(features)).sum(1) + missed
+
+    @isolated()
+    def covariance(self, evidence: Array, weights: Array) -> Array:
+        """Of these units' weighted mean coefficients."""
+        space, factor = self._posterior
+        return space.average_covariance(factor, evidence, weights)
+
+    @cached_property
+    def _posterior(self) -> tuple["_Features", Cholesky]:
+        if self.basis is None or self.root is None:
+            raise InputError("this model was saved without its errors. Fit it again to get them.")
+        space = _Features(self.model, _tensors(self.weights), self.landmarks, self.basis)
+        return space, Cholesky(self.root.astype(float))
 
     @cached_property
     def _expansion(self) -> _Expansion:
@@ -76,7 +101,7 @@ class CurveAbduction:
 class CurvePosterior:
     """`residual` is the leave-one-out error of each checked row, and `leverage` its hat value.
 
-    `units` holds the coefficients of every row's curve, and `covariance` is that of their mean.
+    `units` holds the coefficients of everyone's curve, and `covariance` is that of their mean.
     """
 
     abduction: CurveAbduction
@@ -88,36 +113,54 @@ class CurvePosterior:
 
 @isolated()
 def condition(
-    model: CurvePrior, weights: dict[str, Array], columns: dict[str, Array], landmarks: int
+    model: CurvePrior,
+    weights: dict[str, Array],
+    columns: dict[str, Array],
+    landmarks: int,
+    everyone: Array,
+    sample: Sample,
 ) -> CurvePosterior:
-    """Rows come in random order: the first are landmarks, and the first `model.rows` checked."""
+    """Rows come in random order: the first are landmarks, and the first `model.rows` checked.
+
+    They are the first of `everyone`, the evidence of the `sample` that stands for the population.
+    """
     evidence, basis, tensors = columns["evidence"], columns["basis"], _tensors(weights)
     deviation = np.sqrt(model.noise(tensors).item() * columns["noise_ratio"])
     outcome, count = columns["outcome"] / deviation, min(landmarks, len(evidence))
     space = _Features(model, tensors, evidence[:count], basis[:count])
     precision, moment, checked = np.eye(count + model.splines), np.zeros(count), []
+    groups = None if sample.groups is None else sample.groups[: len(evidence)]
+    totals = np.zeros((0 if groups is None else groups.max() + 1, len(precision)))
     for rows, features in space.of_rows(evidence, basis):
         features /= deviation[rows, None]
         precision += features.T @ features
         moment += outcome[rows] @ features[:, :count]
+        if groups is not None:
+            np.add.at(totals, groups[rows], features / deviation[rows, None])
         if rows.start < model.rows:
             checked.append(features[: model.rows - rows.start, :count])
 
+    shared = model.cluster_variance(tensors).item() if groups is not None else 0.0
+    if groups is not None:
+        # Generalised least squares: a cluster's intercept takes this share of its rows' totals.
+        taken = totals.T * (shared / (1 + shared * np.bincount(groups, deviation**-2)))
+        precision -= taken @ totals
+        moment -= taken[:count] @ np.bincount(groups, outcome / deviation)
+
     factor = Cholesky.of(precision.T)
-    # The leading block leaves out the features that only widen the population's band.
+    # The leading block leaves out the features that only widen the intervals.
     leading = factor.leading(count)
     mean = leading.solve(moment)
     fitted = np.concatenate([part @ mean for part in checked])
     leverage = np.concatenate([np.square(leading.whiten(part)).sum(1) for part in checked])
+    leverage /= 1 + shared / deviation[: model.rows] ** 2
     residual = (outcome[: model.rows] - fitted) * deviation[: model.rows] / (1 - leverage)
 
     loads = space.factor.dual(mean)[:, None] * basis[:count]
-    abduction = CurveAbduction(model, weights, evidence[:count].copy(), loads)
-    average, missed = space.of_average()
-    white = factor.whiten(average)
-    return CurvePosterior(
-        abduction, residual, leverage, abduction(evidence), white @ white.T + missed
-    )
+    errors = basis[:count].copy(), factor.lower.astype(np.float32)
+    abduction = CurveAbduction(model, weights, evidence[:count].copy(), loads, *errors)
+    covariance = space.average_covariance(factor, everyone, sample.weights)
+    return CurvePosterior(abduction, residual, leverage, abduction(everyone), covariance)
 
 
 class _Features:
@@ -143,17 +186,36 @@ class _Features:
             own = self.factor.whiten(self._covariance(evidence[rows], basis[rows]))
             yield rows, np.hstack([own, basis[rows] @ self.unlearned])
 
-    def of_average(self) -> tuple[Array, Array]:
-        """The features of the landmarks' mean coefficients, and the covariance that they miss."""
+    def average_covariance(self, factor: Cholesky, evidence: Array, weights: Array) -> Array:
+        """The posterior's, of some units' mean coefficients. Of many, evenly spaced ones serve."""
+        if len(evidence) > _BLOCK:
+            places = (np.arange(_BLOCK) + 0.5) / _BLOCK * weights.sum()
+            evidence, weights = evidence[np.searchsorted(weights.cumsum(), places)], np.ones(_BLOCK)
         (total,), (basis,) = self.prior.shared, self.basis
-        cross = total @ basis
-        for term, marks in zip(self.prior.terms, self.embedded, strict=True):
-            nearness = term.similarity(marks, marks)[0].mean(1)
+        cross, shares = total @ basis, torch.from_numpy(weights / weights.sum())
+        embedded = self.prior.embed(_columns(evidence))
+        for term, units, marks in zip(self.prior.terms, embedded, self.embedded, strict=True):
             covariance = term.covariance[0].expand_as(total)
-            cross = cross + covariance @ basis * nearness
-            total = total + covariance * nearness.mean()
+            cross = cross + covariance @ basis * (shares @ term.similarity(units, marks)[0])
+            total = total + covariance * (shares @ term.similarity(units, units)[0] @ shares)
         own = self.factor.whiten(cross.numpy())
-        return np.hstack([own, self.unlearned]), total.numpy() - own @ own.T
+        white = factor.whiten(np.hstack([own, self.unlearned]))
+        return white @ white.T + total.numpy() - own @ own.T
+
+    def of_contrasts(self, evidence: Array, contrasts: Array) -> tuple[Array, Array]:
+        """The features of units' differences between doses, and the variance that they miss."""
+        # A term in which the dose plays no part cancels in a difference.
+        kept = [place for place, term in enumerate(self.prior.terms) if not term.flat]
+        prior = self.prior._replace(terms=[self.prior.terms[place] for place in kept])
+        units, doses = prior.embed(_columns(evidence)), _columns(contrasts)
+        cross = prior.gram(units, doses, [self.embedded[place] for place in kept], self.basis)
+        total = (doses * (prior.shared @ doses)).sum(1)
+        for term, embedded in zip(prior.terms, units, strict=True):
+            size = 1 if term.radial else embedded.square().sum(1)
+            total += size * (doses * (term.covariance @ doses)).sum(1)
+        own = self.factor.whiten(cross[0].numpy())
+        missed = (total[0].numpy() - np.square(own).sum(1)).clip(0)
+        return np.hstack([own, contrasts @ self.unlearned]), missed
 
     def _covariance(self, evidence: Array, basis: Array) -> Array:
         """Of some rows' mean outcomes with the landmarks', (rows, landmarks)."""

@@ -90,6 +90,7 @@ class CurvePrior(Model):
 
     Of the `additive` terms, the first varies with the dose and the second does not. `rows` is how
     many rows the batches are drawn from. A batch's `noise_ratio` scales each row's noise variance.
+    If `clustered`, rows with the same `group` in a batch share a random intercept.
     """
 
     inputs: int
@@ -97,6 +98,7 @@ class CurvePrior(Model):
     rows: int
     shapes: int
     additive: int
+    clustered: bool = False
 
     @property
     def noise_width(self) -> int:
@@ -118,7 +120,7 @@ class CurvePrior(Model):
             "shape_log_size": Parameter((self.shapes, 1, 1)),
             "shape_share": Parameter((self.shapes, 1, 1), centre=1),
             "log_noise": Parameter((1, 1), centre=-1),
-        }
+        } | ({"log_cluster": Parameter((1, 1), centre=-1)} if self.clustered else {})
 
     def prior(self, weights: Weights) -> Prior:
         smooth, shaped = self._waves(weights)
@@ -147,11 +149,17 @@ class CurvePrior(Model):
         """The event noise's variance."""
         return (2 * weights["log_noise"]).exp() + _NOISE_FLOOR
 
+    def cluster_variance(self, weights: Weights) -> Tensor:
+        return (2 * weights["log_cluster"]).exp()
+
     def loss(self, weights: Weights, batch: Batch) -> Tensor:
         """The rows are not independent, so each bears an equal part of the batch's loss."""
         prior, real = self.prior(weights), batch["share"] > 0
         embedded = prior.embed(batch["evidence"])
         covariance = prior.gram(embedded, batch["basis"], embedded, batch["basis"])
+        if self.clustered:
+            together = batch["group"] == batch["group"].mT
+            covariance = covariance + self.cluster_variance(weights) * together
         noise = torch.where(real, self.noise(weights) * batch["noise_ratio"], _PADDING_NOISE)
         total = JointNormalLoss.apply(covariance, noise[:, 0], (batch["outcome"] * real).mT)
         return total.view(-1, 1, 1) / real.sum(2, True)

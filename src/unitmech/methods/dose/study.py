@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from unitmech.files import derive_seed
+from unitmech.methods.codes import Codes
 from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.prior import CurvePrior
+from unitmech.methods.inference import Sample
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
 from unitmech.training.batches import batch_bounds
@@ -24,29 +26,43 @@ _FEW_ROWS = 768
 
 @dataclass(frozen=True)
 class DoseStudy:
-    """Its rows are in random order. The members see `outcome - excess`."""
+    """Its rows are those with an outcome, in random order. The members see `outcome - excess`.
 
+    `everyone` is their evidence and then that of the rows with no outcome. `sample` is for those.
+    """
+
+    codes: Codes
     scale: Scaling
     basis: DoseBasis
-    evidence: Array
+    everyone: Array
+    sample: Sample
     doses: Array
     outcome: Array
     excess: Array
     noise_ratio: Array
     seed: int
+    estimand: str
 
     @classmethod
-    def of(cls, given: Rows, seed: int) -> "DoseStudy":
-        rows = given.take(np.random.default_rng([seed, 4]).permutation(len(given)))
-        doses, outcome = rows.query[:, 0].astype(float), rows.y.astype(float)
-        scale = Scaling.for_distances(rows.evidence)
-        basis = DoseBasis.fit(doses, 24 if len(rows) <= _FEW_ROWS else 32)
+    def of(cls, given: Rows, seed: int, estimand: str = "mean") -> "DoseStudy":
+        order = np.random.default_rng([seed, 4]).permutation(len(given))
+        rows = given.take(order[np.argsort(np.isnan(given.y[order]), kind="stable")])
+        seen = slice(np.sum(~np.isnan(rows.y)))
+        doses, outcome = rows.query[seen, 0].astype(float), rows.y[seen].astype(float)
+        codes = Codes.find(rows.evidence, [rows.y, rows.query[:, 0]])
+        scale = Scaling.for_distances(coded := codes(rows.evidence))
+        basis = DoseBasis.fit(doses, 24 if len(doses) <= _FEW_ROWS else 32)
         # One absurd outcome would flatten the first pass. The residuals then judge it afresh.
         low, high = np.quantile(outcome, [0.02, 0.98])
-        reach = 3 * (high - low) or np.inf
+        reach = np.inf if estimand == "mean" else 3 * (high - low) or np.inf
         excess = outcome - outcome.clip(low - reach, high + reach)
-        evidence = np.asarray(scale(rows.evidence), float)
-        return cls(scale, basis, evidence, doses, outcome, excess, np.ones(len(rows)), seed)
+        sample = Sample.of(len(rows), rows.known.get("weight"), rows.unit)
+        parts = np.asarray(scale(coded), float), sample, doses, outcome, excess, np.ones(len(doses))
+        return cls(codes, scale, basis, *parts, seed, estimand)
+
+    @property
+    def evidence(self) -> Array:
+        return self.everyone[: len(self.doses)]
 
     @property
     def binary(self) -> bool:
@@ -58,7 +74,8 @@ class DoseStudy:
 
     @cached_property
     def columns(self) -> dict[str, Array]:
-        return {
+        groups = self.sample.groups
+        return ({} if groups is None else {"group": 1.0 * groups[: len(self.doses)]}) | {
             "evidence": self.evidence,
             "basis": self.basis(self.doses),
             "outcome": self.scaling(self.outcome - self.excess),
@@ -71,7 +88,8 @@ class DoseStudy:
         return np.arange(min(len(self.doses), _PRIOR_ROWS)) % _FOLDS
 
     def prior(self, form: int) -> CurvePrior:
-        return CurvePrior(self.evidence.shape[1], self.basis.size, len(self.folds), *FORMS[form])
+        sizes = self.evidence.shape[1], self.basis.size, len(self.folds), *FORMS[form]
+        return CurvePrior(*sizes, clustered=self.sample.groups is not None)
 
     def member(self, form: int) -> Member:
         columns = {name: values[:_PRIOR_ROWS] for name, values in self.columns.items()}

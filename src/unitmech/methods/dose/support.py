@@ -21,6 +21,8 @@ from unitmech.training.inference import infer
 _STRAY = 1e-5
 
 _CELLS = 48
+_ROWS_A_CELL = 12
+"""A short table gets fewer cells, or one that is empty by chance would pass for a gap."""
 _MOST_ROWS = 20_000
 _FOLDS = 3
 # An estimate smears mass across an edge of the support, so it must clear a higher bar.
@@ -99,7 +101,7 @@ class DoseCells:
     def fit(cls, doses: Array) -> "DoseCells":
         seen = np.unique(doses)
         low, high = np.quantile(seen, [0.002, 0.998], method="nearest")
-        edges = np.linspace(low, high, _CELLS + 1)
+        edges = np.linspace(low, high, np.clip(len(doses) // _ROWS_A_CELL, 4, _CELLS) + 1)
         edges[[0, -1]] = seen[[0, -1]]
         # At the least density, a gap this wide would hold two doses on average.
         wide = (high - low) * max(0.04, 2 / (LEAST_DENSITY * len(doses)))
@@ -155,6 +157,7 @@ def _plan(study: DoseStudy, cells: DoseCells, bumps: int) -> FoldPlan[DoseDensit
     batch, steps = (128, 240) if rows < 800 else (256, 400)
     budget = budget_of(steps, rows, batch, 0.03)
     columns = {"evidence": evidence, "cell": cells(doses)}
-    start = {"log_widths": np.log(np.bincount(columns["cell"], minlength=_CELLS) + 0.3)[:, None]}
-    model = DoseDensity(evidence.shape[1], _CELLS, rows, bumps)
+    counts = np.bincount(columns["cell"], minlength=len(cells.edges) - 1)
+    start = {"log_widths": np.log(counts + 0.3)[:, None]}
+    model = DoseDensity(evidence.shape[1], len(counts), rows, bumps)
     return FoldPlan(model, columns, deal_folds(doses, _FOLDS, seed), seed, budget, start)

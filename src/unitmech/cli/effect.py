@@ -1,0 +1,255 @@
+"""`unitmech effect`: a treatment's effect, from a user's table."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from unitmech.cli.tables import (
+    Dates,
+    Decimal,
+    Drop,
+    Encoding,
+    Keep,
+    Missing,
+    Report,
+    Sheet,
+    reading_options,
+)
+from unitmech.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from unitmech.analysis.binary import ArmsAnalysis
+    from unitmech.analysis.dose import DoseAnalysis
+    from unitmech.analysis.effects import Options
+    from unitmech.analysis.variables import Variables
+    from unitmech.tables.options import Reading
+
+    Result = tuple[ArmsAnalysis | DoseAnalysis, pd.DataFrame]
+
+
+def _column(description: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=description)
+
+
+def _columns(description: str) -> Any:
+    return typer.Option(metavar="A,B,...", help=description)
+
+
+def _value(description: str) -> Any:
+    return typer.Option(metavar="VALUE", help=description)
+
+
+def effect(
+    context: typer.Context,
+    table: Annotated[Path, typer.Argument(help="CSV or other text, Excel, Parquet or Stata.")],
+    treatment: Annotated[str, _column("What was done to each row.")],
+    outcome: Annotated[str, _column("Numbers, or two values.")],
+    covariates: Annotated[
+        list[str] | None,
+        _columns("Pretreatment columns, all or none. Default: all, unless that choice matters."),
+    ] = None,
+    categorical: Annotated[
+        list[str] | None, _columns("Numbers that are categories' codes.")
+    ] = None,
+    drop: Drop = None,
+    keep: Keep = None,
+    continuous: Annotated[
+        bool | None,
+        typer.Option("--continuous/--binary", help="A dose, or arms. Default: by the values."),
+    ] = None,
+    control: Annotated[str | None, _value("The control arm. Default: an evident one.")] = None,
+    treated: Annotated[str | None, _value("Which of two values is the treated arm.")] = None,
+    propensity: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN|P", help="The known probability of a treated arm."),
+    ] = None,
+    cluster: Annotated[
+        str | None, _column("Rows that share its value are not independent.")
+    ] = None,
+    independent: Annotated[
+        bool, typer.Option("--independent", help="No other column marks clusters.")
+    ] = False,
+    weights: Annotated[str | None, _column("Survey weights.")] = None,
+    location: Annotated[
+        bool, typer.Option("--location", help="Compare robust locations, and not means.")
+    ] = False,
+    by: Annotated[list[str] | None, _columns("Give the effect at each level of these.")] = None,
+    project: Annotated[list[str] | None, _columns("Give the effect's best line in these.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="CSV of per-row effects. Default: NAME.effects.csv."),
+    ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.svg", help="Image of a dose's curve. Default: beside the CSV."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing files.")] = False,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Deals the folds.")] = 0,
+    splits: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Dealings of the folds. Default: as the table needs."
+        ),
+    ] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    missing: Missing = None,
+    report: Report = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Estimate a treatment's effect, on average and for each row."""
+    from unitmech.analysis.effects import Options
+    from unitmech.analysis.output import check_new, choose_image, choose_path, write_rows
+    from unitmech.analysis.variables import Roles, select_variables
+    from unitmech.tables.reading import read_table
+
+    written = {"output": choose_path(table, output)}
+    roles = Roles(
+        treatment, outcome, covariates or (), keep or (), propensity, cluster, weights,
+        categorical or (), by or (), project or (),
+    )  # fmt: skip
+    reading = reading_options(drop, keep, encoding, sheet, decimal, dates, missing)
+    variables = select_variables(read_table(table, reading), roles)
+    notes = *variables.notes, variables.adjustment
+    print(*notes, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+
+    if is_dose := variables.looks_continuous if continuous is None else continuous:
+        if any(
+            given is not None for given in (control, treated, propensity, splits, project or None)
+        ):
+            raise InputError(
+                "--control, --treated, --propensity, --splits and --project are for a binary "
+                "treatment or several arms, and this one is a dose. If it is not, add --binary."
+            )
+        written["plot"] = choose_image(table, written["output"], plot)
+    elif plot is not None:
+        raise InputError("--plot draws a dose's curve. For a treatment with arms, use --report.")
+    if not overwrite:
+        check_new([*written.values(), *([report] if report else [])])
+    if not independent:
+        _check_clusters(table, reading, variables)
+
+    options = Options(
+        table.name, seed, "location" if location else "mean", splits, control, treated
+    )
+    analysis, rows = _analyse(variables, options, is_dose)
+    if not covariates:
+        _check_mediators(_as_typed(context), variables, options, analysis)
+
+    write_rows(written["output"], variables, rows)
+    lines = _present(analysis, written.get("plot"), report)
+    if as_json:
+        print(json.dumps(analysis.as_json() | {k: str(v) for k, v in written.items()}, indent=2))
+    else:
+        drawn = f", and drew the curve in {written['plot']}" if is_dose else ""
+        warnings = [f"Warning: {warning}" for warning in analysis.warnings]
+        closing = f"Wrote each row's effect to {written['output']}{drawn}."
+        print("", *lines, *warnings, closing, sep="\n")
+
+
+def _analyse(variables: "Variables", options: "Options", is_dose: bool) -> "Result":
+    """Only a dose pays for importing torch."""
+    if is_dose:
+        from unitmech.analysis import dose
+
+        return dose.analyse(variables, options)
+    from unitmech.analysis import binary
+
+    return binary.analyse(variables, options)
+
+
+def _present(
+    analysis: "ArmsAnalysis | DoseAnalysis", image: Path | None, page: Path | None
+) -> list[str]:
+    """Writes the image and the page that are asked for, and gives the terminal's lines."""
+    if page:
+        from unitmech.report.effect import effect_page
+        from unitmech.report.html import write_alone
+
+        write_alone(effect_page(analysis), page)
+    if image and analysis.kind == "continuous":
+        from unitmech.files import write_text
+        from unitmech.report.drawing import side_by_side
+        from unitmech.report.effect import dose_charts
+
+        write_text(image, side_by_side(dose_charts(analysis)))
+    return analysis.describe()
+
+
+def _check_clusters(table: Path, reading: "Reading", variables: "Variables") -> None:
+    from unitmech.analysis.pitfalls import find_clusters
+    from unitmech.tables.columns import find_columns, quoted
+    from unitmech.tables.reading import read_cells
+
+    columns = variables.others
+    if reading.drop and table.is_file():
+        # Leaving a school's number out does not make its pupils independent.
+        cells = read_cells(table, reading.model_copy(update={"drop": ()}), []).cells
+        columns = columns.join(cells[find_columns(cells, reading.drop)])
+    if found := find_clusters(variables, columns):
+        first, *rest = found
+        also = f" So do those of {quoted(rest)}." if rest else ""
+        raise InputError(
+            f"{found[first]:,} repeated values of {first!r} each hold one treatment only.{also} If "
+            f"treatment was given to whole groups, name theirs: --cluster {shlex.quote(first)}. If "
+            "rows were treated one by one, add --independent."
+        )
+
+
+def _check_mediators(
+    command: list[str],
+    variables: "Variables",
+    options: "Options",
+    analysis: "ArmsAnalysis | DoseAnalysis",
+) -> None:
+    from unitmech.analysis.effects import effect_line
+    from unitmech.analysis.pitfalls import moved, unbalanced
+    from unitmech.tables.columns import quoted
+
+    if not (suspects := unbalanced(variables, is_dose := analysis.kind == "continuous")):
+        return
+    without = _analyse(variables.without(suspects), options, is_dose)[0]
+    if not moved(analysis.averages, without.averages):
+        return
+    rest = without.covariates or ["none"]
+    choices = {
+        "If all were fixed before treatment, adjust for them": (analysis, ["all"]),
+        "If the treatment may have changed them, leave them out": (
+            without, rest if any("," in name for name in rest) else [",".join(rest)],
+        ),
+    }  # fmt: skip
+    lines = [
+        f"these columns go with the treatment beyond chance, and adjusting for them moves the "
+        f"answer: {quoted(suspects, len(suspects))}. The table cannot tell which came first."
+    ]
+    for advice, (answer, entries) in choices.items():
+        words = [word for entry in entries for word in ("--covariates", entry)]
+        lines += ["", f"{advice} (effect, standard error, 95% interval):"]
+        lines += [effect_line(title, effect) for title, effect in answer.averages.items()]
+        lines.append(f"  {shlex.join([*command, *words])}")
+    raise InputError(
+        "\n".join([*lines, "", "If only some came first, list those in --covariates."])
+    )
+
+
+def _as_typed(context: typer.Context) -> list[str]:
+    """The words of a command that repeats this call."""
+    words = ["unitmech", "effect"]
+    for parameter in context.command.params:
+        value = context.params[str(parameter.name)]
+        if parameter.param_type_name == "argument":
+            words.append(str(value))
+        elif isinstance(value, bool):
+            words += parameter.opts if value else parameter.secondary_opts
+        elif value is not None and value != parameter.default:
+            for each in value if parameter.multiple else [value]:
+                words += [parameter.opts[0], str(each)]
+    return words
