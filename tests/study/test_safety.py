@@ -137,7 +137,7 @@ def killed_at_random(root, rng, whole_group, groups):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("whole_group", [True, False], ids=["with its jobs", "its jobs run on"])
+@pytest.mark.parametrize("whole_group", [True, False], ids=["with its jobs", "Snakemake alone"])
 def test_twenty_kills_at_random_moments_change_no_ledger(tmp_path, whole_group):
     def project(name):
         learners = {"mine": {"use": "mine.py", "name": "mine"}, "network": {"use": "direct"}}
@@ -152,7 +152,7 @@ def test_twenty_kills_at_random_moments_change_no_ledger(tmp_path, whole_group):
         with ExitStack() as groups:
             while kills < 20 and killed_at_random(root, rng, whole_group, groups):
                 kills += 1
-                # A job that runs on may finish after the next run has planned it again.
+                # A job that is just ending may finish after the next run has planned it again.
                 kept = finished(root) | kept
             code, output = snakemake(root)
         assert code == 0, output
