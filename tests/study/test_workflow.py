@@ -90,6 +90,8 @@ def test_cuda_without_a_gpu_is_refused_before_any_job(tmp_path):
         (30, "slurmdbd", "sacct"),
         (180, "slurmdbd", "sacct"),
         (60, "none", None),
+        (0, "slurmdbd", "sacct"),
+        (0, "none", None),
     ],
 )
 def test_slurm_is_not_polled_with_a_command_that_forgets_jobs(
@@ -102,7 +104,7 @@ def test_slurm_is_not_polled_with_a_command_that_forgets_jobs(
     if command:
         assert _slurm_status_command() == command
     else:
-        with pytest.raises(InputError, match="MinJobAge=60"):
+        with pytest.raises(InputError, match=f"MinJobAge={age},"):
             _slurm_status_command()
 
 

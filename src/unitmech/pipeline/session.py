@@ -159,6 +159,7 @@ def _slurm_status_command() -> str:
     """The executor waits for ever for a job that squeue has forgotten between two of its polls."""
     shown = subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True).stdout
     config = dict(re.findall(r"^(\w+) *= *(\S+)", shown, re.MULTILINE))
+    # Zero tells Slurm to keep every job, but the executor takes it for short and turns to sacct.
     if "MinJobAge" not in config or int(config["MinJobAge"]) >= SAFE_JOB_AGE:
         return "squeue"
     if config.get("AccountingStorageType") == "accounting_storage/slurmdbd":
