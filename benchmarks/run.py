@@ -6,7 +6,7 @@ from pathlib import Path
 
 BENCHMARKS = (
     "training", "workflow", "planning", "scaling", "ledgers", "scores", "reading", "table_commands",
-    "gates", "estimators", "table_study", "programme",
+    "gates", "estimators", "regressor", "table_study", "programme",
 )  # fmt: skip
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ MACHINE = ("cpu", "instructions", "device", "python")
 
 _LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "pandas", "econml", "ngboost")
 _NUMERICAL = _LIBRARIES[:5]
-_OUR_LIBRARIES = {"numpy", "scipy", "torch", "sklearn", "pandas", "pyarrow"}
+_OUR_LIBRARIES = {"numpy", "scipy", "torch", "sklearn", "pandas", "pyarrow", "lightgbm"}
 # Features of x86 and ARM processors by which libraries choose their kernels.
 _VECTOR_FLAGS = ("sse", "ssse", "avx", "fma", "f16c", "amx", "asimd", "sve", "bf16", "i8mm")
 _KERNEL_VARIABLES = (

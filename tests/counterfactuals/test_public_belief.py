@@ -55,9 +55,10 @@ def test_updated_laws_average_back_to_the_calibrated_law(beliefs):
 @pytest.mark.parametrize("share", [0.01, 0.4, 1])
 def test_a_declared_event_share_sets_how_much_of_the_residual_stays(beliefs, share):
     belief = beliefs["gaussian"]
-    centre = belief.respond(QUERY).location
-    moved = belief.update(QUERY, OUTCOME, event_share=share).respond(QUERY).location - centre
-    np.testing.assert_allclose(moved, (1 - share) * (OUTCOME - centre), atol=1e-9)
+    law, scores = belief.respond(QUERY), np.linspace(-2, 2, UNITS)
+    posterior = belief.update(QUERY, law.quantile(stats.norm.cdf(scores)), event_share=share)
+    moved = stats.norm.ppf(law.cdf(posterior.respond(QUERY).location))
+    np.testing.assert_allclose(moved, (1 - share) * scores, atol=1e-7)
 
 
 def test_a_point_belief_does_not_move(beliefs):

@@ -16,6 +16,7 @@ from sklearn.exceptions import NotFittedError
 import unitmech
 from unitmech import DiscoCATE
 from unitmech.errors import InputError
+from unitmech.laws import Stable
 from unitmech.laws.beliefs import Belief, Sampling
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -169,6 +170,16 @@ def test_a_belief_is_read_only_and_keeps_no_hold_on_the_evidence(name):
         belief.coordinates[0][0] = 0
 
 
+def kept(belief, posterior):
+    """Where the new centre lies on the scale of the update, over where 1 more than the old does."""
+    law = belief.respond(1)
+    centre, moved = (each.respond(1).location.reshape(len(belief)) for each in (belief, posterior))
+    if not belief.family.copula:
+        return moved - centre
+    standard = Stable(0, 1, belief.family.alpha)
+    return standard.quantile(law.cdf(moved)) / standard.quantile(law.cdf(centre + 1))
+
+
 @every_belief
 def test_a_belief_is_updated_once_and_toward_the_outcome(name):
     belief = fitted(name).abduct(NEW.X)
@@ -195,9 +206,9 @@ def test_a_declared_event_share_is_the_part_of_a_residual_that_is_not_kept(name)
         with pytest.raises(InputError, match="is a point"):
             belief.update(1, centre, event_share=0.25)
     else:
-        moved = belief.update(1, centre + 1, event_share=0.25, sampling=FEW).respond(1).location
+        moved = kept(belief, belief.update(1, centre + 1, event_share=0.25, sampling=FEW))
         # A Cauchy belief's update is sampled, and the share fixes only its mean.
-        np.testing.assert_allclose(moved - centre, 0.75, 1e-9 if belief.family.alpha == 2 else 0.3)
+        np.testing.assert_allclose(moved, 0.75, 1e-9 if belief.family.alpha == 2 else 0.3)
 
 
 @every_belief

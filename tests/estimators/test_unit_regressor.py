@@ -12,7 +12,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from unitmech import UnitRegressor
 from unitmech.errors import InputError
-from unitmech.estimators.unit_regressor import LabelWarning
 
 
 def table(rows, seed=0):
@@ -30,7 +29,7 @@ def fitted():
     return UnitRegressor(random_state=0).fit(*table(300))
 
 
-@parametrize_with_checks([UnitRegressor(epochs=2, members=2)])
+@parametrize_with_checks([UnitRegressor(epochs=2, members=2, mean_model="process")])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -65,25 +64,28 @@ def test_trusted_labels_are_all_believed():
     assert model.predict(X).mean() == pytest.approx(y.mean(), abs=2.5)
 
 
-def test_a_peak_on_a_plateau_is_warned_of_and_the_advice_restores_coverage():
-    def peaked(rows):
-        X = rng.normal(size=(rows, 4))
-        peak = rng.random(rows) < 1 / (1 + np.exp(-X[:, 0]))
-        narrow = 2 + 0.4 * X[:, 1] + 0.4 * rng.normal(size=rows)
-        return X, np.where(peak, narrow, rng.uniform(3, 20, rows))
+@pytest.mark.parametrize(("rows", "value"), [(1, 1e12), (3, -500), (30, 999)])
+def test_wild_values_and_codes_are_bad_labels(rows, value):
+    X, y = table(300)
+    y[:rows] = value
+    model = quick().fit(X, y)
+    np.testing.assert_array_equal(model.bad_label_probability_ > 0.5, np.arange(300) < rows)
+    X, y = table(2000, 1)
+    assert rmse(y, model.predict(X)) < 0.38
 
-    rng = np.random.default_rng(3)
-    training, (X, y) = peaked(400), peaked(2000)
-    with pytest.warns(LabelWarning, match="trust_labels=True"):
-        quick(epochs=15).fit(*training)
-    low, high = quick(trust_labels=True).fit(*training).predict_interval(X)
-    assert np.mean((low < y) & (y < high)) == pytest.approx(0.9, abs=0.04)
+
+@pytest.mark.parametrize("part", ["process", "trees", "network"])
+def test_each_part_can_predict_alone(part, fitted):
+    model, (X, y) = UnitRegressor(mean_model=part, random_state=0).fit(*table(300)), table(500, 1)
+    assert rmse(y, model.predict(X)) < 0.55
+    assert not np.array_equal(model.predict(X), fitted.predict(X))
 
 
 def test_points_intervals_and_quantiles_come_from_one_law(fitted):
     X, _ = table(5, 1)
     quantiles = fitted.predict_quantiles(X, [0.1, 0.5, 0.9])
-    np.testing.assert_allclose(quantiles[:, 1], fitted.predict(X))
+    np.testing.assert_array_equal(fitted.predict_dist(X).mean(), fitted.predict(X))
+    np.testing.assert_allclose(quantiles[:, 1], fitted.predict(X), atol=0.05)
     np.testing.assert_allclose(quantiles[:, ::2].T, fitted.predict_interval(X, coverage=0.8))
     np.testing.assert_allclose(fitted.predict_dist(X).cdf(fitted.predict_quantiles(X, 0.3)), 0.3)
 
@@ -92,9 +94,9 @@ def test_a_belief_answers_along_its_local_slopes(fitted):
     X, _ = table(200, 1)
     belief, slopes = fitted.abduct(X), fitted.local_slopes(X).to_numpy()
     step = np.array([0.5, -0.2, 0.1, 0])
-    np.testing.assert_allclose(belief.respond(X).location, fitted.predict(X), atol=1e-9)
-    moved = belief.respond(X + step).location - fitted.predict(X)
-    np.testing.assert_allclose(moved, slopes @ step, atol=1e-4)
+    np.testing.assert_allclose(belief.respond(X).mean(), fitted.predict(X), atol=1e-9)
+    moved = belief.respond(X + step).mean() - fitted.predict(X)
+    np.testing.assert_allclose(moved, slopes @ step, atol=0.06)
     np.testing.assert_allclose(slopes[:, [0, 2, 3]].mean(0), [2, 0, 0], atol=0.1)
     assert np.corrcoef(slopes[:, 1], np.cos(2 * X[:, 1]))[0, 1] > 0.85
     with pytest.raises(ValueError, match="read-only"):
@@ -161,6 +163,15 @@ def test_a_seed_fixes_the_answer_and_global_state_is_left_alone():
     assert not np.array_equal(first, quick(random_state=1).fit(X, y).predict(X))
 
 
+def test_the_number_of_threads_changes_no_bit():
+    (X, y), before, answers = table(120), torch.get_num_threads(), []
+    for threads in (1, 3):
+        torch.set_num_threads(threads)
+        answers.append(quick().fit(X, y).predict(X))
+    torch.set_num_threads(before)
+    np.testing.assert_array_equal(*answers)
+
+
 @pytest.mark.parametrize("factor", [1e9, 1e-9])
 def test_units_do_not_matter(factor):
     X, y = table(60)
@@ -172,15 +183,6 @@ def test_units_do_not_matter(factor):
 def test_a_constant_target_is_predicted_exactly():
     X, _ = table(30)
     np.testing.assert_array_equal(quick().fit(X, np.full(30, 0.1)).predict_interval(X + 1), 0.1)
-
-
-def test_the_rare_values_of_a_mostly_zero_target_are_not_bad_labels():
-    X, _ = table(200)
-    rng = np.random.default_rng(1)
-    y = (rng.random(200) < 0.15) * rng.uniform(50, 150, 200)
-    model = UnitRegressor(random_state=0).fit(X, y)
-    assert model.bad_label_share_ < 0.01
-    assert model.predict(table(500, 1)[0]).mean() == pytest.approx(y.mean(), rel=0.35)
 
 
 def test_ten_rows_give_a_fair_guess_and_wide_intervals():

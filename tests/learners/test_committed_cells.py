@@ -43,7 +43,6 @@ CELLS = {
     "sampled_affine": Pin("token-causation/affine", "cauchy", "sampled_affine"),
     "sampled_unit": Pin("learning-discoscm/k1", "event_noise", "updated"),
     "unit": Pin("learning-discoscm/e01", "matched", "cauchy_unit"),
-    "unit_regressor": Pin("robust-regression/suite", "diabetes", "unit_regressor", 1e-3),
     "updated_unit": Pin("learning-discoscm/k1", "event_noise", "updated_bilinear"),
     "varying_coefficient": Pin("learning-discoscm/e01", "matched", "varying_coefficient_cauchy"),
 }

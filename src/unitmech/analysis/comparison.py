@@ -164,10 +164,9 @@ def _offered(rows: int, classes: bool) -> dict[str, dict[str, Any]]:
             "linear": _named("sklearn.pipeline.Pipeline", steps=steps),
             "constant": _named("sklearn.dummy.DummyClassifier"),
         }
-    shortened = {"epochs": max(4, 300_000 // rows)} if rows > 5_000 else {}
     boosting = "sklearn.ensemble.HistGradientBoostingRegressor"
     return {
-        "unit_regressor": {"use": "unit_regressor", **shortened},
+        "unit_regressor": {"use": "unit_regressor"},
         "cauchy_ualbm": {"use": "unit", "abduction": "cauchy", "budget": budget},
         "gaussian_ualbm": {"use": "unit", "abduction": "gaussian", "budget": budget},
         "direct_mlp": {"use": "direct", "loss": "squared", "budget": budget},

@@ -2,7 +2,7 @@
 
 Whatever only those files need belongs here, and never includes code that fits. When a method stops
 using a part, express the part in today's or, failing that, move its fields and the code that
-evaluates it here and list it in `RETIRED`.
+evaluates it to `retired`, and list it in `RETIRED`.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from unitmech.estimators import retired
 from unitmech.methods.binary.aipw import Scores
 from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.ensemble import OutcomeEnsemble
@@ -19,20 +20,18 @@ from unitmech.methods.binary.model import EffectModel
 from unitmech.methods.binary.study import Standardiser
 from unitmech.methods.codes import Codes
 from unitmech.methods.inference import Sample
-from unitmech.methods.regression.gaussian_process import GaussianProcess
-from unitmech.methods.regression.model import RegressionMechanism, Regressor
 from unitmech.methods.regression.preprocessing import Features
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array
 
 Fields = dict[str, Any]
 
-RETIRED: dict[str, type] = {}
+RETIRED: dict[str, type] = {
+    "blended regressor": retired.BlendedRegressor,
+    "calibration": retired.Calibration,
+    "student mechanism": retired.StudentMechanism,
+}
 """Parts that no fit makes any more. They keep their names, so an old model can be saved again."""
-
-
-def _renamed(part: type, **new_names: str) -> Callable[..., Any]:
-    return lambda **old: part(**{new_names.get(name, name): value for name, value in old.items()})
 
 
 def _features(centre: Array, spread: Array, knots: Array, ranks: Array, jumps: Array) -> Features:
@@ -76,18 +75,18 @@ _SUCCESSORS: dict[str, str | Callable[..., Any]] = {
     "models.arms.TwoArms": "two-arm network",
     "models.curve_prior.CurvePrior": "curve prior",
     "models.dose_density.DoseDensity": "dose density network",
-    "models.tabular.RobustUnit": "robust unit network",
+    "models.tabular.RobustUnit": lambda core, sources: core,
     "models.tabular.TabularUnit": "tabular unit network",
     "models.unit.Abduction": "abduction network",
     "models.unit.Bilinear": "bilinear mechanism",
     # Regression
     "estimators.unit_regressor.UnitRegressor": dict,
-    "regressor.belief.Mechanism": _renamed(RegressionMechanism, surface_share="process_share"),
-    "regressor.belief.Regressor": _renamed(Regressor, surface="process"),
+    "regressor.belief.Mechanism": retired.mechanism,
+    "regressor.belief.Regressor": retired.regressor,
     "regressor.calibration.Calibration": "calibration",
     "regressor.features.Features": _features,
     "regressor.surface.Patch": "gaussian process block",
-    "regressor.surface.Surface": _renamed(GaussianProcess, patches="blocks"),
+    "regressor.surface.Surface": retired.process,
     "regressor.warp.Warp": "outcome transform",
     # Binary treatments
     "estimators.disco_cate.DiscoCATE": _treatment_estimator,

@@ -46,11 +46,13 @@ from unitmech.methods.dose.prior import CurvePrior
 from unitmech.methods.dose.support import DoseCells, DoseDensity, Support
 from unitmech.methods.folds import Ensemble
 from unitmech.methods.inference import Sample
+from unitmech.methods.regression.boosting import BoostedTrees
 from unitmech.methods.regression.gaussian_process import Block, GaussianProcess
-from unitmech.methods.regression.model import Calibration, RegressionMechanism, Regressor
+from unitmech.methods.regression.model import RegressionMechanism, Regressor, Stack
+from unitmech.methods.regression.outcome_law import Covariates, OutcomeLaw
 from unitmech.methods.regression.preprocessing import Features, Warp
 from unitmech.methods.scaling import Scaling
-from unitmech.models.tabular import RobustUnit, TabularUnit
+from unitmech.models.tabular import TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder
@@ -70,16 +72,18 @@ PARTS: dict[str, type] = {
     "bilinear mechanism": Bilinear,
     "curve prior": CurvePrior,
     "dose density network": DoseDensity,
-    "robust unit network": RobustUnit,
     "tabular unit network": TabularUnit,
     "two-arm network": TwoArms,
     # Regression
-    "calibration": Calibration,
+    "boosted trees": BoostedTrees,
     "gaussian process": GaussianProcess,
     "gaussian process block": Block,
+    "outcome law": OutcomeLaw,
+    "outcome law covariates": Covariates,
     "outcome transform": Warp,
     "rank features": Features,
     "regression mechanism": RegressionMechanism,
+    "regression stack": Stack,
     "regressor": Regressor,
     # Binary treatments
     "aipw scores": Scores,

@@ -1,6 +1,5 @@
 """Regression that resists bad labels, with scikit-learn's interface."""
 
-import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Self
@@ -9,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from unitmech.errors import CellError, InputError
+from unitmech.errors import InputError
 from unitmech.estimators.base import Estimator
 from unitmech.estimators.validation import (
     RandomState,
@@ -25,33 +25,30 @@ from unitmech.estimators.validation import (
 )
 from unitmech.laws import Law
 from unitmech.laws.beliefs import Belief
-from unitmech.methods.regression.fit import fit_regressors
+from unitmech.methods.regression.fit import Progress, fit_regressor
+from unitmech.methods.regression.outcome_law import Summary
 from unitmech.methods.regression.settings import RegressorSettings
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
 from unitmech.tables.encoding import Encoder
 
-DOUBTFUL_SHARE = 1 / 3
-
-
-class LabelWarning(UserWarning):
-    """So many labels were judged bad that sound ones may be among them."""
-
 
 class UnitRegressor(RegressorMixin, Estimator):
-    """An ensemble of bilinear unit models, whose likelihood allows for bad labels.
+    """Regression for any numeric outcome, of which some labels may be wrong.
 
-    `X` may hold text, dates and gaps, and needs no scaling. Predictions and intervals are for
-    outcomes that are recorded correctly.
+    A Gaussian process and boosted trees predict, unit networks learn the spread, and the outcome's
+    law is learned from held-out errors. `X` may hold text, dates and gaps, and needs no scaling.
+    Predictions and intervals are for outcomes that are recorded correctly.
 
     Parameters
     ----------
     abduction : the family of each member's belief about a unit.
+    mean_model : what predicts: the stack of the process and the trees, or one part alone.
     trust_labels : take every training label as correct.
-    members : how many models. Each holds out one fold of the rows.
+    members : how many networks. Each holds out one fold of the rows.
     coordinates : the size of each member's belief.
     hidden : the widths of the encoder's layers. None follows the number of rows.
-    epochs : passes over the rows. None follows the number of rows.
+    epochs : the networks' passes over the rows. None follows the number of rows.
     learning_rate : where the cosine schedule starts.
     random_state : a whole number makes the fit repeatable.
 
@@ -67,6 +64,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         self,
         *,
         abduction: Literal["point", "gaussian", "cauchy"] = "gaussian",
+        mean_model: Literal["stack", "process", "trees", "network"] = "stack",
         trust_labels: bool = False,
         members: int = 5,
         coordinates: int = 4,
@@ -76,6 +74,7 @@ class UnitRegressor(RegressorMixin, Estimator):
         random_state: RandomState = None,
     ) -> None:
         self.abduction = abduction
+        self.mean_model = mean_model
         self.trust_labels = trust_labels
         self.members = members
         self.coordinates = coordinates
@@ -84,8 +83,19 @@ class UnitRegressor(RegressorMixin, Estimator):
         self.learning_rate = learning_rate
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: Any = None, *, query: Any = None) -> Self:
-        """With a `query`, `X` is evidence alone, and the response is linear in the query."""
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: Any = None,
+        *,
+        query: Any = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """With a `query`, `X` is evidence alone, and the prediction is linear in the query.
+
+        `progress` is called with a few words as each step starts.
+        """
         params = self.get_params()
         seed = as_seed(params.pop("random_state"))
         settings = validate(RegressorSettings, params, type(self).__name__)
@@ -97,21 +107,12 @@ class UnitRegressor(RegressorMixin, Estimator):
         query_encoder, asked = _fit_query(query, len(table), kept)
         rows = Rows(self._fit_encoder(table.take(kept, axis=0)), asked, outcome[kept])
         # The number of BLAS threads would change the last bits.
-        with threadpool_limits(1):
-            (regressor,) = fit_regressors(settings, [(rows, weight[kept], seed)], "cpu")
-        if isinstance(regressor, CellError):
-            raise regressor
+        with threadpool_limits(1, "blas"):
+            regressor = fit_regressor(settings, rows, weight[kept], seed, progress)
         self.regressor_, self.query_encoder_ = regressor, query_encoder
         self.bad_label_share_ = regressor.bad_share
         self.bad_label_probability_ = np.full(len(table), np.nan)
         self.bad_label_probability_[kept] = regressor.bad
-        if regressor.bad_share > DOUBTFUL_SHARE:
-            message = (
-                f"{regressor.bad_share:.0%} of the labels were judged bad. Sound labels that the "
-                "law fits poorly look the same, and then the intervals are far too narrow. "
-                "If that share is not plausible, set trust_labels=True."
-            )
-            warnings.warn(message, LabelWarning, stacklevel=2)
         return self
 
     def predict_dist(self, X: Any, *, query: Any = None) -> Law:
@@ -125,8 +126,15 @@ class UnitRegressor(RegressorMixin, Estimator):
         return self._abduct(evidence).respond(query)
 
     def predict(self, X: Any, *, query: Any = None) -> Array:
-        """The centre of each row's law."""
-        return self.predict_dist(X, query=query).location.copy()
+        """The mean of each row's law."""
+        return self.predict_dist(X, query=query).mean().copy()
+
+    def held_out_dist(self) -> Law:
+        """The law of each training row of positive weight, by the models that left it out."""
+        check_is_fitted(self)
+        if self.regressor_.held_out is None:
+            raise InputError("this model was saved without its held-out laws. Fit it again.")
+        return self.regressor_.mechanism.law(Summary(*self.regressor_.held_out))
 
     def predict_interval(
         self, X: Any, coverage: float = 0.9, *, query: Any = None
@@ -150,7 +158,8 @@ class UnitRegressor(RegressorMixin, Estimator):
         """
         evidence, index = self._encode(X), X.index if isinstance(X, pd.DataFrame) else None
         names = (self.query_encoder_ or self.encoder_).names
-        return pd.DataFrame(self.regressor_.slopes(evidence), index, names)
+        query = evidence if self.query_encoder_ is None else None
+        return pd.DataFrame(self.regressor_.slopes(evidence, query), index, names)
 
     def _abduct(self, evidence: Array) -> Belief:
         basis = partial(_encode_query, self.query_encoder_ or self.encoder_)

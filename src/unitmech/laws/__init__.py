@@ -4,6 +4,7 @@ from unitmech.laws.base import Law, stack
 from unitmech.laws.categorical import Categorical
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.simple import Point, Stable, StudentT, cauchy, gaussian
+from unitmech.laws.transformed import Transformed
 
 __all__ = [
     "Categorical",
@@ -12,6 +13,7 @@ __all__ = [
     "Point",
     "Stable",
     "StudentT",
+    "Transformed",
     "cauchy",
     "gaussian",
     "stack",

@@ -55,6 +55,11 @@ class Law(ABC):
         """A law of the same family, from parameters in the order of `arrays`."""
 
     @property
+    def estimate(self) -> Array:
+        """The point that squared error scores: the location, or the mean of a `Transformed` law."""
+        return self.location
+
+    @property
     def shape(self) -> tuple[int, ...]:
         return self.arrays()[0].shape
 

@@ -15,7 +15,8 @@ _PERCENTILES = (5, 10, 50, 90, 95)
 def point_errors(law: Law, outcome: Array) -> dict[str, float]:
     gaps = abs(law.location - outcome)
     median = float(np.median(gaps))
-    return {"rmse": np.sqrt(np.mean(gaps**2)), "mae": gaps.mean(), "median_error": median}
+    rmse = np.sqrt(np.mean((law.estimate - outcome) ** 2))
+    return {"rmse": rmse, "mae": gaps.mean(), "median_error": median}
 
 
 def law_scores(law: Law, outcome: Array) -> dict[str, float]:

@@ -1,17 +1,15 @@
 """The learner behind `UnitRegressor`."""
 
-from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from unitmech.errors import CellError
-from unitmech.learners.base import StackedLearner
+from unitmech.learners.base import Learner
 from unitmech.methods.base import Predictor, Task
 from unitmech.methods.regression.settings import RegressorSettings
 
 
-class UnitRegressorLearner(RegressorSettings, StackedLearner):
+class UnitRegressorLearner(RegressorSettings, Learner):
     """The learner behind `UnitRegressor`.
 
     It pools the training and validation rows, and makes its own folds.
@@ -19,9 +17,8 @@ class UnitRegressorLearner(RegressorSettings, StackedLearner):
 
     columns: ClassVar[tuple[str, ...]] = ("bad_label_share",)
 
-    def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.methods.regression.fit import fit_regressors
+    def fit(self, task: Task) -> Predictor:
+        from unitmech.methods.regression.fit import fit_regressor
 
-        pooled = [task.train.join(task.validation) for task in tasks]
-        jobs = [(rows, np.ones(len(rows)), t.seed) for rows, t in zip(pooled, tasks, strict=True)]
-        yield from fit_regressors(self, jobs, device)
+        rows = task.train.join(task.validation)
+        return fit_regressor(self, rows, np.ones(len(rows)), task.seed)

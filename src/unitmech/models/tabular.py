@@ -8,7 +8,6 @@ from torch import Tensor
 
 from unitmech.models.base import Batch, Parameter, Weights, batch_mean
 from unitmech.models.densities import stable_log_density, student_log_density
-from unitmech.models.linkage import LinkageAware
 from unitmech.models.unit import Coordinates, UnitModel
 
 GATE = "embedding.gate"
@@ -55,16 +54,11 @@ class TabularUnit(UnitModel):
     def loss(self, weights: Weights, batch: Batch) -> Tensor:
         return -self.log_density(batch, *self.outputs(weights, batch))
 
-
-@dataclass(frozen=True)
-class RobustUnit(LinkageAware):
-    core: TabularUnit
-
     def objective(self, weights: Weights, batch: Batch) -> Tensor:
         """Rows count in proportion to their scale, as in beta-NLL (Seitzer et al., 2022).
 
         The plain likelihood gives up on a hard region by widening its scale there.
         """
-        location, scale = self.core.outputs(weights, batch)
-        loss = -self.mix(weights, batch, self.core.log_density(batch, location, scale))
+        location, scale = self.outputs(weights, batch)
+        loss = -self.log_density(batch, location, scale)
         return batch_mean(loss * scale.detach(), batch) / batch_mean(scale.detach(), batch)

@@ -13,6 +13,7 @@ from unitmech.scoring.base import Case, Metric
 class PointErrors(Metric):
     """Errors of the predicted location against the factual test outcomes.
 
+    Where a law is skewed or discrete, the squared error is that of its mean.
     The `_scaled` errors are divided by the clean training outcomes' standard deviation.
     """
 

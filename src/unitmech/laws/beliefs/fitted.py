@@ -1,6 +1,7 @@
 """The belief that a fitted model abducts. A method supplies only coordinates and a mechanism."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
@@ -11,10 +12,12 @@ import numpy as np
 from unitmech.errors import InputError
 from unitmech.laws.base import Law
 from unitmech.laws.beliefs.base import Attribution, Belief, Coupling
+from unitmech.laws.beliefs.copula import CopulaBelief
 from unitmech.laws.beliefs.linear import LinearBelief, StudentBelief
 from unitmech.laws.mixture import Mixture
 from unitmech.laws.propagation import Affine
-from unitmech.laws.simple import LocationScale, Stable, StudentT
+from unitmech.laws.simple import LocationScale, Stable, StudentT, cauchy, gaussian
+from unitmech.laws.transformed import Transformed
 from unitmech.rows import Array
 
 CoordinatesT = TypeVar("CoordinatesT", bound=tuple[Any, ...])
@@ -41,11 +44,13 @@ class Family(NamedTuple):
     """The law of `width` standard coordinates and of the event noise: stable, of index `alpha`.
 
     With `freedom` they are Gaussian given one random scale a unit, so that outcomes are Student-t.
+    With `copula` they decide only the outcome's rank, and the mechanism's laws are `Transformed`.
     """
 
     width: int
     alpha: int = 2
     freedom: float | None = None
+    copula: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,13 +110,18 @@ class FittedBelief(Belief, Generic[CoordinatesT]):
 
     def _linear(self, family: Family) -> Belief:
         standard = Stable(np.zeros((len(self), family.width)), 1, family.alpha)
-        linear = LinearBelief(standard, partial(self._terms, family.alpha), sampling=self.sampling)
+        linear = LinearBelief(standard, partial(self._terms, family), sampling=self.sampling)
+        if family.copula:
+            laws = cast(Callable[[Array], Transformed], self._respond)
+            return CopulaBelief(linear, laws, family.alpha, sampling=self.sampling)
         if family.freedom is None:
             return linear
         return StudentBelief(linear, family.freedom, sampling=self.sampling)
 
-    def _terms(self, alpha: int, query: Array) -> Affine:
-        law = cast(LocationScale, self._respond(query))
+    def _terms(self, family: Family, query: Array) -> Affine:
+        alpha, zeros = family.alpha, np.zeros(len(self))
+        standard = gaussian(zeros, 1) if alpha == 2 else cauchy(zeros, 1)
+        law = standard if family.copula else cast(LocationScale, self._respond(query))
         if not 1e-100 < law.scale.max() < 1e100:
             raise InputError(
                 f"an update squares the outcome's spread, which is near {law.scale.max():.0e}. "

@@ -23,9 +23,9 @@ ADDITIVE_WIDTH = 200
 LEAST_NOISE = 1e-5
 _LOG2_E = 1 / np.log(2)
 
-WHOLE_ROWS = 2560
-"""A table of up to this many rows is one block."""
-BLOCK_ROWS = 1280
+WHOLE_ROWS = 1600
+"""A table of up to this many rows is one block. Longer ones have ever smaller blocks."""
+BLOCK_ROWS = 480
 CHUNK = 256
 
 
@@ -49,7 +49,6 @@ class Kernel:
         steps = min(16, max(2, ADDITIVE_WIDTH // columns))
         shared = ("sharpness", "linearity", "additive", "trend", "amplitude", "noise")
         return dict.fromkeys(shared, (1, 0.0)) | {
-            "noise_shape": (2, 1.0),
             "sharpnesses": (columns, 0.5),
             "linearities": (columns, 0.5),
             "additives": (columns, 0.5),
@@ -99,12 +98,9 @@ class Kernel:
         sharpness = 1.1 * self.columns**-0.5 * (at["sharpness"] + at["sharpnesses"]).exp()
         return place * sharpness, steps
 
-    def noise(self, level: Tensor) -> Tensor:
-        """The outcome's variance about the mean. It may grow or shrink with the level."""
-        at, standard = self.named, (level - level.mean()) / (level.std(correction=0) + 1e-9)
-        (slope, bend), standard = at["noise_shape"], 2 * torch.tanh(standard / 2)
-        shape = slope * standard + bend * (standard**2 - 0.7)
-        return (2 * at["noise"] + shape - 1.5).exp() + LEAST_NOISE
+    def noise(self) -> Tensor:
+        """The outcome's variance about the mean."""
+        return (2 * self.named["noise"].double() - 1.5).exp() + LEAST_NOISE
 
     @torch.no_grad()
     def matern(self, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
@@ -168,10 +164,6 @@ class GaussianProcess:
     def kernel(self) -> Kernel:
         return Kernel(self.splits.shape[1] - 1, torch.tensor(self.settings))
 
-    def relevance(self) -> Array:
-        """How far the training rows spread along each column, as the kernel measures it."""
-        return np.concatenate([block.place for block in self.blocks]).std(0)
-
     def mean(self, features: Array) -> Array:
         level = self._by_block(Block.mean, features)
         return level if self.warp is None else self.warp.back(level)
@@ -215,8 +207,8 @@ def partition(kernel: Kernel, features: Array) -> tuple[Array, list[Array]]:
     """Halve the rows along their widest direction until the parts are small. Gives their rows."""
     groups, splits = [np.arange(len(features))], []
     if len(features) > WHOLE_ROWS:
-        places = _places(kernel, features)
-        while max(map(len, groups)) > BLOCK_ROWS:
+        places, most = _places(kernel, features), max(BLOCK_ROWS, WHOLE_ROWS**2 / len(features))
+        while max(map(len, groups)) > most:
             halves = []
             for group in groups:
                 direction = _widest(places[group])
@@ -232,7 +224,7 @@ def _places(kernel: Kernel, features: Array) -> Array:
     def place(chunk: Array) -> list[Array]:
         return [kernel.place(torch.from_numpy(chunk)).numpy()]
 
-    return map_chunks(place, features, size=CHUNK)[0]
+    return map_chunks(place, features, size=4 * CHUNK)[0]
 
 
 def _widest(places: Array) -> Array:

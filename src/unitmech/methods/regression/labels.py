@@ -1,7 +1,9 @@
-"""The mixture of sound and bad labels, fitted to predictions that did not see them.
+"""Judges which labels are bad, from predictions that did not see them.
 
-A label is sound, mislinked (a draw from the outcomes' marginal law) or a gross error (a draw from
-a far wider law). Outcomes are in standard units here.
+A label is sound, a gross error or mislinked. A gross error lies far from the outcomes' centre,
+whatever its row, and a mislinked label is a draw from the outcomes' marginal law. Sound labels can
+mimic both, so a source is admitted only where it explains the labels clearly better than the
+outcome's flexible law does alone.
 """
 
 from dataclasses import dataclass, replace
@@ -9,169 +11,162 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.special import ndtr
 
-from unitmech.laws import StudentT, cauchy, gaussian
-from unitmech.methods.regression.model import Calibration
+from unitmech.laws import gaussian
+from unitmech.methods.regression.calibration import Fitted, HeldOut, Likelihood
 from unitmech.methods.regression.preprocessing import evenly
+from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array
 
-FREEDOM = 8.0
-"""Of the Student-t law of a sound label, until calibration estimates it."""
-START = np.array([0.15, 0.02])
-"""Shares come in pairs: mislinked labels, then gross errors."""
-CEILING = np.array([0.45, 0.3])
-DOUBT = 2.0
-"""Rows taken off each source's count, so that a few odd rows are put down to the law's tails."""
-GROSS_SCALE = 3.5
-PROBES = 48
-"""The marginal law is a mixture of this many rows' laws, each widened by BANDWIDTH."""
-BANDWIDTH = 0.25
-TINY = 1e-30
-"""Keeps a weight or a density above zero."""
-NEVER = -1e4
-"""A log density that stands for zero, and keeps gradients finite."""
+GROSS, MISLINKED = 0, 1
+START = np.array([0.05, 0.15])
+CEILING = np.array([0.3, 0.45])
+"""Shares come in pairs: gross errors, then mislinked labels."""
 
-COVERAGE = 0.9
-"""The central interval that is matched to the held-out residuals exactly."""
-CALIBRATION_ROWS = 8192
-"""The law is fitted to at most this many rows."""
-FREEDOM_RANGE = (3.0, 30.0)
+LEAST_CEILING = 0.02
+"""A source whose share must be less is not tried."""
 
+CLEAR_GAIN, CLEAR_GAIN_PER_LABEL = 8.0, np.array([0.35, 0.06])
+"""A source is admitted for such a gain in log likelihood, in all and for each label that it claims.
+The first guards a short table against chance, and the second a long one against the law's flaws."""
+SUSPECT_GAIN, SUSPECT_GAIN_PER_LABEL, SUSPECT_SHARE = 1.0, 0.025, 0.06
+"""Less earns a large mislinked share another round, since it blurs the fit that would reveal it."""
 
-class ErrorSources(NamedTuple):
-    """The sources of bad labels that are allowed for."""
-
-    mislinked: bool = True
-    gross: bool = True
+NEAREST = 3.0
+"""Gross errors typically lie at least this many spreads from the centre."""
+LOG_DEVIATIONS = (0.15, 1.0)
+PROBES, BANDWIDTH = 32, 0.25
+"""The marginal law is a mixture of so many rows' laws, widened by this part of their spread."""
+EXTREME = 0.15
+"""The share of predictions, at each end, among which mislinking must show."""
+EM_STEPS = 5
+TINY = 1e-300
 
 
-BOTH = ErrorSources()
+class Verdict(NamedTuple):
+    """`trust` is each label's probability of being sound. Unless the evidence for bad labels is
+    `clear`, it serves only to try another round."""
+
+    trust: Array
+    clear: bool
 
 
-@dataclass(frozen=True)
-class Responsibilities:
-    """`sound` is each row's probability of a sound label."""
+def judge(held: HeldOut, units: Scaling) -> Verdict:
+    """Tries each source in turn, beside those that were admitted before it."""
+    likelihood = Likelihood.of(held, units, codes=True)
+    sample = likelihood.thinned()
+    ceiling = np.minimum(CEILING, [np.inf, _most_mislinked(held.outcome, held.prediction)])
+    ceiling[GROSS] *= abs(sample.units(sample.held.outcome)).max() > NEAREST
+    sources = np.flatnonzero(ceiling > LEAST_CEILING)
+    mixture, clear = Contamination(sample, np.zeros(2), ceiling), False
+    if len(sources):
+        best, value = sample.maximise(sample.start())
+    for source in sources:
+        shares = np.where(np.arange(2) == source, np.minimum(START, ceiling), mixture.shares)
+        rival = Contamination(sample, shares, ceiling, mixture.gross)
+        fitted, found = sample.maximise(best.parameters, rival.mix)
+        gain, claimed = found - value, rival.shares[source] * sample.held.weight.sum()
+        admitted = gain > max(CLEAR_GAIN, CLEAR_GAIN_PER_LABEL[source] * claimed)
+        suspected = source == MISLINKED and rival.shares[source] > SUSPECT_SHARE and not clear
+        if admitted or (suspected and gain > max(SUSPECT_GAIN, SUSPECT_GAIN_PER_LABEL * claimed)):
+            best, mixture, value, clear = fitted, rival, found, admitted
+    if not mixture.shares.any():
+        return Verdict(np.ones(len(held.outcome)), False)
+    whole, fitted = replace(mixture, likelihood=likelihood), likelihood.at(best.parameters)
+    chance = np.exp(fitted.log_probability - whole.mix(fitted))
+    return Verdict((chance * (1 - whole.shares.sum())).clip(1e-12, 1), bool(clear))
 
-    sound: Array
-    shares: Array
 
+class GrossErrors(NamedTuple):
+    """Their distances from the centre are log-normal, and the share `above` lie above it."""
 
-@dataclass(frozen=True)
-class Labels:
-    """`weight` has a mean of one. `floor` is the least scale that the outcomes' rounding allows."""
-
-    outcome: Array
-    weight: Array
-    floor: float
-    sources: ErrorSources
-    trusted: Array | None = None
-    """Marks the rows that are taken as sound, whatever their residuals."""
+    centre: float
+    deviation: float
+    above: float
 
     @classmethod
-    def of(cls, outcome: Array, weight: Array, sources: ErrorSources = BOTH) -> "Labels":
-        values, which, counts = np.unique(outcome, return_inverse=True, return_counts=True)
-        gaps = np.r_[np.inf, np.diff(values), np.inf]
-        nearest = np.median(np.minimum(gaps[:-1], gaps[1:])[which]) if len(values) > 1 else 1.0
-        if len(values) > 1 and counts.max() > len(outcome) / 2:
-            # The atom's nearest neighbour may be a hair away, so the typical other value serves.
-            away = abs(outcome - values[counts.argmax()])
-            nearest = max(nearest, np.median(away[away > 0]))
-        # A weight divides its row's noise, and the kernel's matrix must stay well conditioned.
-        return cls(outcome, (weight / weight.mean()).clip(1e-6, 1e3), 0.4 * float(nearest), sources)
+    def fit(cls, standard: Array, weight: Array) -> "GrossErrors":
+        distance, weight = np.log(abs(standard) + 1e-9), weight + TINY
+        centre = max(np.average(distance, weights=weight), np.log(NEAREST))
+        deviation = np.average((distance - centre) ** 2, weights=weight) ** 0.5
+        above = (weight @ (standard > 0) + 0.5) / (weight.sum() + 1)
+        return cls(centre, deviation.clip(*LOG_DEVIATIONS), above)
 
-    def take(self, index: Array) -> "Labels":
-        trusted = None if self.trusted is None else self.trusted[index]
-        return replace(
-            self, outcome=self.outcome[index], weight=self.weight[index], trusted=trusted
-        )
+    def log_density(self, standard: Array) -> Array:
+        distance = np.log(abs(standard) + 1e-9)
+        side = np.where(standard > 0, np.log(self.above), np.log1p(-self.above))
+        return gaussian(self.centre, self.deviation).log_density(distance) - distance + side
 
-    def none_mislinked(self) -> "Labels":
-        return replace(self, sources=self.sources._replace(mislinked=False))
 
-    def weighed(self, trust: Array) -> Array:
-        """Each row's weight as a sound label."""
-        return self.weight * trust + TINY
+@dataclass
+class Contamination:
+    """The sources of bad labels. Each call of `mix` refits them; a share of zero stays zero."""
 
-    def backgrounds(self, location: Array, scale: Array) -> Array:
-        """(rows, 2): each outcome's log density as a mislinked label, and as a gross error.
+    likelihood: Likelihood
+    shares: Array
+    ceiling: Array
+    gross: GrossErrors | None = None
 
-        The marginal law is the one that the predictions imply. An estimate from the outcomes alone
-        would fit their ties and modes better than a one-peaked law can, and claim sound rows.
-        """
-        order = np.argsort(location, kind="stable")
-        probes = order[evenly(len(order), PROBES)]
-        width = np.hypot(scale[probes], max(BANDWIDTH, self.floor))
-        gaps = (self.outcome[:, None] - location[probes]) / width
-        marginal = (np.exp(-0.5 * gaps**2) / width).mean(1) / np.sqrt(2 * np.pi)
-        doubted = np.array([True]) if self.trusted is None else ~self.trusted
-        allowed = doubted[:, None] & self.sources
-        return np.where(allowed, np.column_stack([np.log(marginal + TINY), self._gross]), NEVER)
+    def mix(self, fitted: Fitted) -> Array:
+        weight, standard = self.likelihood.held.weight, self._standard
+        logs = np.full((3, len(weight)), -np.inf)
+        logs[2] = fitted.log_probability
+        if self.shares[GROSS]:
+            far = abs(standard) >= np.maximum(NEAREST, np.quantile(abs(standard), 0.9))
+            self.gross = self.gross or GrossErrors.fit(standard, weight * far)
+            logs[GROSS] = self.gross.log_density(standard) + self._log_widths
+        if self.shares[MISLINKED]:
+            logs[MISLINKED] = _marginal(fitted)
+        largest = logs.max(0)
+        chances = np.exp(logs - largest)
+        for _ in range(EM_STEPS):
+            total = np.r_[self.shares, 1 - self.shares.sum()] @ chances + TINY
+            claimed = self.shares[:, None] * chances[:2] * (weight / total)
+            shares = np.minimum(claimed.sum(1) / weight.sum(), self.ceiling)
+            self.shares = np.maximum(shares, 1e-3 * self.shares)
+        if self.shares[GROSS]:
+            self.gross = GrossErrors.fit(standard, claimed[GROSS])
+        return largest + np.log(np.r_[self.shares, 1 - self.shares.sum()] @ chances + TINY)
 
     @cached_property
-    def _gross(self) -> Array:
-        """An error is gross only if it lands far out, so its law is hollow."""
-        hollow = (self.outcome / GROSS_SCALE) ** 2 + TINY
-        return np.logaddexp(
-            gaussian(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.95 * hollow),
-            cauchy(0, GROSS_SCALE).log_density(self.outcome) + np.log(0.05),
-        )
+    def _standard(self) -> Array:
+        return self.likelihood.units(self.likelihood.held.outcome)
 
-    def judge(
-        self, location: Array, scale: Array, shares: Array, rounds: int, freedom: float = FREEDOM
-    ) -> Responsibilities:
-        """Some rounds of EM on the shares, from `shares`."""
-        law = StudentT(location, np.maximum(scale, self.floor), freedom)
-        logs = np.column_stack([law.log_density(self.outcome), self.backgrounds(location, scale)])
-        density = np.exp(logs - logs.max(1, keepdims=True))
-        for _ in range(rounds):
-            joint = density * np.r_[1 - shares.sum(), shares]
-            posterior = joint / joint.sum(1, keepdims=True)
-            counts = (self.weight @ posterior[:, 1:] - DOUBT).clip(0.1)
-            shares = np.minimum(counts / self.weight.sum(), CEILING)
-        return Responsibilities(posterior[:, 0], shares)
+    @cached_property
+    def _log_widths(self) -> Array:
+        """Of the labels' intervals. A heap is never gross: it is a bound, or a usual value."""
+        support, outcome = self.likelihood.support, self.likelihood.held.outcome
+        along = np.r_[0, support.widths.cumsum()]
+        low, high = np.interp(self.likelihood.places, np.arange(len(along)), along)
+        return np.log((high - low) * ~np.isin(outcome, support.heaps) + TINY)
 
 
-def calibrate(
-    labels: Labels, location: Array, own: Array, gap: Array, shares: Array
-) -> tuple[Calibration, Responsibilities]:
-    """Fit the law of sound labels to held-out residuals, while judging which labels those are."""
-    residual = labels.outcome - location
-    sample = evenly(len(own), min(len(own), CALIBRATION_ROWS))
-    calibration = _maximise(labels.take(sample), location[sample], own[sample], gap[sample], shares)
-    scale = calibration.scale(own, gap)
-    judged = labels.judge(location, scale, np.maximum(shares, START), 100, calibration.freedom)
-    level = min(1.0, COVERAGE * (1 + 1 / len(own)))
-    weight = labels.weighed(judged.sound)
-    reach = np.quantile(abs(residual) / scale, level, weights=weight, method="inverted_cdf")
-    stretch = max(reach / StudentT(0, 1, calibration.freedom).interval(COVERAGE)[1], 1e-3)
-    return calibration.stretched(stretch), judged
+def _marginal(fitted: Fitted) -> Array:
+    """Each label's log probability under the marginal law that the rows' own laws imply.
 
-
-def _maximise(
-    labels: Labels, location: Array, own: Array, gap: Array, shares: Array
-) -> Calibration:
-    """The most likely calibration under the mixture, with a weak prior for short tables.
-
-    A point holds the four fields, all but `power` as logarithms, then the two shares' logits.
+    An estimate from the labels alone would fit their chance bumps, and so claim sound ones.
     """
-    typical = np.median(abs(labels.outcome - location)) / 0.7 + 1e-6
-    middle = float(np.median(own))
-    background = labels.backgrounds(location, typical * (own / middle) ** 0.5)
+    order = np.argsort(fitted.location, kind="stable")
+    probes = order[evenly(len(order), 2 * PROBES + 1)[1::2]]
+    centres = fitted.location[probes]
+    widths = np.hypot(fitted.scale[probes], BANDWIDTH * centres.std())
+    grid = centres.mean() + np.hypot(centres.std(), widths.mean()) * np.sinh(np.linspace(-3, 3, 97))
+    below = ndtr(fitted.parameters.score((grid[:, None] - centres) / widths)).mean(1)
+    low, high = np.interp(fitted.edges, grid, below)
+    return np.log(high - low + TINY)
 
-    def unpack(point: Array) -> Calibration:
-        factor = typical * np.exp(point[0]) / middle ** point[1]
-        return Calibration(factor, point[1], np.exp(point[2]), np.exp(point[3]))
 
-    def cost(point: Array) -> float:
-        calibration = unpack(point)
-        scale = np.maximum(calibration.scale(own, gap), labels.floor / 2)
-        sound = StudentT(location, scale, calibration.freedom).log_density(labels.outcome)
-        bad = np.logaddexp(*(background + point[4:]).T)
-        likelihood = np.logaddexp(sound, bad) - np.log1p(np.exp(point[4:]).sum())
-        prior = (point[:4] - start[:4]) ** 2 @ [0.1, 2.0, 0.5, 1.0]
-        return float(prior - labels.weight @ likelihood) / len(own)
+def _most_mislinked(outcome: Array, prediction: Array) -> float:
+    """An upper bound on the share of mislinked labels, which assumes nothing of the sound ones.
 
-    start = np.r_[0.0, 0.7, -1.0, np.log(8), np.log(np.maximum(shares, START / 3))]
-    bounds = [(-3, 5), (0, 1.5), (-5, 1), np.log(FREEDOM_RANGE), (-9, 0), (-9, 0)]
-    return unpack(minimize(cost, start, method="L-BFGS-B", bounds=bounds, tol=1e-6).x)
+    Mislinking strikes all rows alike. So that share of the least predictions has labels like
+    anyone's, high ones included, and so do the greatest.
+    """
+    order, count = np.argsort(prediction, kind="stable"), int(np.ceil(EXTREME * len(outcome)))
+    bounds = [1.0]
+    for signed, rows in ((outcome, order[:count]), (-outcome, order[-count:])):
+        for threshold in np.quantile(signed, [0.5, 0.75, 0.9]):
+            found, chance = np.sum(signed[rows] > threshold), count * np.mean(signed > threshold)
+            bounds.append((found + 2 * np.sqrt(found) + 2) / (chance + 1e-9))
+    return min(bounds)

@@ -1,27 +1,31 @@
 """The fitted unit regressor: abduct once, then answer any query."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
 
-from unitmech.laws import Law, Point, StudentT, stack
+from unitmech.laws import Law, Point, stack
 from unitmech.laws.beliefs import Family, FittedBelief, Mechanism
 from unitmech.methods.base import Effort, Prediction, Predictor
 from unitmech.methods.folds import Ensemble
+from unitmech.methods.regression.boosting import BoostedTrees
 from unitmech.methods.regression.gaussian_process import GaussianProcess
+from unitmech.methods.regression.outcome_law import OutcomeLaw, Summary
 from unitmech.methods.regression.preprocessing import Features
 from unitmech.methods.scaling import Scaling
 from unitmech.models.base import Batch, Weights
-from unitmech.models.tabular import RobustUnit
+from unitmech.models.tabular import TabularUnit
 from unitmech.models.unit import Coordinates
 from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
 
 SLOPE_SPAN = 1.0
 """A local slope is taken over this many spreads of its column."""
+NUDGE = 0.25
+"""The mean's slope in the prediction is taken over this many spreads of the outcome, each way."""
 
 
 def factual_query(rows: Rows) -> Array:
@@ -31,7 +35,7 @@ def factual_query(rows: Rows) -> Array:
 
 def member_laws(
     answer: Callable[[Weights, Batch], tuple[Tensor, ...]],
-    ensemble: Ensemble[RobustUnit],
+    ensemble: Ensemble[TabularUnit],
     columns: dict[str, Array],
 ) -> tuple[Array, Array]:
     """The stable location and scale that each member answers with, (units, members)."""
@@ -39,59 +43,41 @@ def member_laws(
     return location[..., 0].astype(float), scale[..., 0].astype(float)
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """Makes a Student-t law's scale from the members' own, and from their gap to the process."""
-
-    factor: float
-    power: float
-    gap_factor: float
-    freedom: float
-
-    def scale(self, own: Array, gap: Array) -> Array:
-        return np.hypot(self.factor * own**self.power, self.gap_factor * gap)
-
-    def stretched(self, by: float) -> "Calibration":
-        return replace(self, factor=by * self.factor, gap_factor=by * self.gap_factor)
-
-
 class State(NamedTuple):
     """Each member's stable coordinates, (units, members, coordinates). Points have no `scale`.
 
     `intercept` (units,) and `slopes` (units, query features) are further point coordinates, whose
-    loadings are 1 and the query. `gap` is how far the members stood from the process.
+    loadings are 1 and the query.
     """
 
     location: Array
     scale: Array | None = None
     intercept: Array | None = None
     slopes: Array | None = None
-    gap: Array | None = None
+
+
+def summarise(prediction: Array, scale: Array) -> Summary:
+    """`scale` is the members', (units, members)."""
+    return Summary(prediction, np.log(scale).mean(1))
 
 
 @dataclass(frozen=True)
 class RegressionMechanism(Mechanism[State]):
-    """The members' bilinear mechanisms side by side, under one calibrated law.
+    """The members' bilinear mechanisms side by side, and the outcome's law given what they say.
 
-    `outcome` has a spread of zero if the training outcomes were all equal.
+    `outcome_law` is None if the training outcomes were all equal.
     """
 
-    ensemble: Ensemble[RobustUnit]
+    ensemble: Ensemble[TabularUnit]
     query: Features
     outcome: Scaling
-    process_share: float
-    calibration: Calibration
+    outcome_law: OutcomeLaw | None
 
     def respond(self, coordinates: State, query: Array) -> Law:
-        query = self.query.linear(query)
-        location, scale = self.members(coordinates, query)
-        if coordinates.gap is None:
-            return self.law(location.mean(1), scale, np.zeros(len(query)))
-        line = coordinates.intercept + (coordinates.slopes * query).sum(1)
-        return self.law(location.mean(1) + line, scale, coordinates.gap)
+        return self.law(summarise(*self.propagate(coordinates, query)))
 
     def loadings(self, coordinates: State, query: Array) -> tuple[Array, Array | float]:
-        bilinear, members = self.ensemble.model.core.mechanism, self.ensemble.weights
+        bilinear, members = self.ensemble.model.mechanism, self.ensemble.weights
         (loadings,) = infer(
             lambda weights, batch: bilinear.coefficients(weights, batch["query"])[1:],
             members,
@@ -103,16 +89,20 @@ class RegressionMechanism(Mechanism[State]):
     def family(self, coordinates: State) -> Family | None:
         if coordinates.scale is None or not self.outcome.spread:
             return None
-        alpha = self.ensemble.model.core.mechanism.alpha
-        freedom = self.calibration.freedom if alpha == 2 else None
-        return Family(coordinates.scale[0].size, alpha, freedom)
+        return Family(coordinates.scale[0].size, self.ensemble.model.mechanism.alpha, copula=True)
 
-    def slopes(self, coordinates: State) -> Array:
-        """(units, query features): the change of the location for one unit of each feature."""
+    def slopes(self, coordinates: State, query: Array) -> Array:
+        """(units, query features): the change of the mean for one unit of each feature."""
         slopes = self.member_slopes(coordinates)
         if coordinates.slopes is not None:
             slopes += coordinates.slopes
-        return slopes * self.outcome.spread / self.query.scaling.spread
+        return slopes * self.gain(coordinates, query)[:, None] / self.query.scaling.spread
+
+    def gain(self, coordinates: State, query: Array) -> Array:
+        """How fast the law's mean rises with the prediction."""
+        prediction, scale = self.propagate(coordinates, query)
+        low, high = (self.law(summarise(prediction + by, scale)).mean() for by in (-NUDGE, NUDGE))
+        return (high - low) / (2 * NUDGE)
 
     def members(self, coordinates: State, query: Array) -> tuple[Array, Array]:
         """Each member's stable location and scale, (units, members). All is in standard units."""
@@ -127,28 +117,51 @@ class RegressionMechanism(Mechanism[State]):
         modulated = np.einsum("umc,mcq->uq", coordinates.location, slopes[:, 1:], dtype=float)
         return modulated / len(slopes) + slopes[:, 0].mean(0)
 
-    def law(self, location: Array, scale: Array, gap: Array) -> Law:
-        """In the outcome's units, from the blend's location and the members' scales."""
-        if not self.outcome.spread:
-            return Point(np.full(len(location), self.outcome.centre))
-        calibrated = self.calibration.scale(scale, gap[:, None]).mean(1)
-        law = StudentT(location, calibrated, self.calibration.freedom)
-        return law.affine(self.outcome.centre, self.outcome.spread)
+    def law(self, summary: Summary) -> Law:
+        if self.outcome_law is None:
+            return Point(np.full(len(summary.prediction), self.outcome.centre))
+        return self.outcome_law(summary)
+
+    def propagate(self, coordinates: State, query: Array) -> tuple[Array, Array]:
+        """The prediction (units,) and each member's scale (units, members), in standard units."""
+        query = self.query.linear(query)
+        location, scale = self.members(coordinates, query)
+        if coordinates.slopes is None:
+            return location.mean(1), scale
+        return location.mean(1) + coordinates.intercept + (coordinates.slopes * query).sum(1), scale
 
     def _members(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor]:
         belief = Coordinates(batch["location"], batch.get("scale"))
-        return self.ensemble.model.core.mechanism(weights, belief, batch["query"])
+        return self.ensemble.model.mechanism(weights, belief, batch["query"])
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The two models of the mean. Each one's predictions are held within `limits`."""
+
+    process: GaussianProcess
+    trees: BoostedTrees | None = None
+    tree_share: float = 0.0
+    limits: tuple[float, float] = (-np.inf, np.inf)
+
+    def __call__(self, features: Array) -> Array:
+        smooth = self.process.mean(features).clip(*self.limits)
+        if self.trees is None:
+            return smooth
+        return smooth + self.tree_share * (self.trees.mean(features).clip(*self.limits) - smooth)
 
 
 @dataclass(frozen=True)
 class Regressor(Predictor):
-    """`process` is None if the query was separate. `bad` is each training row's probability."""
+    """With no `stack`, the members predict. `bad` is each training row's probability of a bad
+    label, and `held_out` is the rows' `Summary` by the models that left each out."""
 
     evidence: Features
-    process: GaussianProcess | None
+    stack: Stack | None
     mechanism: RegressionMechanism
     bad: Array
     bad_share: float
+    held_out: Array | None
 
     @property
     def effort(self) -> Effort:
@@ -157,27 +170,29 @@ class Regressor(Predictor):
     def abduct(self, evidence: Array) -> FittedBelief[State]:
         mechanism, features = self.mechanism, self.evidence(evidence)
         ensemble = mechanism.ensemble
-        state = State(*infer(ensemble.model.core.abduct, ensemble.weights, {"evidence": features}))
-        if self.process is not None:
+        state = State(*infer(ensemble.model.abduct, ensemble.weights, {"evidence": features}))
+        if self.stack is not None:
             factual = mechanism.query.linear(evidence)
-            shift, gap = self._blend(features, mechanism.members(state, factual)[0])
+            shift = self.stack(features) - mechanism.members(state, factual)[0].mean(1)
             # Data on the diagonal leave the slopes free, so they are set to those of the process.
-            tangent = self._tangent(self.process, evidence, features)
+            tangent = self._tangent(self.stack.process, evidence, features)
             slopes = tangent - mechanism.member_slopes(state)
-            intercept = shift - (slopes * factual).sum(1)
-            state = state._replace(intercept=intercept, slopes=slopes, gap=gap)
+            state = state._replace(intercept=shift - (slopes * factual).sum(1), slopes=slopes)
         return FittedBelief(state, mechanism, mechanism.family(state))
 
-    def slopes(self, evidence: Array) -> Array:
-        return self.mechanism.slopes(self.abduct(evidence).coordinates)
+    def slopes(self, evidence: Array, query: Array | None) -> Array:
+        """With no `query`, they are taken at the training queries' mean."""
+        if query is None:
+            query = np.tile(self.mechanism.query.scaling.centre, (len(evidence), 1))
+        return self.mechanism.slopes(self.abduct(evidence).coordinates, query)
 
     def factual(self, evidence: Array, query: Array) -> Law:
         """What `abduct` would answer at the rows' own queries, which needs no slopes."""
         mechanism, features = self.mechanism, self.evidence(evidence)
         batch = {"evidence": features, "query": mechanism.query.linear(query)}
         location, scale = member_laws(mechanism.ensemble.model.outputs, mechanism.ensemble, batch)
-        shift, gap = self._blend(features, location)
-        return mechanism.law(location.mean(1) + shift, scale, gap)
+        prediction = location.mean(1) if self.stack is None else self.stack(features)
+        return mechanism.law(summarise(prediction, scale))
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         facts, own = {"bad_label_share": self.bad_share}, factual_query(rows)
@@ -186,13 +201,6 @@ class Regressor(Predictor):
         belief = self.abduct(rows.evidence)
         answers = [belief.respond(np.tile(query, (len(rows), 1))) for query in grid]
         return Prediction(belief.respond(own), stack(answers), facts=facts)
-
-    def _blend(self, features: Array, members: Array) -> tuple[Array, Array]:
-        """How far the blend moves from the members' mean, and how far they are from the process."""
-        if self.process is None:
-            return np.zeros(len(features)), np.zeros(len(features))
-        gaps = self.process.mean(features)[:, None] - members
-        return self.mechanism.process_share * gaps.mean(1), np.sqrt((gaps**2).mean(1))
 
     def _tangent(self, process: GaussianProcess, evidence: Array, features: Array) -> Array:
         """The process's slopes in standard units, over a span that stays within the data."""

@@ -119,12 +119,6 @@ def evenly(length: int, count: int) -> Array:
     return np.linspace(0, length - 1, count).round().astype(int)
 
 
-def side_by_side(left: Array, right: Array) -> Array:
-    """Two results of `Features`, as one."""
-    (values, ranks), (more_values, more_ranks) = np.hsplit(left, 2), np.hsplit(right, 2)
-    return np.hstack([values, more_values, ranks, more_ranks])
-
-
 def standardise(outcome: Array) -> Scaling:
     """The median, and a spread that neither gross errors nor a heap of ties can move far."""
     scaling = Scaling.by_quartiles(outcome)
@@ -151,7 +145,10 @@ class Warp:
     @classmethod
     def for_skew(cls, outcome: Array, weight: Array) -> "Warp | None":
         """The warp that makes three quantiles evenly spaced, or None if they nearly are."""
-        marks = np.quantile(outcome, [0.1, 0.5, 0.9], weights=weight, method="inverted_cdf")
+        # Ties count less, or a heap of zeros would hide the skew of the rest.
+        _, which, ties = np.unique(outcome, return_inverse=True, return_counts=True)
+        counted = weight / np.sqrt(ties[which])
+        marks = np.quantile(outcome, [0.1, 0.5, 0.9], weights=counted, method="inverted_cdf")
         below, above = np.diff(marks)
         if not 0 < SKEWED * min(below, above) < max(below, above):
             return None
@@ -174,7 +171,7 @@ class Warp:
 
     def unbiased(self, level: Array, outcome: Array, weight: Array) -> "Warp":
         seen, fitted = (weight @ abs(each - self.origin) for each in (outcome, self.back(level)))
-        return replace(self, gain=float(np.clip(seen / fitted, 0.5, 2)))
+        return replace(self, gain=float(np.clip(seen / fitted, 0.5, 20)))
 
     def _angle(self, level: Array) -> Array:
         return (self.centre + self.spread * level).clip(*self.ends)

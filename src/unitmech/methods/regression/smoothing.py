@@ -1,18 +1,16 @@
-"""Fits a Gaussian process to labels of which some are bad.
+"""Fits a Gaussian process, and gives each row's prediction from all the others.
 
-Each label is judged by the prediction that leaves it out, which is known in closed form, and a
-doubted label gets more noise.
+The kernel is learned from neighbourhoods of rows, so its cost does not grow with the table. Each
+neighbourhood has its own level and size of residuals, so that no region's noise decides for all.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.linalg import blas, lapack
 from torch import Tensor
 from torch.optim.adam import adam
 
-from unitmech.methods.gaussian import Cholesky
 from unitmech.methods.regression.gaussian_process import (
     Block,
     Embedded,
@@ -20,143 +18,118 @@ from unitmech.methods.regression.gaussian_process import (
     Kernel,
     partition,
 )
-from unitmech.methods.regression.labels import START, Labels
+from unitmech.methods.regression.settings import SHORT
 from unitmech.rows import Array
 
 STEPS = 20
-RATE = 0.4
-WARM_UP_STEPS = 12
-"""Until then the shares stay at START or above. A share that has reached zero hardly recovers."""
-SETTLING_PASSES = 2
+RATE = 0.45
+WHOLE_ROWS = 640
+"""Up to here, every step sees the whole table."""
+SAMPLES = {True: (3, 320), False: (4, 144)}
+"""For a SHORT table and for a longer one: how many samples a step takes, and of how many rows."""
+POOL_ROWS, POOL_STEPS = 8192, 4
+"""Neighbours are looked for among so many rows, which are drawn anew after so many steps."""
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    """What the other rows say of each row. `trust` follows `sound` with a lag, for stability."""
-
-    location: Array
-    variance: Array
-    trust: Array
-    shares: Array
-
-    @classmethod
-    def first(cls, labels: Labels, location: Array, variance: Array, shares: Array) -> "HeldOut":
-        judged = labels.judge(location, np.sqrt(variance), shares, 1)
-        return cls(location, variance, judged.sound, shares)
-
-    def revised(
-        self, labels: Labels, location: Array, variance: Array, warming_up: bool
-    ) -> "HeldOut":
-        shares = np.maximum(self.shares, START) if warming_up else self.shares
-        judged = labels.judge(location, np.sqrt(variance), shares, 3)
-        trust = np.minimum((self.trust + judged.sound) / 2, 4 * judged.sound)
-        return HeldOut(location, variance, trust, judged.shares)
-
-    def doubt(self) -> Array:
-        """The added noise under which a label moves the mean by `trust` of its full effect."""
-        return self.variance * (1 / self.trust.clip(1e-8, 1) - 1)
-
-
-def smooth(features: Array, labels: Labels, seed: int) -> tuple[GaussianProcess, HeldOut]:
-    """The kernel is learned on a sample of the rows, since each step costs their cube."""
-    rows = len(features)
-    count = min(rows, 384 + rows // 4, 1024)
-    sample = np.sort(np.random.default_rng([seed, 4]).permutation(rows)[:count])
-    kernel, held = _learn(torch.from_numpy(features[sample]), labels.take(sample))
-    process, held = _settle(kernel, features[sample], labels.take(sample), held)
-    if count == rows:
-        return process, held
-    location = process.mean(features)
-    variance = np.full(rows, np.average(held.variance, weights=held.trust + 1e-9))
-    location[sample], variance[sample] = held.location, held.variance
-    return _settle(kernel, features, labels, HeldOut.first(labels, location, variance, held.shares))
+def smooth(
+    features: Array, outcome: Array, weight: Array, trust: Array, seed: int
+) -> tuple[GaussianProcess, Array]:
+    """`outcome` is standardised, `weight` has a mean of one, and `trust` lies between 0 and 1."""
+    tensors = torch.from_numpy(features), torch.from_numpy(outcome)
+    sampler = _Sampler(tensors[0], trust, np.random.default_rng([seed, 4]))
+    kernel = _learn(*tensors, torch.from_numpy(weight), sampler)
+    splits, groups = partition(kernel, features)
+    noise = kernel.noise() / torch.from_numpy(weight)
+    if trust.min() < 1:
+        # Under this added noise, a label moves the mean by `trust` of its full effect.
+        near = sampler.draw(kernel, STEPS)[-1]
+        solved = _solve(kernel, kernel.embed(tensors[0][near]), tensors[1][near], noise[near])
+        noise += (1 / solved.precision.diagonal()).mean() * torch.from_numpy(1 / trust - 1)
+    held_out, blocks = np.empty(len(outcome)), []
+    for group in groups:
+        rows = kernel.embed(tensors[0][group])
+        solved = _solve(kernel, rows, tensors[1][group], noise[group])
+        held_out[group] = outcome[group] - (solved.dual / solved.precision.diagonal()).numpy()
+        blocks.append(Block.of(rows, solved.dual))
+    return GaussianProcess(kernel.settings.numpy(), splits, tuple(blocks)), held_out
 
 
 @torch.enable_grad()
-def _learn(features: Tensor, labels: Labels) -> tuple[Kernel, HeldOut]:
-    """Adam on the marginal likelihood and the prior, judging the labels anew at each step."""
-    rows, columns = len(features), features.shape[1] // 2
-    prior = Kernel.prior(columns, rows)
+def _learn(features: Tensor, outcome: Tensor, weight: Tensor, sampler: "_Sampler") -> Kernel:
+    """Adam on the samples' marginal likelihoods and the prior."""
+    columns = features.shape[1] // 2
+    prior = Kernel.prior(columns, len(features))
     settings, first, second = (torch.zeros_like(prior) for _ in range(3))
     counter = prior.new_zeros(())
-    held = HeldOut.first(labels, np.zeros(rows), np.ones(rows), START)
     for step in range(STEPS):
-        kernel = Kernel(columns, settings.requires_grad_())
-        embedded, noise = kernel.embed(features), _noise(kernel, labels, held)
-        solved = _solve(kernel, embedded, labels, noise.detach().numpy(), held.doubt())
-        held = held.revised(labels, solved.location, solved.variance, step < WARM_UP_STEPS)
-        gradient = _gradient(kernel, embedded, noise / torch.from_numpy(labels.weight), solved)
+        samples = sampler.draw(Kernel(columns, settings.detach()), step)
+        kernel, rows = Kernel(columns, settings.requires_grad_()), samples.ravel()
+        gradient = _gradient(kernel, features[rows], outcome[rows], weight[rows], len(samples))
         with torch.no_grad():
             adam(
                 [settings], [gradient + prior * settings], [first], [second], [], [counter],
                 amsgrad=False, maximize=False, beta1=0.7, beta2=0.9, eps=0.1, weight_decay=0,
                 lr=RATE * min(1, 2 * (STEPS - step) / (STEPS + 1)),
             )  # fmt: skip
-    return Kernel(columns, settings.detach()), held
+    return Kernel(columns, settings.detach())
 
 
-def _noise(kernel: Kernel, labels: Labels, held: HeldOut) -> Tensor:
-    """It ignores the level if all labels are trusted, or it would bend to excuse the largest."""
-    level = held.location * any(labels.sources)
-    return kernel.noise(torch.from_numpy(level)) + (labels.floor / 2) ** 2
+class _Sampler:
+    """A doubted row takes part in a draw with the probability that it is sound."""
+
+    def __init__(self, features: Tensor, trust: Array, rng: np.random.Generator) -> None:
+        self.features, self.trust, self.rng = features, trust / trust.max(), rng
+
+    def draw(self, kernel: Kernel, step: int) -> Array:
+        """(samples, rows): one from the whole table, for its trends, and then neighbourhoods."""
+        rows, rng = len(self.trust), self.rng
+        if rows <= WHOLE_ROWS:
+            return np.flatnonzero(rng.random(rows) < self.trust)[None]
+        if step % POOL_STEPS == 0:
+            self.pool = rng.permutation(np.flatnonzero(rng.random(rows) < self.trust))[:POOL_ROWS]
+            self.places = kernel.place(self.features[self.pool])
+        count, size = SAMPLES[rows < SHORT]
+        size, centres = min(size, len(self.pool)), rng.integers(len(self.pool), size=count - 1)
+        near = torch.cdist(self.places[centres], self.places).topk(size, largest=False).indices
+        return self.pool[np.vstack([rng.choice(len(self.pool), size, replace=False), near.numpy()])]
 
 
-@dataclass(frozen=True)
-class _Solved:
-    """`whitener` is the inverse of the covariance's lower Cholesky factor."""
-
-    matern: Array
-    pull: Array
-    whitener: Array
-    dual: Array
-    location: Array
-    variance: Array
+class _Solved(NamedTuple):
+    matern: Tensor
+    pull: Tensor
+    precision: Tensor
+    dual: Tensor
 
 
-def _solve(kernel: Kernel, rows: Embedded, labels: Labels, noise: Array, doubt: Array) -> _Solved:
-    """LAPACK works in place on one triangle, where torch would copy and fill both."""
-    # Transposing a symmetric matrix only puts it in LAPACK's order.
-    matern, pull = (part.numpy().T for part in kernel.matern(rows.place, rows.place))
-    terms, own = rows.terms.detach().flatten(1).numpy(), noise / labels.weight + doubt
-    covariance = blas.dsyrk(1, terms.T, 1, matern + 1, trans=1, lower=1, overwrite_c=1)
-    covariance[np.diag_indices(len(own))] += own
-    factor = Cholesky.of(covariance)
-    dual, whitener = factor.solve(labels.outcome), factor.invert()
-    precision = np.vecdot(whitener.T, whitener.T)
-    variance = (1 / precision - own).clip(0) + noise
-    return _Solved(matern, pull, whitener, dual, labels.outcome - dual / precision, variance)
+def _solve(kernel: Kernel, rows: Embedded, outcome: Tensor, noise: Tensor) -> _Solved:
+    """In torch, since SciPy's solver would hold up the other threads."""
+    (matern, pull), terms = kernel.matern(rows.place, rows.place), rows.terms.flatten(1)
+    covariance = torch.addmm(matern, terms, terms.T).add_(1)
+    covariance.diagonal().add_(noise)
+    precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance)).T
+    return _Solved(matern, pull, precision, precision @ outcome)
 
 
-def _gradient(kernel: Kernel, rows: Embedded, noise: Tensor, solved: _Solved) -> Tensor:
-    """Of the negative log marginal likelihood. Autograd is kept off the square matrices."""
-    place, terms = (part.detach().flatten(1).numpy() for part in rows)
-    precision, _ = lapack.dlauum(solved.whitener, lower=1)
-    # Twice the gradient in the covariance: the lower triangle, with zeros above it.
-    twice = blas.dsyr(-1, solved.dual, lower=1, a=precision, overwrite_a=1)
-    pulled = blas.dsymm(1 / 3, solved.pull * twice, np.c_[place, np.ones(len(place))], lower=1)
-    slopes = [
-        pulled[:, :-1] - pulled[:, -1:] * place,
-        blas.dsymm(1, twice, terms.T, side=1, lower=1).T.reshape(rows.terms.shape),
-        twice.diagonal() / 2,
-        [2 * np.vdot(twice.T, solved.matern.T) - twice.diagonal() @ solved.matern.diagonal()],
-    ]
-    outputs = [*rows, noise, kernel.named["amplitude"]]
-    return torch.autograd.grad(outputs, kernel.settings, [*map(torch.tensor, slopes)])[0]
-
-
-def _settle(
-    kernel: Kernel, features: Array, labels: Labels, held: HeldOut
-) -> tuple[GaussianProcess, HeldOut]:
-    """Solve each block under the fixed kernel."""
-    splits, groups = partition(kernel, features)
-    for _ in range(SETTLING_PASSES):
-        noise, doubt = _noise(kernel, labels, held).numpy(), held.doubt()
-        (location, variance), blocks = np.empty((2, len(features))), []
-        for group in groups:
-            rows = kernel.embed(torch.from_numpy(features[group]))
-            solved = _solve(kernel, rows, labels.take(group), noise[group], doubt[group])
-            location[group], variance[group] = solved.location, solved.variance
-            blocks.append(Block.of(rows, torch.from_numpy(solved.dual)))
-            del solved  # Its square matrices would still be held while the next are made.
-        held = held.revised(labels, location, variance, warming_up=False)
-    return GaussianProcess(kernel.settings.numpy(), splits, tuple(blocks)), held
+def _gradient(
+    kernel: Kernel, features: Tensor, outcome: Tensor, weight: Tensor, samples: int
+) -> Tensor:
+    """Of the negative log marginal likelihood of `samples` equal runs of the rows, each at its most
+    likely scale. Autograd is kept off the square matrices."""
+    inputs, slopes = (*kernel.embed(features), kernel.noise() / weight), []
+    for place, terms, noise, own in zip(
+        *(part.detach().chunk(samples) for part in (*inputs, outcome)), strict=True
+    ):
+        own = own - own.mean()
+        matern, pull, precision, dual = _solve(kernel, Embedded(place, terms), own, noise)
+        # Twice the gradient in the covariance.
+        twice = precision.addr_(dual, dual, alpha=-len(own) / (float(dual @ own) + 1e-12))
+        pull.mul_(twice)
+        slopes.append((
+            (pull @ place - pull.sum(1, keepdim=True) * place) / 3,
+            (twice @ terms.flatten(1)).view(terms.shape),
+            twice.diagonal() / 2,
+            torch.vdot(twice.ravel(), matern.ravel())[None],
+        ))  # fmt: skip
+    outputs = [*inputs, kernel.named["amplitude"].expand(samples)]
+    joined = [*map(torch.cat, zip(*slopes, strict=True))]
+    return torch.autograd.grad(outputs, kernel.settings, joined)[0]

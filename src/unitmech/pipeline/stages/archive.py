@@ -12,12 +12,12 @@ import numpy as np
 
 from unitmech.errors import DamagedError, InputError
 from unitmech.files import atomic_open
-from unitmech.laws import Categorical, Law, Mixture, Point, Stable, StudentT
+from unitmech.laws import Categorical, Law, Mixture, Point, Stable, StudentT, Transformed
 from unitmech.rows import Array, PublicRows, Rows
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
     kind.__name__: kind
-    for kind in (Rows, PublicRows, Categorical, Mixture, Point, Stable, StudentT, dict)
+    for kind in (Rows, PublicRows, Categorical, Mixture, Point, Stable, StudentT, Transformed, dict)
 }
 
 
