@@ -12,7 +12,7 @@ _ALONE = 0.98
 _TOGETHER = 0.9999
 
 
-def find_leakage(labelled: LabelledTable) -> list[str]:
+def find_leakage(labelled: LabelledTable, suggest_groups: bool = True) -> list[str]:
     """Sentences for the user. Nothing is dropped: only they know what is available in time."""
     rows = np.random.default_rng(0).permutation(len(labelled.target))[:_SAMPLE]
     features, target = labelled.features.iloc[rows], labelled.target.iloc[rows]
@@ -27,7 +27,7 @@ def find_leakage(labelled: LabelledTable) -> list[str]:
     found = [f"{name!r} alone all but gives {target.name!r} away. {advice}" for name in alone[:5]]
     if together := _linear_parts(features.drop(columns=alone), target):
         found.append(f"{target.name!r} is a linear function of {quoted(together)}. {advice}")
-    if labelled.groups is None:
+    if suggest_groups and labelled.groups is None:
         found += [
             f"Rows share values of {name!r}. To score on new ones, use --group {name!r}."
             for name in features

@@ -111,7 +111,7 @@ def effect(
     from unitmech.analysis.variables import Roles, select_variables
     from unitmech.tables.reading import read_table
 
-    written = {"output": choose_path(table, output)}
+    written = {"output": choose_path(table, output, "effects")}
     roles = Roles(
         treatment, outcome, covariates or (), keep or (), propensity, cluster, weights,
         categorical or (), by or (), project or (),
@@ -144,7 +144,7 @@ def effect(
     if not covariates:
         _check_mediators(_as_typed(context), variables, options, analysis)
 
-    write_rows(written["output"], variables, rows)
+    write_rows(written["output"], variables.others[variables.identifiers], rows)
     lines = _present(analysis, written.get("plot"), report)
     if as_json:
         print(json.dumps(analysis.as_json() | {k: str(v) for k, v in written.items()}, indent=2))

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from unitmech import __version__
-from unitmech.cli import effect, ledger, project, results, tables
+from unitmech.cli import effect, ledger, predict, project, results, tables
 from unitmech.errors import InputError
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     results.status, ledger.audit, results.report, ledger.bundle,
-    tables.compare, effect.effect, tables.data,
+    predict.predict, tables.compare, effect.effect, tables.data,
     project.init, project.check, project.run, project.plan, ledger.freeze, results.record,
     ledger.amend, ledger.rename,
 )  # fmt: skip
