@@ -13,7 +13,7 @@ import numpy as np
 from scipy.stats import gmean
 
 from unitmech.evidence.gates import GATE_VERSION, judge_cells
-from unitmech.evidence.gates.kinds import Rules, summarise
+from unitmech.evidence.gates.kinds import Rules, gate_statistics
 from unitmech.evidence.measurements import CellResult
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, LogEffectGate
@@ -44,7 +44,7 @@ def rate(gate, own, rival=1.0, version=GATE_VERSION, overlap=0.0):
     pairs = np.stack(np.broadcast_arrays(own, rival), axis=1)[:, :, None, None]
     values = pairs.swapaxes(-1, -2) if gate.unit == "dataset" else pairs
     with np.errstate(all="ignore"):
-        return summarise(gate, values, Rules(version, overlap=overlap)).held.mean()
+        return gate_statistics(gate, values, Rules(version, overlap=overlap)).held.mean()
 
 
 def simulated(rng, runs, effect=0.0):

@@ -14,7 +14,7 @@ def train(name, cell, output):
     import torch
     from plain_models import Plain
 
-    from unitmech.methods.networks.network import Network, Standardiser
+    from unitmech.methods.networks.network import Network, NetworkScaling
     from unitmech.training.member import Trained
 
     torch.set_num_threads(1)
@@ -22,11 +22,11 @@ def train(name, cell, output):
     public = cell["public"]
     learner = Use.model_validate_json(cell[name]).build("learner", Path())
     task, budget = Task(public.train, public.validation, 0), learner.budget
-    model, standardiser = learner.model_for(task), Standardiser.fit(task, learner.query_of)
+    model, scaling = learner.model_for(task), NetworkScaling.fit(task, learner.query_of)
     rows, held = (
         [
             torch.tensor(part).reshape(len(split), part[0].size)
-            for part in standardiser.columns(split).values()
+            for part in scaling.columns(split).values()
         ]
         for split in (public.train, public.validation)
     )
@@ -44,7 +44,7 @@ def train(name, cell, output):
             break
     pairs = zip(model.parameters().items(), best[2].parameters(), strict=True)
     weights = {name: value.detach().numpy().reshape(part.shape) for (name, part), value in pairs}
-    network = Network(model, standardiser, Trained(weights, epoch, best[1], best[0]))
+    network = Network(model, scaling, Trained(weights, epoch, best[1], best[0]))
     with writing(output) as put:
         put("prediction", vars(learner.predictor(network).predict(public.test, public.grid)))
 

@@ -92,14 +92,14 @@ def test_the_sampled_loss_is_the_density_of_the_law_that_the_predictor_samples(d
     learner = SampledUnit(**SMALL, event_noise=0.3, sampling={"particles": 8192})
     predictor, rows = learner.fit(task(draw)), draw.public.test.take(slice(32))
     network = predictor.network
-    model, columns = replace(network.model, pairs=4096), network.standardiser.columns(rows)
+    model, columns = replace(network.model, pairs=4096), network.scaling.columns(rows)
     batch = {name: torch.tensor(part.reshape(32, -1).T[None]) for name, part in columns.items()}
     batch["noise"] = torch.randn(
         1, model.noise_width, 32, generator=torch.Generator().manual_seed(0)
     )
     trained = -model.loss(network.weights, batch).numpy().ravel()
     law = predictor.abduct(rows.evidence).respond(rows.query)
-    gaps = law.log_density(rows.y) + np.log(network.standardiser.outcome.spread) - trained
+    gaps = law.log_density(rows.y) + np.log(network.scaling.outcome.spread) - trained
     assert np.median(abs(gaps)) < 0.03
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from unitmech.evidence.gates import Judged, judge, judge_cells
 from unitmech.evidence.gates.inference import median_interval, resampled_median_interval, sign_test
-from unitmech.evidence.gates.kinds import Rules, summarise
+from unitmech.evidence.gates.kinds import Rules, gate_statistics
 from unitmech.evidence.power import Effects, confirmation_rate
 from unitmech.evidence.protocol.design import Traits
 from unitmech.evidence.protocol.loading import resolve
@@ -141,7 +141,9 @@ def test_keeping_the_best_half_of_the_seeds_confirms_nothing_at_the_documented_r
     best = np.sort(np.random.default_rng(0).normal(size=(20_000, 20)))[:, 10:]
     gate = design_of(protocol(gates=[GATE | {"control": None}])).gates[0]
     errors = np.stack([np.ones_like(best), np.exp(best)], axis=1)[:, :, None, None]
-    assert summarise(gate, errors, Rules(version=1)).held.mean() == pytest.approx(0.74, abs=0.015)
+    assert gate_statistics(gate, errors, Rules(version=1)).held.mean() == pytest.approx(
+        0.74, abs=0.015
+    )
 
 
 def test_the_control_alone_can_sink_the_power():

@@ -11,7 +11,7 @@ from scipy import stats
 from unitmech.errors import InputError
 from unitmech.evidence.freezing import freeze
 from unitmech.evidence.gates import Judged, inference, judge, judge_cells
-from unitmech.evidence.gates.kinds import Rules, summarise
+from unitmech.evidence.gates.kinds import Rules, gate_statistics
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.evidence.protocol.traits import with_traits
@@ -169,7 +169,9 @@ def test_freezing_refuses_a_gate_that_could_not_mean_what_it_says(gate, changes,
 def rate(design, own, rival=1.0):
     values = np.stack(np.broadcast_arrays(own, rival), axis=1)[:, :, None, None]
     share = design.sampling(design.gates[0]).test_share
-    return summarise(design.gates[0], values, Rules(2, overlap=share / (1 - share))).held.mean()
+    return gate_statistics(
+        design.gates[0], values, Rules(2, overlap=share / (1 - share))
+    ).held.mean()
 
 
 @pytest.mark.parametrize("gate", [PAIRED, CHECK | {"against": ["b"], "high": 1}])

@@ -22,7 +22,7 @@ from unitmech.models.layers import positive
 from unitmech.models.unit import Abduction
 from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.pipeline.stages.generate import check_draw
-from unitmech.pipeline.stages.tickets import Entrant
+from unitmech.pipeline.stages.tickets import LearnerGrid
 from unitmech.pipeline.stages.train import check_prediction, fit_tasks
 from unitmech.rows import PublicRows, Rows
 from unitmech.scoring.base import Case
@@ -232,6 +232,6 @@ def test_tuning_counts_wrong_classes_and_not_their_distance():
     # By absolute error the middle class would win, though it is the rarest.
     rows = replace(TASK.train.take(slice(11)), outcome=np.repeat([0.0, 1.0, 2.0], [5, 2, 4]))
     use = Use(use="sklearn.dummy.DummyClassifier", settings={"strategy": "constant"})
-    entrant = Entrant(learner=use, tune={"constant": [1, 0, 2]})
+    entrant = LearnerGrid(learner=use, tune={"constant": [1, 0, 2]})
     ((_, note),) = fit_tasks(entrant, [Task(rows, rows, 0)], Path(), "cpu")
     assert note == "constant=0"

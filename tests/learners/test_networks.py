@@ -10,7 +10,7 @@ from unitmech.evidence.protocol.loading import load_design
 from unitmech.learners.networks import Unit
 from unitmech.methods.base import Task
 from unitmech.models.unit import Abduction
-from unitmech.pipeline.stages.tickets import Entrant
+from unitmech.pipeline.stages.tickets import LearnerGrid
 from unitmech.pipeline.stages.train import check_sizes, fit_tasks
 from unitmech.project import Project
 from unitmech.training.budget import Budget
@@ -23,8 +23,8 @@ PUBLIC = DRAW.public
 TASK = Task(PUBLIC.train, PUBLIC.validation, 0)
 
 
-def entrant(use, tune=None, **settings):
-    return Entrant(learner=Use(use=use, settings=settings), tune=tune or {})
+def learner_grid(use, tune=None, **settings):
+    return LearnerGrid(learner=Use(use=use, settings=settings), tune=tune or {})
 
 
 def test_the_published_parameter_counts():
@@ -36,9 +36,13 @@ def test_the_published_parameter_counts():
 
 
 def test_a_compared_pair_must_differ_by_under_one_per_cent():
-    check_sizes({"a": entrant("unit"), "b": entrant("direct", hidden=[66, 66])}, TASK, ROOT)
+    check_sizes(
+        {"a": learner_grid("unit"), "b": learner_grid("direct", hidden=[66, 66])}, TASK, ROOT
+    )
     with pytest.raises(InputError, match="5,267 and 5,147"):
-        check_sizes({"a": entrant("unit"), "b": entrant("direct", hidden=[66, 65])}, TASK, ROOT)
+        check_sizes(
+            {"a": learner_grid("unit"), "b": learner_grid("direct", hidden=[66, 65])}, TASK, ROOT
+        )
 
 
 @pytest.mark.parametrize("name", E01.learners)
@@ -81,7 +85,7 @@ def test_the_outcomes_units_do_not_matter():
 
 def test_tuning_picks_the_setting_that_does_best_on_validation_rows():
     grid = {"budget.learning_rate": [1e-6, 1e-2, 1e-5]}
-    ((_, note),) = fit_tasks(entrant("unit", grid, budget={"epochs": 5}), [TASK], ROOT, "cpu")
+    ((_, note),) = fit_tasks(learner_grid("unit", grid, budget={"epochs": 5}), [TASK], ROOT, "cpu")
     assert note == "budget.learning_rate=0.01"
 
 

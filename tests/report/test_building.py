@@ -56,7 +56,7 @@ def test_the_audit_notices_an_edited_file_and_a_build_restores_it(study, site, n
 
 
 def test_newer_report_code_rebuilds_but_is_no_finding(study, site, monkeypatch):
-    monkeypatch.setattr(build, "code_digest", lambda: "newer")
+    monkeypatch.setattr(build, "report_digest", lambda: "newer")
     assert len(build_report(study.project)) == 4
     assert findings() == []
 

@@ -33,7 +33,7 @@ from unitmech.evidence.numbers import beside, figure
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.report.blocks import Number, Table, plain, slug
 from unitmech.report.pages import index_page, paper_page
-from unitmech.report.sections.errors import errors, sweeps
+from unitmech.report.sections.errors import arm_series, errors
 from unitmech.report.sections.example import unit
 from unitmech.report.summary import RunSummary
 
@@ -215,7 +215,7 @@ def test_corruptions_that_differ_by_one_setting_share_an_axis(tmp_path):
     sized = {f"by_{n}": {"use": "outliers", "levels": [0.1], "size": n} for n in (10, 2)}
     corruptions = {"clean": {"levels": [0]}, **sized, "shuffle": {"levels": [0.2]}}
     design = Study.create(tmp_path, protocol(corruptions=corruptions, gates=[])).design()
-    assert [(each.axis.label, list(each.axis.ticks), each.arms) for each in sweeps(design)] == [
+    assert [(each.axis.label, list(each.axis.ticks), each.arms) for each in arm_series(design)] == [
         ("size of outliers 10%", [2, 10], [("by_2", 0.1), ("by_10", 0.1)]),
         ("level of shuffle", [0, 0.2], [("clean", 0), ("shuffle", 0.2)]),
     ]

@@ -19,8 +19,8 @@ from unitmech.errors import InputError, UnavailableError
 from unitmech.methods.base import Task
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.preflight import check_outside
-from unitmech.pipeline.stages.tickets import Entrant
+from unitmech.pipeline.preflight import check_plugins
+from unitmech.pipeline.stages.tickets import LearnerGrid
 from unitmech.pipeline.stages.train import fit_tasks
 from unitmech.rows import Rows
 
@@ -60,7 +60,7 @@ def test_tuning_keeps_the_point_that_is_best_on_validation_rows(tmp_path):
     grid = [0.01, 3, 0.1]
     fits = [SVR(C=value).fit(X[:80], TASK.train.y) for value in grid]
     best = np.argmin([abs(fit.predict(X[80:]) - TASK.validation.y).mean() for fit in fits])
-    entrant = Entrant(learner=Use(use="sklearn.svm.SVR"), tune={"C": grid})
+    entrant = LearnerGrid(learner=Use(use="sklearn.svm.SVR"), tune={"C": grid})
     ((_, note),) = fit_tasks(entrant, [TASK], tmp_path, "cpu")
     assert (best, note) == (1, "C=3")
 
@@ -81,13 +81,13 @@ def test_tuning_keeps_the_point_that_is_best_on_validation_rows(tmp_path):
 def test_a_bad_learner_is_refused_with_its_file_and_field(tmp_path, entry, named):
     project, design = make_project(tmp_path, learners={"mine": entry})
     with pytest.raises(InputError, match=f"trial.yaml: learners.mine.*{named}"):
-        check_outside(design, project)
+        check_plugins(design, project)
 
 
 def test_a_missing_library_only_makes_its_experiment_unavailable(tmp_path):
     project, design = make_project(tmp_path, learners={"mine": {"use": "no_such.Regressor"}})
     with pytest.raises(UnavailableError, match="no_such is not installed"):
-        check_outside(design, project)
+        check_plugins(design, project)
 
 
 @pytest.fixture
@@ -121,7 +121,7 @@ def test_her_package_is_locked_by_its_version_and_sources(tmp_path, install, use
         install(version, source)
         generate, *_, gate = plan_jobs(design, project, project.results)
         seen.append((generate.key, gate.key, code_digest(design.uses(), tmp_path)))
-    check_outside(design, project)
+    check_plugins(design, project)
     assert [len(set(column)) for column in zip(*seen, strict=True)] == [1, 3, 3]
 
 

@@ -8,7 +8,7 @@ from pipeline.projects import PROTOCOL, make_project
 from unitmech.component import Use
 from unitmech.errors import InputError
 from unitmech.methods.base import Task
-from unitmech.pipeline.preflight import check_outside
+from unitmech.pipeline.preflight import check_plugins
 from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.rows import Rows
 
@@ -44,7 +44,7 @@ def test_it_trains_as_a_plain_torch_loop_does(tmp_path):
     ours = learner(tmp_path, budget={"epochs": 8, "learning_rate": 0.02, "weight_decay": 0.1})
     fitted = ours.fit(replace(TASK, validation=ROWS.take(slice(0)))).network
     start = fitted.model.initial(np.random.default_rng([TASK.seed, 0]))
-    columns = {k: torch.tensor(v) for k, v in fitted.standardiser.columns(TASK.train).items()}
+    columns = {k: torch.tensor(v) for k, v in fitted.scaling.columns(TASK.train).items()}
     inputs = torch.hstack([columns["evidence"], columns["query"]])
 
     module = ours.network(3)
@@ -102,7 +102,7 @@ def test_it_takes_the_protocols_budget_or_is_refused(tmp_path):
     entry = {"use": "torch.nn.Linear", "out_features": 1}
     project, design = make_project(tmp_path, learners={"mine": entry})
     with pytest.raises(InputError, match="add `budget"):
-        check_outside(design, project)
+        check_plugins(design, project)
 
 
 QUANTILE = """

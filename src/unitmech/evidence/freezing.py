@@ -17,7 +17,7 @@ from unitmech.evidence.ledger.lock import (
     read_lock,
     sources_of,
 )
-from unitmech.evidence.ledger.records import Amendment, Lock, to_json, writing
+from unitmech.evidence.ledger.records import Amendment, Lock, sole_writer, to_json
 from unitmech.evidence.ledger.reuse import (
     Scored,
     Seen,
@@ -44,7 +44,7 @@ from unitmech.project import Project
 def freeze(project: Project, paper: str, experiment: str, reference: str = "") -> Lock:
     """Freezing again changes nothing but the reference, and restores a lock that was lost."""
     design = load_design(project, paper, experiment, "confirmatory")
-    with writing(project):
+    with sole_writer(project):
         ledger = open_ledger(project, paper)
         lock = _current(project, ledger, experiment)
         if lock is None:
@@ -63,7 +63,7 @@ def amend(
 ) -> Amendment:
     """Open the next attempt, on the protocol and the code as they now stand."""
     design = load_design(project, paper, experiment, "confirmatory")
-    with writing(project):
+    with sole_writer(project):
         ledger, old = _amendable(project, paper, experiment, reason)
         if never_ran and (runs := ledger.runs_under(old)):
             raise InputError(f"attempt {old.attempt} did run, as {runs[0].id}. Use fresh seeds.")
@@ -89,7 +89,7 @@ def amend(
 
 def withdraw(project: Project, paper: str, experiment: str, reason: str) -> Amendment:
     """Withdraw the verdicts of the latest attempt. Its records stay."""
-    with writing(project):
+    with sole_writer(project):
         ledger, lock = _amendable(project, paper, experiment, reason)
         if not ledger.runs_under(lock):
             raise InputError(f"attempt {lock.attempt} has not run, so it has no verdict.")
@@ -111,7 +111,7 @@ def withdraw(project: Project, paper: str, experiment: str, reason: str) -> Amen
 
 def restore(project: Project, paper: str) -> list[str]:
     """Put back the records that were made on this disk, and that the ledger has lost since."""
-    with writing(project):
+    with sole_writer(project):
         restored = restore_records(project, open_ledger(project, paper))
         refresh_views(project)
     return restored

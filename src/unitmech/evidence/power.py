@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from unitmech.evidence.gates.judging import (
     gate_values,
     rules_for,
 )
-from unitmech.evidence.gates.kinds import Rules, check_units, summarise
+from unitmech.evidence.gates.kinds import Rules, check_units, gate_statistics
 from unitmech.evidence.gates.results import Power
-from unitmech.evidence.measurements import CellResult
+from unitmech.evidence.ledger.ledger import Run
 from unitmech.evidence.protocol.design import ALPHA, GATE_VERSION, Design
 from unitmech.evidence.protocol.gates import Control, Gate, LogEffectGate
 from unitmech.evidence.protocol.validation import least_units
@@ -30,23 +30,6 @@ MAX_SEEDS = 1_000
 _RUNS, _LEAST_RUNS = 4_000, 100
 _BATCH_VALUES, _MOST_VALUES = 1_000_000, 6_000_000
 _SMALL = 1e-4
-
-
-class _Record(Protocol):
-    @property
-    def design(self) -> Design: ...
-
-
-class Run(Protocol):
-    """What power needs of a recorded run."""
-
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def record(self) -> _Record: ...
-
-    def cells(self) -> list[CellResult]: ...
 
 
 @dataclass(frozen=True)
@@ -256,7 +239,9 @@ def _rate(gate: Gate, rules: Rules, draw: _Draw, runs: int) -> float:
     with np.errstate(all="ignore"):
         for start in range(0, runs, batch):
             values = draw(rng, min(batch, runs - start))
-            held.append(np.all([summarise(gate, values[:, p], rules).held for p in pairs], axis=0))
+            held.append(
+                np.all([gate_statistics(gate, values[:, p], rules).held for p in pairs], axis=0)
+            )
     return float(np.concatenate(held).mean())
 
 

@@ -6,7 +6,7 @@ import yaml
 
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.ledger.ledger import NAMES, ledger_names, names_of, present_names
-from unitmech.evidence.ledger.records import Names, to_json, writing
+from unitmech.evidence.ledger.records import Names, sole_writer, to_json
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.protocol.loading import list_papers, protocol_path
 from unitmech.files import write_text
@@ -16,7 +16,7 @@ from unitmech.project import Project
 def rename_paper(project: Project, old: str, new: str) -> None:
     """It also completes a rename that was begun by moving either folder, or was cut short."""
     source, target = (protocol_path(project, name, "paper").parent for name in (old, new))
-    with writing(project):
+    with sole_writer(project):
         _refuse_clash(project, old, new)
         ledger = project.ledgers / new
         if source.exists():

@@ -164,7 +164,9 @@ class _Planner:
 
     def _corrupt(self, seal: Ticket, draws: list[tuple[str, int]]) -> Ticket:
         arms = [
-            tickets.Arm(name=name, level=level, corruption=_bare(self.design.corruptions[name]))
+            tickets.CorruptionArm(
+                name=name, level=level, corruption=_bare(self.design.corruptions[name])
+            )
             for name, level in self.design.arms()
         ]
         code = self._code("corrupt", [arm.corruption for arm in arms])
@@ -176,22 +178,22 @@ class _Planner:
     def _train(self, seal: Ticket, corrupt: Ticket, team: list[str]) -> tickets.TrainTicket:
         config, uses = self.project.config, self.design.learners
         pairs = sorted(pair for pair in self.design.matched_size if set(pair) & set(team))
-        entrants, fits, files = {}, {}, dict[Path, str]()
+        grids, fits, files = {}, {}, dict[Path, str]()
         for name in sorted({*team, *(name for pair in pairs for name in pair)}):
             use, column = uses[name], self.design.tuning_metric
             tuned_on = (column, tuning_direction(column)) if column and use.tune else None
-            entrants[name] = tickets.Entrant(learner=_bare(use), tune=use.tune, tuned_on=tuned_on)
+            grids[name] = tickets.LearnerGrid(learner=_bare(use), tune=use.tune, tuned_on=tuned_on)
             code = self._code("train", [use])
-            fits[name] = key_of(code.digest, name, entrants[name], config.device, config.firewall)
+            fits[name] = key_of(code.digest, name, grids[name], config.device, config.firewall)
             files |= code.files
         key = f"{corrupt.key}-{key_of(fits, team, pairs)}"
         common = self._common("train", key, files, {"rows": corrupt.outputs["rows"]})
         common["hidden"] += [path.resolve() for data in self.data.values() for path in data.own]
         return tickets.TrainTicket(
             **common,
-            learners={name: entrants[name] for name in team},
+            learners={name: grids[name] for name in team},
             fits={name: fits[name] for name in team},
-            matched=[{name: entrants[name] for name in pair} for pair in pairs],
+            matched=[{name: grids[name] for name in pair} for pair in pairs],
             device=config.device,
             canary=seal.outputs["truth"],
             conda=_conda(uses[team[0]]),

@@ -47,7 +47,7 @@ def last_run(project: Project, name: str) -> Timing | None:
         if design.name == name and design.tier != "smoke":
             with suppress(InputError, OSError, ValueError):
                 source = f"the {design.tier} run in results/"
-                return _sample(receipt.jobs, design.size(), source)
+                return _timing(receipt.jobs, design.size(), source)
     return None
 
 
@@ -64,10 +64,10 @@ def pilot(project: Project, development: Design) -> Timing:
         jobs = plan_jobs(part, project, Path(folder))[:-1]
         run_jobs(jobs)
         source = f"a {part.size():,}-cell pilot, which overstates the time of a larger run"
-        return _sample(jobs, part.size(), source)
+        return _timing(jobs, part.size(), source)
 
 
-def _sample(jobs: Sequence[Ticket], cells: int, source: str) -> Timing:
+def _timing(jobs: Sequence[Ticket], cells: int, source: str) -> Timing:
     seconds = sum(float(job.cost.read_text()) for job in jobs)
     kept = [job for job in jobs if job.stage != "generate"]
     size = sum(path.stat().st_size for job in kept for path in job.outputs.values())
@@ -89,15 +89,15 @@ def describe_plan(project: Project, paper: str, experiment: str, may_pilot: bool
 
 def _describe_costs(project: Project, designs: dict[Tier, Design], may_pilot: bool) -> list[str]:
     name = next(iter(designs.values())).name
-    sample, basis = last_run(project, name), "Run the development tier for time and disk."
-    if sample is None and may_pilot and "development" in designs:
+    timing, basis = last_run(project, name), "Run the development tier for time and disk."
+    if timing is None and may_pilot and "development" in designs:
         print("Timing a pilot of the development tier.", file=sys.stderr)
         try:
-            sample = pilot(project, designs["development"])
+            timing = pilot(project, designs["development"])
         except InputError as error:
             basis = f"No estimate of time and disk: {error}"
-    basis = f"Time and disk are scaled by cells from {sample.source}." if sample else basis
-    return [*(_describe_tier(project, design, sample) for design in designs.values()), basis]
+    basis = f"Time and disk are scaled by cells from {timing.source}." if timing else basis
+    return [*(_describe_tier(project, design, timing) for design in designs.values()), basis]
 
 
 def _describe_gates(project: Project, design: Design) -> list[str]:
@@ -116,7 +116,7 @@ def _describe_gates(project: Project, design: Design) -> list[str]:
     return [*describe_power(design, estimate_power(design, runs)), *refusal]
 
 
-def _describe_tier(project: Project, design: Design, sample: Timing | None) -> str:
+def _describe_tier(project: Project, design: Design, timing: Timing | None) -> str:
     axes = {
         "worlds": len(design.worlds),
         "arms": len(design.arms()),
@@ -126,11 +126,11 @@ def _describe_tier(project: Project, design: Design, sample: Timing | None) -> s
     shape = ", ".join(f"{name} {count:,}" for name, count in axes.items())
     line = f"{design.tier}: {design.size():,} cells ({shape})"
     # Smoke has a budget of its own, so a cell of another tier says nothing of it.
-    if sample is None or design.tier == "smoke":
+    if timing is None or design.tier == "smoke":
         return line
     blocks, teams = divide(design, project.config)
-    scale, cores = design.size() / sample.cells, min(os.cpu_count() or 1, len(blocks) * len(teams))
-    seconds, megabytes = sample.seconds * scale, sample.size * scale / 1e6
+    scale, cores = design.size() / timing.cells, min(os.cpu_count() or 1, len(blocks) * len(teams))
+    seconds, megabytes = timing.seconds * scale, timing.size * scale / 1e6
     time = f"{_duration(seconds)} of CPU"
     if cores > 1:
         time += f", or {_duration(seconds / cores)} on {cores} cores"

@@ -32,12 +32,12 @@ from unitmech.worlds.base import Folders, World
 
 def preflight(design: Design, project: Project) -> None:
     """For a run on this machine."""
-    check_outside(design, project)
+    check_plugins(design, project)
     make_ready(design, project)
     check_device(project)
 
 
-def has_outside(design: Design) -> bool:
+def has_plugins(design: Design) -> bool:
     return not all(
         is_builtin(use.use, kind)
         for section, kind in SECTIONS.items()
@@ -45,9 +45,9 @@ def has_outside(design: Design) -> bool:
     )
 
 
-def check_outside(design: Design, project: Project) -> None:
+def check_plugins(design: Design, project: Project) -> None:
     """Checks plug-ins and import paths as built-in components were checked. It runs their code."""
-    if not has_outside(design):
+    if not has_plugins(design):
         return
     path = protocol_path(project, design.paper, design.experiment)
     with at(str(path) if path.exists() else ""):
@@ -101,11 +101,11 @@ _ERRORS = {kind.__name__: kind for kind in (InputError, UnavailableError)}
 
 
 def plugin_faults(designs: Sequence[Design], project: Project) -> list[InputError | None]:
-    """What `check_outside` finds in each design. A pass is remembered until design or code changes.
+    """What `check_plugins` finds in each design. A pass is remembered until design or code changes.
 
     It runs in a process of its own, since users' learners import torch and more.
     """
-    marks = {i: _mark(design, project) for i, design in enumerate(designs) if has_outside(design)}
+    marks = {i: _mark(design, project) for i, design in enumerate(designs) if has_plugins(design)}
     waiting = [i for i, mark in marks.items() if not (mark and mark.exists())]
     faults = dict(zip(waiting, _ask([designs[i] for i in waiting], project), strict=True))
     for i, fault in faults.items():
@@ -148,7 +148,7 @@ def _fault(design: Design, project: Project) -> tuple[str, str] | None:
             with suppress(InputError), watched(f"{kind} {name!r}"):
                 use.build(kind, project.root)
     try:
-        check_outside(design, project)
+        check_plugins(design, project)
     except InputError as error:
         kind_of_error = UnavailableError if isinstance(error, UnavailableError) else InputError
         return kind_of_error.__name__, str(error)

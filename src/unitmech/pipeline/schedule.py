@@ -12,7 +12,7 @@ from unitmech.evidence.ledger.additions import added_designs
 from unitmech.evidence.ledger.lock import admit, lock_path, sources_of
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.recording import receipt_key, still_holds
-from unitmech.evidence.ledger.records import writing
+from unitmech.evidence.ledger.records import sole_writer
 from unitmech.evidence.protocol.design import Design, Tier
 from unitmech.evidence.protocol.loading import (
     has_additions,
@@ -30,7 +30,7 @@ from unitmech.schema import read_result
 
 
 @dataclass(frozen=True)
-class Run:
+class PlannedRun:
     design: Design
     jobs: list[Ticket]
 
@@ -41,7 +41,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Schedule:
-    runs: list[Run]
+    runs: list[PlannedRun]
     skipped: list[str]
     """Why runs that lack data or a library were left out."""
 
@@ -72,7 +72,7 @@ def plan_runs(
     return Schedule([_planned(project, design, executing, reuse) for design in ready], skipped)
 
 
-def _planned(project: Project, design: Design, executing: bool, reuse: bool) -> Run:
+def _planned(project: Project, design: Design, executing: bool, reuse: bool) -> PlannedRun:
     code, sources = run_code(design.uses(), project.root), sources_of(project, design)
     jobs = [
         job.model_copy(update={"reuse": reuse}) if job.stage == "train" else job
@@ -96,7 +96,7 @@ def _planned(project: Project, design: Design, executing: bool, reuse: bool) -> 
     )
     if sources_of(project, design) != sources:
         raise InputError(f"the data of {design.name} was edited after this run began. Run again.")
-    run = Run(design, [*jobs, ledger])
+    run = PlannedRun(design, [*jobs, ledger])
     for job in run.jobs:
         job.write()
     if executing:
@@ -156,7 +156,7 @@ def _tier(project: Project, paper: str, experiment: str, asked: str) -> Tier:
 
 def remove_partial_files(project: Project) -> None:
     """Removes half-written files. A job that outlived its run then fails, and is run again."""
-    with writing(project):
+    with sole_writer(project):
         leftovers = [*project.results.glob("*/*/.*.partial"), *project.ledgers.rglob(".*.partial")]
         for path in leftovers:
             if path.is_dir():

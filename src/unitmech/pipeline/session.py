@@ -19,7 +19,7 @@ from unitmech.evidence.protocol.loading import list_papers
 from unitmech.pipeline.execution import cause_of_failure
 from unitmech.pipeline.preflight import check_device
 from unitmech.pipeline.schedule import Schedule, plan_runs, remove_partial_files, select
-from unitmech.pipeline.stages.summary import summarise
+from unitmech.pipeline.stages.summary import print_verdicts
 from unitmech.pipeline.stages.supervisor import in_words
 from unitmech.pipeline.stages.tickets import STAGE_OUTPUTS
 from unitmech.project import Project, own_part
@@ -89,7 +89,7 @@ class Session:
         receipts = [run.receipt for run in whole.runs if run.receipt.exists()]
         if errors:
             with _plainly():
-                summarise(receipts, whole.skipped, sorted(errors))
+                print_verdicts(receipts, whole.skipped, sorted(errors))
 
     def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[str]]:
         def receipts(_: Any) -> list[str]:

@@ -21,9 +21,9 @@ from unitmech.report.manifest import (
     Built,
     Manifest,
     Part,
-    code_digest,
     default_folder,
     list_parts,
+    report_digest,
 )
 from unitmech.report.pages import experiment_page, index_page, paper_page
 from unitmech.report.summary import PaperEvidence, read_papers
@@ -57,7 +57,7 @@ def build_report(project: Project, folder: Path | None = None) -> list[str]:
 
 def _is_current(part: Part, manifest: Manifest, folder: Path) -> bool:
     built = manifest.parts.get(part.folder)
-    if built is None or (built.inputs, built.code) != (part.inputs, code_digest()):
+    if built is None or (built.inputs, built.code) != (part.inputs, report_digest()):
         return False
     return not built.altered(folder)
 
@@ -106,7 +106,7 @@ def _write(papers: Sequence[PaperEvidence], part: Part, folder: Path) -> Built:
         # A file that is cut short fails its digest, and is written again.
         (folder / path).write_bytes(content)
         digests[path.as_posix()] = hashlib.sha256(content).hexdigest()
-    return Built(inputs=part.inputs, code=code_digest(), files=digests)
+    return Built(inputs=part.inputs, code=report_digest(), files=digests)
 
 
 def _remove(folder: Path, names: set[str]) -> None:

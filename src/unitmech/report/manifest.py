@@ -119,7 +119,7 @@ def stale_files(
 
 
 @cache
-def code_digest() -> str:
+def report_digest() -> str:
     package = Path(__file__).parents[1]
     sources = [p for p in (package / "report").rglob("*") if p.suffix in _SOURCE_SUFFIXES]
     sources += [package / name for name in _SHARED_WORDING]

@@ -21,7 +21,7 @@ from unitmech.evidence.numbers import is_averaged, standard_error
 from unitmech.evidence.protocol.design import SECTIONS, Design, Traits
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import list_experiments, protocol_path
-from unitmech.evidence.protocol.paper import Paper, Variables
+from unitmech.evidence.protocol.paper import AxisNames, Paper
 from unitmech.evidence.protocol.syntax import Protocol
 from unitmech.evidence.protocol.traits import with_traits
 from unitmech.project import Project
@@ -83,7 +83,7 @@ class RunSummary:
         gates: Sequence[GateResult] = (),
         first: Sequence[str] = (),
         sources: Mapping[str, Sequence[Source]] | None = None,
-        variables: Mapping[str, Variables] | None = None,
+        variables: Mapping[str, AxisNames] | None = None,
     ) -> None:
         self.found, self.design = found, found.design
         self.example = found.example or _no_example(found.design)
@@ -143,7 +143,7 @@ class RunSummary:
 
     def axis_names(self) -> tuple[str, str]:
         """Of the example's query and outcome: as the paper names them, or else their columns."""
-        kind, given = self.example.kind, self._variables.get(self.focus.world, Variables())
+        kind, given = self.example.kind, self._variables.get(self.focus.world, AxisNames())
         settings = self.design.worlds[self.focus.world].settings
         made = "simulated " if kind == "dose" and self.example.oracle else ""
         query = settings.get("dose") or made + (kind if kind in ("treatment", "dose") else "query")

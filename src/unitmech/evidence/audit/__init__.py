@@ -13,7 +13,7 @@ from unitmech.evidence.audit.records import (
     read_ledger,
 )
 from unitmech.evidence.audit.reruns import Trainer, check_retraining, replicate
-from unitmech.evidence.audit.results import Result, check_results
+from unitmech.evidence.audit.results import FinishedRun, check_results
 from unitmech.evidence.audit.views import (
     check_citations,
     check_portfolio,
@@ -55,7 +55,7 @@ class Depth:
 class Tools:
     """What the deeper checks need of the pipeline and the report, which stand above evidence."""
 
-    results: Callable[[Project], Iterable[Result]]
+    results: Callable[[Project], Iterable[FinishedRun]]
     train: Trainer
     stale_report: Callable[[Project, str | None], list[str]]
     edited_report: Callable[[Project, str | None], list[str]]

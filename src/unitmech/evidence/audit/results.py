@@ -16,7 +16,7 @@ from unitmech.evidence.measurements import CellResult, Measurements
 _ROUNDING = 10.0 ** (1 - DIGITS)
 
 
-class Result(Protocol):
+class FinishedRun(Protocol):
     """What `results/` holds of one finished run."""
 
     @property
@@ -30,7 +30,7 @@ class Result(Protocol):
 
 
 def check_results(
-    root: Path, runs: Sequence[Run], results: Iterable[Result], plugins: bool, notes: Notes
+    root: Path, runs: Sequence[Run], results: Iterable[FinishedRun], plugins: bool, notes: Notes
 ) -> None:
     """A metric that is a plug-in runs only if `plugins` allows it."""
     left = {run.id: run for run in runs if run.record.firewall != "none"}
@@ -80,7 +80,7 @@ def _record_of(outcome: Outcome, runs: Sequence[Run], notes: Notes) -> Run | Non
 
 
 def _check_scores(
-    run: Run, result: Result, scored: Measurements, same_code: bool, alike: bool, notes: Notes
+    run: Run, result: FinishedRun, scored: Measurements, same_code: bool, alike: bool, notes: Notes
 ) -> None:
     record, recorded = run.record, run.cells()
     try:

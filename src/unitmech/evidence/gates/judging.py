@@ -10,7 +10,7 @@ import numpy as np
 from unitmech.evidence.celltable import CellTable, IncompleteError
 from unitmech.evidence.gates.inference import is_rate
 from unitmech.evidence.gates.kinds import Rules, check_units, findings, log_effects
-from unitmech.evidence.gates.results import Comparison
+from unitmech.evidence.gates.results import AgainstRival
 from unitmech.evidence.protocol.design import GATE_VERSION, Design
 from unitmech.evidence.protocol.gates import Gate
 from unitmech.rows import Array
@@ -127,7 +127,7 @@ def _against_each(gate: Gate, values: Array, design: Design, rules: Rules) -> di
         for place, rival in enumerate(gate.rivals(), start=1)
     }
     comparisons = {
-        rival: Comparison(
+        rival: AgainstRival(
             held=all(own["conditions"].values()),
             **{name: own.get(name) for name in ("mean", "ci_low", "ci_high")},
         )

@@ -46,7 +46,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Statistics:
     figures: dict[str, Array]
     conditions: dict[str, Array]
 
@@ -61,7 +61,7 @@ class Summary:
         return known | {"conditions": {name: bool(held) for name, held in self.conditions.items()}}
 
 
-def summarise(gate: Gate, values: Array, rules: Rules) -> Summary:
+def gate_statistics(gate: Gate, values: Array, rules: Rules) -> Statistics:
     """The statistics of a gate with sampling error."""
     match gate:
         case LogEffectGate():
@@ -91,7 +91,7 @@ def log_effects(gate: LogEffectGate, values: Array, rules: Rules) -> dict[str, A
     return {"effects": own} | ({"control_effects": effects[..., 1, :]} if gate.control else {})
 
 
-def _log_effect(gate: LogEffectGate, values: Array, rules: Rules) -> Summary:
+def _log_effect(gate: LogEffectGate, values: Array, rules: Rules) -> Statistics:
     found = log_effects(gate, values, rules)
     effects, limit = found["effects"], np.log1p(gate.margin or 0)
     mean, (low, high) = effects.mean(-1), inference.t_interval(effects, rules.alpha, rules.overlap)
@@ -116,7 +116,7 @@ def _log_effect(gate: LogEffectGate, values: Array, rules: Rules) -> Summary:
         bounds = inference.mean_bounds(effects, rules.alpha, rules.overlap, log_ratios=True)
         figures["bound_low"], figures["bound_high"] = bounds
         conditions["bound"] = inside(*bounds)
-    return Summary(figures, conditions)
+    return Statistics(figures, conditions)
 
 
 def _gaps(gate: DatasetGate, values: Array) -> Array:
@@ -127,7 +127,7 @@ def _gaps(gate: DatasetGate, values: Array) -> Array:
     return own[..., :1, :, :, :] - own[..., 1:, :, :, :]
 
 
-def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Summary:
+def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Statistics:
     gaps = _gaps(gate, values)
     excess = (rules.sign * np.median(gaps, axis=-1)).max(axis=-3)
     by_world, limit = rules.sign * excess, gate.margin or 0
@@ -154,7 +154,7 @@ def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Summary:
         held = inside(*inference.t_interval(by_seed, rules.alpha))
         conditions["seeds"] = np.asarray(held.all(-1))
     figures = {"by_world": by_world, "ci_low": low, "ci_high": high}
-    return Summary(figures | {"wins": wins, "ties": ties, "sign_p": sign_p}, conditions)
+    return Statistics(figures | {"wins": wins, "ties": ties, "sign_p": sign_p}, conditions)
 
 
 def _dataset_findings(gate: DatasetGate, values: Array, rules: Rules) -> dict[str, Any]:
@@ -190,7 +190,7 @@ def check_units(gate: CheckGate, values: Array) -> Array:
     return _CENTRES[gate.aggregate](cells.swapaxes(-1, -2))
 
 
-def _check(gate: CheckGate, values: Array, rules: Rules) -> Summary:
+def _check(gate: CheckGate, values: Array, rules: Rules) -> Statistics:
     units = check_units(gate, values)
     own, rival = units[..., 0, :], units[..., 1, :] if gate.against else None
     if gate.aggregate == "mean":
@@ -207,7 +207,7 @@ def _check(gate: CheckGate, values: Array, rules: Rules) -> Summary:
     if rules.coupled and gate.within_world:
         by_seed = _check(gate.model_copy(update={"within_world": None}), values, rules).figures
         ends = np.minimum(ends[0], by_seed["ci_low"]), np.maximum(ends[1], by_seed["ci_high"])
-    return Summary({"mean": value, "ci_low": ends[0], "ci_high": ends[1]}, _within(gate, *ends))
+    return Statistics({"mean": value, "ci_low": ends[0], "ci_high": ends[1]}, _within(gate, *ends))
 
 
 def _mean_check(own: Array, rival: Array | None, rules: Rules) -> tuple[Array, Ends]:
@@ -244,11 +244,11 @@ def _check_findings(
         raise IncompleteError(f"{gate.metric} is not positive for {best}, so it gives no ratio")
     value = np.float64(aggregates[gate.candidate] / (1 if best is None else aggregates[best]))
     count = len(units[gate.candidate])
-    summary = Summary({"mean": np.asarray(value)}, _within(gate, *np.full(2, value)))
+    summary = Statistics({"mean": np.asarray(value)}, _within(gate, *np.full(2, value)))
     if rules.version > 1 and gate.exact:
         cells = values[0] / (1 if best is None else values[1])
         ends = {"ci_low": cells.min(), "ci_high": cells.max()}
-        summary = Summary(summary.figures | ends, _within(gate, *ends.values()))
+        summary = Statistics(summary.figures | ends, _within(gate, *ends.values()))
         count = cells.size
     elif rules.version > 1 and gate.is_statistical:
         summary = _check(gate, values, rules)

@@ -16,7 +16,7 @@ Verdict = Literal["confirmed", "not_confirmed", "incomplete", "invalid"]
 _PRECEDENCE: tuple[Verdict, ...] = ("invalid", "not_confirmed", "incomplete", "confirmed")
 
 
-class Comparison(Schema):
+class AgainstRival(Schema):
     """A gate's figures against one of several rivals."""
 
     held: bool
@@ -25,7 +25,7 @@ class Comparison(Schema):
     ci_high: float | None
 
 
-class Result(Schema):
+class _Result(Schema):
     claim: str
     verdict: Verdict
     diagnostic: bool
@@ -54,11 +54,11 @@ class Result(Schema):
     """Units that only repeat another. `n` leaves them out."""
     best: str | None = None
     """The rival that the figures are against: of several, the hardest."""
-    comparisons: dict[str, Comparison] = {}
+    comparisons: dict[str, AgainstRival] = {}
     """Filled where there are several."""
 
 
-class _TestResult(Result):
+class _TestResult(_Result):
     wins: int = 0
     ties: int = 0
     sign_p: float | None = None
@@ -97,7 +97,7 @@ class DatasetResult(_TestResult):
     pairs: int = 0
 
 
-class CheckResult(Result):
+class CheckResult(_Result):
     """`mean` is the checked value: the candidate's aggregate, or its ratio to that of `best`.
 
     `ci_low` and `ci_high` are its one-sided confidence bounds, or an exact check's extreme cells.

@@ -14,7 +14,7 @@ from unitmech.evidence.ledger.additions import original_of
 from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, text_digest
 from unitmech.evidence.ledger.lock import admit, data_changes, lock_path, sources_of
 from unitmech.evidence.ledger.outcome import Outcome, compare, summarise
-from unitmech.evidence.ledger.records import Lock, Record, writing
+from unitmech.evidence.ledger.records import Lock, Record, sole_writer
 from unitmech.evidence.ledger.reuse import keep_copy, remember_smoke, world_code
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
@@ -34,7 +34,7 @@ def record_run(project: Project, judged: Judged, used: Used | None = None) -> Ou
     if design.tier == "smoke":
         remember_smoke(project, design, used[1] if used else sources_of(project, design))
         return outcome
-    with writing(project):
+    with sole_writer(project):
         lock = admit(project, design)
         ledger = open_ledger(project, design.paper)
         used = used or (code_digest(design.uses(), project.root), sources_of(project, design))

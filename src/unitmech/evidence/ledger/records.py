@@ -182,7 +182,7 @@ def refuse_newer(value: object, path: Path) -> None:
 
 
 @contextmanager
-def writing(project: Project) -> Iterator[None]:
+def sole_writer(project: Project) -> Iterator[None]:
     """One writer at a time. The kernel frees the lock of a writer that is killed."""
     from filelock import FileLock  # Slow to import, and readers have no use for it.
 

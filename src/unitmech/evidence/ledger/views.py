@@ -16,8 +16,8 @@ from unitmech.evidence.ledger.records import (
     Stored,
     read_json,
     refuse_newer,
+    sole_writer,
     to_json,
-    writing,
 )
 from unitmech.evidence.measurements import Firewall
 from unitmech.evidence.protocol.loading import list_papers, select_papers
@@ -132,7 +132,7 @@ def check_views(project: Project, *papers: str) -> None:
 
 def refresh_views(project: Project, repair: bool = False) -> None:
     """With `repair`, views that are damaged or hold merge conflicts are replaced too."""
-    with writing(project):
+    with sole_writer(project):
         papers = open_papers(project)
         views = {k: v for pair in papers.values() for k, v in paper_views(*pair).items()}
         views[portfolio_path(project)] = portfolio(papers)

@@ -59,7 +59,7 @@ class Sweep(Schema):
     """The name of each entry that it stands for, with those settings."""
 
 
-class Sampling(Schema):
+class SeedSampling(Schema):
     """What a world's seeds draw."""
 
     replicates: Replicates = "independent"
@@ -71,7 +71,7 @@ class Traits(Schema):
     """What gates know of the components. A design stored under gate version 1 has none."""
 
     directions: dict[str, Better] = {}
-    worlds: dict[str, Sampling] = {}
+    worlds: dict[str, SeedSampling] = {}
     """Of the worlds in which a gate counts seeds."""
     coupled: list[list[str]] = []
     """Of the worlds that a gate counts as data sets, the groups that share random numbers."""
@@ -173,9 +173,9 @@ class Design(Schema):
             return ALPHA
         return ALPHA / max(1, len(self.tested_claims(version)))
 
-    def sampling(self, gate: Gate) -> Sampling:
+    def sampling(self, gate: Gate) -> SeedSampling:
         """That of the gate's world whose seeds say least."""
-        own = (self.traits.worlds.get(setting.world, Sampling()) for setting in gate.settings())
+        own = (self.traits.worlds.get(setting.world, SeedSampling()) for setting in gate.settings())
         return max(own, key=lambda found: (found.replicates == "identical", found.test_share))
 
     def is_coupled(self, gate: Gate) -> bool:

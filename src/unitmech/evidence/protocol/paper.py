@@ -89,7 +89,7 @@ class Provenance(Schema):
     cells: CellFigure | None = None
 
 
-class Variables(Schema):
+class AxisNames(Schema):
     """The names and units of a world's variables, for the axes of plots."""
 
     query: str = ""
@@ -110,7 +110,7 @@ class Paper(Schema):
     non_claims: list[str] = []
     theorems: list[Theorem] = []
     provenance: list[Provenance] = []
-    variables: dict[str, Variables] = {}
+    variables: dict[str, AxisNames] = {}
     """By world."""
 
     @field_validator("claims")

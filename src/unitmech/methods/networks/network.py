@@ -23,7 +23,7 @@ BINS = 512
 
 
 @dataclass(frozen=True)
-class Standardiser:
+class NetworkScaling:
     """Takes rows to a network's units. Only training rows set it."""
 
     query_of: Callable[[Array, Array], Array]
@@ -32,7 +32,7 @@ class Standardiser:
     outcome: Scaling
 
     @classmethod
-    def fit(cls, task: Task, query_of: Callable[[Array, Array], Array]) -> "Standardiser":
+    def fit(cls, task: Task, query_of: Callable[[Array, Array], Array]) -> "NetworkScaling":
         rows, anchor = task.train, task.disclosed
         if rows.classes:
             outcome = Scaling(np.asarray(0.0), np.asarray(1.0))
@@ -57,7 +57,7 @@ class Network:
     """One trained network, with the way to and from its units."""
 
     model: LawModel
-    standardiser: Standardiser
+    scaling: NetworkScaling
     trained: Trained
 
     @cached_property
@@ -69,7 +69,7 @@ class Network:
         law = self.model.law(*(part.reshape(*shape, part.shape[-1]) for part in outputs))
         if isinstance(law, Categorical):
             return law
-        return law.affine(self.standardiser.outcome.centre, self.standardiser.outcome.spread)
+        return law.affine(self.scaling.outcome.centre, self.scaling.outcome.spread)
 
 
 class NetworkPredictor(Predictor):
@@ -90,7 +90,7 @@ class NetworkPredictor(Predictor):
 
     def _respond(self, evidence: Array, query: Array, shape: tuple[int, ...]) -> Law:
         network = self.network
-        columns = network.standardiser.inputs(evidence, query)
+        columns = network.scaling.inputs(evidence, query)
         return network.law(infer(network.model.outputs, network.weights, columns), shape)
 
 
@@ -102,21 +102,21 @@ def fit_networks(
     linkage_aware: bool,
     device: str,
 ) -> list[Network | CellError]:
-    standardisers = [Standardiser.fit(task, query_of) for task in tasks]
-    members = [*map(_member, tasks, models, standardisers)]
+    scalings = [NetworkScaling.fit(task, query_of) for task in tasks]
+    members = [*map(_member, tasks, models, scalings)]
     if linkage_aware:
-        members = [*map(aware, members, map(LinkageAware, models))]
-    results = zip(models, standardisers, train(members, budget, device), strict=True)
+        members = [*map(_with_linkage, members, map(LinkageAware, models))]
+    results = zip(models, scalings, train(members, budget, device), strict=True)
     return [
-        trained if isinstance(trained, CellError) else Network(model, standardiser, trained)
-        for model, standardiser, trained in results
+        trained if isinstance(trained, CellError) else Network(model, scaling, trained)
+        for model, scaling, trained in results
     ]
 
 
-def _member(task: Task, model: LawModel, standardiser: Standardiser) -> Member:
+def _member(task: Task, model: LawModel, scaling: NetworkScaling) -> Member:
     rows = task.train.join(task.validation)
     train_rows, validation_rows = np.split(np.arange(len(rows)), [len(task.train)])
-    return Member(model, standardiser.columns(rows), train_rows, validation_rows, task.seed)
+    return Member(model, scaling.columns(rows), train_rows, validation_rows, task.seed)
 
 
 def marginal_log_density(seen: Array, outcome: Array) -> Array:
@@ -134,7 +134,7 @@ def marginal_log_density(seen: Array, outcome: Array) -> Array:
     return np.log(density) - 2 * np.log(np.hypot(1, outcome))
 
 
-def aware(member: Member, model: LinkageAware) -> Member:
+def _with_linkage(member: Member, model: LinkageAware) -> Member:
     """`member` under `model`. Only its training rows shape the marginal law."""
     outcome = member.columns["outcome"]
     background = marginal_log_density(outcome[member.train], outcome)

@@ -17,7 +17,7 @@ from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
 
 
-class State(NamedTuple):
+class NetworkState(NamedTuple):
     """Stable coordinates, each (units, 1, coordinates). Points have no scale."""
 
     location: Array
@@ -25,29 +25,29 @@ class State(NamedTuple):
 
 
 @dataclass(frozen=True)
-class NetworkMechanism(Mechanism[State]):
+class NetworkMechanism(Mechanism[NetworkState]):
     network: Network
 
-    def respond(self, coordinates: State, query: Array) -> Law:
+    def respond(self, coordinates: NetworkState, query: Array) -> Law:
         """`query` is (units, features), or (units, queries, features) for a grid."""
         each = query.shape[1] if query.ndim == 3 else 1
         parts = {name: part for name, part in coordinates._asdict().items() if part is not None}
         columns = {name: part.repeat(each, axis=0) for name, part in parts.items()}
         flat = query.reshape(len(query) * each, query.shape[-1])
-        columns["query"] = self.network.standardiser.query(flat)
+        columns["query"] = self.network.scaling.query(flat)
         outputs = infer(self._mechanism, self.network.weights, columns)
         return self.network.law(outputs, query.shape[:-1])
 
-    def loadings(self, coordinates: State, query: Array) -> tuple[Array, Array | float]:
+    def loadings(self, coordinates: NetworkState, query: Array) -> tuple[Array, Array | float]:
         terms, scale = self.terms(query), cast(Array, coordinates.scale)[:, 0]
         return terms.loadings * scale, terms.noise**self._bilinear.alpha
 
     def terms(self, query: Array) -> Affine:
-        network, outcome = self.network, self.network.standardiser.outcome
+        network, outcome = self.network, self.network.scaling.outcome
         intercept, loadings = infer(
             lambda weights, batch: self._bilinear.coefficients(weights, batch["query"]),
             network.weights,
-            {"query": network.standardiser.query(query)},
+            {"query": network.scaling.query(query)},
         )
         noise = self._bilinear.noise(network.weights).item()
         standard = Affine(intercept[:, 0, 0], loadings[:, 0], noise)
@@ -62,25 +62,25 @@ class NetworkMechanism(Mechanism[State]):
         return self._bilinear(weights, belief, batch["query"])
 
 
-def abduct_state(network: Network, evidence: Array) -> State:
+def abduct_state(network: Network, evidence: Array) -> NetworkState:
     abduction = cast(UnitModel, network.model).abduction
     parts = infer(
         lambda weights, batch: abduction(weights, batch["evidence"]),
         network.weights,
-        {"evidence": network.standardiser.evidence(evidence)},
+        {"evidence": network.scaling.evidence(evidence)},
     )
-    return State(*parts)
+    return NetworkState(*parts)
 
 
 class UnitPredictor(NetworkPredictor):
-    def abduct(self, evidence: Array) -> FittedBelief[State]:
+    def abduct(self, evidence: Array) -> FittedBelief[NetworkState]:
         model, state = cast(UnitModel, self.network.model), abduct_state(self.network, evidence)
         family = Family(model.mechanism.coordinates, model.mechanism.alpha)
         mechanism = NetworkMechanism(self.network)
         return FittedBelief(state, mechanism, None if state.scale is None else family)
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        belief, query_of = self.abduct(rows.evidence), self.network.standardiser.query_of
+        belief, query_of = self.abduct(rows.evidence), self.network.scaling.query_of
         factual = belief.respond(query_of(rows.evidence, rows.query))
         if grid is None:
             return Prediction(factual)
@@ -97,7 +97,7 @@ class InspectedPredictor(UnitPredictor):
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         network, state = self.network, abduct_state(self.network, rows.evidence)
-        mechanism, outcome = cast(UnitModel, network.model).mechanism, network.standardiser.outcome
+        mechanism, outcome = cast(UnitModel, network.model).mechanism, network.scaling.outcome
         bias = network.trained.weights["mechanism.bias"][:, 0].astype(float) * outcome.spread
         bias[0] += outcome.centre
         extras = {

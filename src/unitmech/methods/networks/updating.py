@@ -48,7 +48,7 @@ class BeliefPredictor(NetworkPredictor, ABC):
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         def asked(query: Array) -> Array:
             query = np.broadcast_to(query, rows.query.shape)
-            return self.network.standardiser.query_of(rows.evidence, query)
+            return self.network.scaling.query_of(rows.evidence, query)
 
         belief = self.abduct(rows.evidence)
         factual = condense(belief.respond(asked(rows.query)))
@@ -84,7 +84,7 @@ class SampledPredictor(BeliefPredictor):
     def _mechanism(self, states: Array, query: Array) -> Law:
         network, (units, draws, width) = self.network, states.shape
         mechanism = cast(SampledUnitModel, network.model).mechanism
-        queries = network.standardiser.query(query).repeat(draws, axis=0)
+        queries = network.scaling.query(query).repeat(draws, axis=0)
         outputs = infer(
             lambda weights, batch: mechanism(weights, batch["state"], batch["query"]),
             network.weights,

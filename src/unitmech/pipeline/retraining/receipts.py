@@ -9,7 +9,7 @@ from pathlib import Path
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.measurements import Measurements
-from unitmech.pipeline.stages.evaluate import Scores, score
+from unitmech.pipeline.stages.evaluate import JobScores, score
 from unitmech.pipeline.stages.gate import gather
 from unitmech.pipeline.stages.tickets import EvaluateTicket, Ticket, read_ticket, ticket_path
 from unitmech.project import Project
@@ -43,7 +43,7 @@ class Receipt:
         paths = (path for job in jobs for path in (*job.inputs.values(), *job.outputs.values()))
         if not all(map(Path.exists, paths)):
             return None
-        parts = [read_result(Scores, job.outputs["scores"]) for job in jobs]
+        parts = [read_result(JobScores, job.outputs["scores"]) for job in jobs]
         return gather(self.outcome.design, parts)
 
     def rescored(self) -> Measurements:

@@ -18,7 +18,7 @@ from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
 from unitmech.pipeline.retraining.checkout import check_out, holds_package, run_in_checkout
 from unitmech.pipeline.retraining.leak import leak_test
-from unitmech.pipeline.stages.evaluate import Scores
+from unitmech.pipeline.stages.evaluate import JobScores
 from unitmech.pipeline.stages.gate import gather
 from unitmech.pipeline.stages.tickets import Ticket, TrainTicket
 from unitmech.project import Project
@@ -85,7 +85,7 @@ def _train(project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
         with chdir(scratch):
             run_jobs(jobs)
             scores = [job.outputs["scores"] for job in jobs if job.stage == "evaluate"]
-            found = gather(part, [read_result(Scores, path) for path in scores])
+            found = gather(part, [read_result(JobScores, path) for path in scores])
             leak = leak_test(jobs) if test_leak else "untested"
     return Rerun(found.cells, found.environment | libraries(part.uses(), project.root), leak)
 

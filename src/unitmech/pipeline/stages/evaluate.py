@@ -28,7 +28,7 @@ from unitmech.scoring.base import Case, Metric
 from unitmech.worlds.base import SealedTruth
 
 
-class Scores(Schema):
+class JobScores(Schema):
     """One job's share of a run's measurements."""
 
     model_config = ConfigDict(ser_json_inf_nan="constants")
@@ -45,7 +45,7 @@ def run(ticket: EvaluateTicket) -> None:
     write_text(ticket.outputs["scores"], score(ticket).model_dump_json())
 
 
-def score(ticket: EvaluateTicket) -> Scores:
+def score(ticket: EvaluateTicket) -> JobScores:
     files = {name: Archive(path) for name, path in ticket.inputs.items()}
     metrics = {name: use.build("metric", ticket.root) for name, use in ticket.metrics.items()}
     cells, draws, faults, example = [], [], [], None
@@ -71,7 +71,7 @@ def score(ticket: EvaluateTicket) -> Scores:
             faults.append(f"the truth of {world}, seed {seed}, changed after sealing")
         draws.append((world, seed, _summary(public, arms, notes)))
     jobs = [files["predictions"][f"{fit}.job"] for fit in ticket.learners.values()]
-    return Scores(cells=cells, draws=draws, example=example, faults=faults, **over_jobs(jobs))
+    return JobScores(cells=cells, draws=draws, example=example, faults=faults, **over_jobs(jobs))
 
 
 def over_jobs(jobs: Sequence[dict[str, Any]]) -> dict[str, Any]:

@@ -86,8 +86,8 @@ def policy_of(ticket: Ticket, scratch: Path) -> Policy:
     own = {path for path in own if not path.is_relative_to(_PACKAGE)}
     if isinstance(ticket, TrainTicket):
         # An audit trains on copies of the learners' files, under another root.
-        entrants = [each for team in (ticket.learners, *ticket.matched) for each in team.values()]
-        own |= _resolved(own_files([each.learner for each in entrants], ticket.root))
+        grids = [each for team in (ticket.learners, *ticket.matched) for each in team.values()]
+        own |= _resolved(own_files([each.learner for each in grids], ticket.root))
     # Of an editable package, only the files that a key covers can be read.
     imports = {at for at in _resolved(sys.path) if not at.name.endswith("-packages")}
     editable = {at for path in own for at in imports.intersection(path.parents)} - {_PACKAGE.parent}
@@ -196,9 +196,9 @@ def _software(ticket: Ticket) -> set[Path]:
 
 
 def _programs(ticket: Ticket) -> Iterator[Path]:
-    for entrant in ticket.learners.values() if isinstance(ticket, TrainTicket) else ():
-        if entrant.learner.use == "command":
-            name = shlex.split(str(entrant.learner.settings["command"]))[0]
+    for grid in ticket.learners.values() if isinstance(ticket, TrainTicket) else ():
+        if grid.learner.use == "command":
+            name = shlex.split(str(grid.learner.settings["command"]))[0]
             if not name.startswith(".") and (program := shutil.which(name)):
                 yield from {Path(program).absolute(), Path(program).resolve()}
 

@@ -8,20 +8,20 @@ from unitmech.evidence.measurements import Measurements, WorldSummary
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.traits import with_traits
 from unitmech.files import digest, write_text
-from unitmech.pipeline.stages.evaluate import Scores, over_jobs
+from unitmech.pipeline.stages.evaluate import JobScores, over_jobs
 from unitmech.pipeline.stages.tickets import GateTicket
 from unitmech.schema import read_result
 
 
 def run(ticket: GateTicket) -> None:
-    parts = [read_result(Scores, path) for path in ticket.inputs.values()]
+    parts = [read_result(JobScores, path) for path in ticket.inputs.values()]
     design = with_traits(Design.model_validate(ticket.design), ticket.root, ticket.data)
     measurements = gather(design, parts)
     judged = Judged(measurements=measurements, gates=judge(measurements))
     write_text(ticket.outputs["judged"], judged.model_dump_json())
 
 
-def gather(design: Design, parts: Sequence[Scores]) -> Measurements:
+def gather(design: Design, parts: Sequence[JobScores]) -> Measurements:
     """The result does not depend on how the cells were split into jobs."""
     cells = {result.cell: result for part in parts for result in part.cells}
     draws = {(world, seed): summary for part in parts for world, seed, summary in part.draws}

@@ -14,7 +14,7 @@ from unitmech.project import Project
 from unitmech.schema import read_result
 
 
-def summarise(receipts: Iterable[Path], skipped: Iterable[str], errors: Iterable[str]) -> None:
+def print_verdicts(receipts: Iterable[Path], skipped: Iterable[str], errors: Iterable[str]) -> None:
     """Exits with status 1 if there are errors."""
     outcomes = [describe(read_result(Outcome, receipt)) for receipt in receipts]
     problems = [f"error: {error}" for error in errors]
@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--skipped", action="append", default=[])
     arguments = parser.parse_args()
     refresh_views(Project.open())
-    summarise(arguments.receipts, arguments.skipped, [])
+    print_verdicts(arguments.receipts, arguments.skipped, [])
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ class GenerateTicket(Ticket):
     """Each is a world's name and a seed."""
 
 
-class Arm(Schema):
+class CorruptionArm(Schema):
     name: str
     level: float
     corruption: Use
@@ -109,10 +109,12 @@ class Arm(Schema):
 
 class CorruptTicket(Ticket):
     draws: list[tuple[str, int]]
-    arms: list[Arm]
+    arms: list[CorruptionArm]
 
 
-class Entrant(Schema):
+class LearnerGrid(Schema):
+    """A learner, and the settings that it is tuned over."""
+
     learner: Use
     tune: dict[str, list[JsonValue]]
     tuned_on: tuple[str, Better] | None = None
@@ -122,10 +124,10 @@ class Entrant(Schema):
 class TrainTicket(Ticket):
     """It names no world, seed, corruption or level."""
 
-    learners: dict[str, Entrant]
+    learners: dict[str, LearnerGrid]
     fits: dict[str, str]
     """Each learner's own key, under which its predictions are stored."""
-    matched: list[dict[str, Entrant]]
+    matched: list[dict[str, LearnerGrid]]
     """Pairs whose parameter counts must differ by under 1%."""
     device: str
     canary: Path

@@ -19,7 +19,7 @@ from unitmech.learners.base import Learner
 from unitmech.methods.base import Prediction, Predictor, Task
 from unitmech.pipeline.stages.archive import Archive, fingerprint, writing
 from unitmech.pipeline.stages.supervisor import allow, watched
-from unitmech.pipeline.stages.tickets import Entrant, TrainTicket
+from unitmech.pipeline.stages.tickets import LearnerGrid, TrainTicket
 from unitmech.rows import Array, PublicRows, Rows
 
 # Values of training evidence that one call to a learner is handed. It bounds a job's memory.
@@ -42,10 +42,10 @@ def run(ticket: TrainTicket, firewall: str) -> None:
             for pair in ticket.matched:
                 for slot in slots:
                     check_sizes(pair, slot.task, ticket.root)
-            for name, entrant in learners.items():
+            for name, grid in learners.items():
                 tasks = [replace(s.task, seed=derive_seed(s.task.seed, name)) for s in slots]
                 with watched(f"learner {name!r}"):
-                    fits = fit_tasks(entrant, tasks, ticket.root, ticket.device)
+                    fits = fit_tasks(grid, tasks, ticket.root, ticket.device)
                     for slot, (result, note) in zip(slots, fits, strict=True):
                         allow(1)
                         answer = {"note": note} | _answer(result, slot.public)
@@ -125,12 +125,12 @@ Fit = tuple[Predictor | CellError, str]
 """A result, and a note of the settings that tuning chose."""
 
 
-def variants(entrant: Entrant) -> Iterator[tuple[Use, str]]:
+def variants(grid: LearnerGrid) -> Iterator[tuple[Use, str]]:
     """The learner at each point of its grid, with that point in words."""
-    grid = dict(sorted(entrant.tune.items()))  # A lock ignores key order, so ties must too.
-    for values in product(*grid.values()):
-        chosen = dict(zip(grid, values, strict=True))
-        settings: dict[str, Any] = copy.deepcopy(entrant.learner.settings)
+    tune = dict(sorted(grid.tune.items()))  # A lock ignores key order, so ties must too.
+    for values in product(*tune.values()):
+        chosen = dict(zip(tune, values, strict=True))
+        settings: dict[str, Any] = copy.deepcopy(grid.learner.settings)
         for dotted, value in chosen.items():
             *parents, leaf = dotted.split(".")
             level = settings
@@ -138,18 +138,18 @@ def variants(entrant: Entrant) -> Iterator[tuple[Use, str]]:
                 level = level.setdefault(parent, {})
             level[leaf] = value
         note = "; ".join(f"{name}={value}" for name, value in chosen.items())
-        yield Use(use=entrant.learner.use, settings=settings), note
+        yield Use(use=grid.learner.use, settings=settings), note
 
 
-def fit_tasks(entrant: Entrant, tasks: Sequence[Task], root: Path, device: str) -> Iterator[Fit]:
+def fit_tasks(grid: LearnerGrid, tasks: Sequence[Task], root: Path, device: str) -> Iterator[Fit]:
     """For each task, the variant that does best on its validation rows."""
-    if not entrant.tune:
-        learner = entrant.learner.build("learner", root)
+    if not grid.tune:
+        learner = grid.learner.build("learner", root)
         return ((result, "") for result in _timed_fits(learner, tasks, device))
     best: dict[int, tuple[float, Fit]] = {}
-    for use, note in variants(entrant):
+    for use, note in variants(grid):
         for position, result in enumerate(_timed_fits(use.build("learner", root), tasks, device)):
-            error = _validation_error(result, tasks[position], entrant)
+            error = _validation_error(result, tasks[position], grid)
             if position not in best or error < best[position][0]:
                 best[position] = error, (result, note)
     return (fit for _, fit in best.values())
@@ -166,7 +166,7 @@ def _timed_fits(
         allow(cells)
 
 
-def _validation_error(result: Predictor | CellError, task: Task, entrant: Entrant) -> float:
+def _validation_error(result: Predictor | CellError, task: Task, grid: LearnerGrid) -> float:
     """Unless the protocol names a metric, it is the absolute error, or the error rate."""
     if not len(task.validation):
         raise InputError("`tune` needs validation rows, and this world has none.")
@@ -174,10 +174,10 @@ def _validation_error(result: Predictor | CellError, task: Task, entrant: Entran
         return np.inf
     rows = task.validation
     law = result.predict(replace(rows, outcome=None), None).factual
-    if entrant.tuned_on is None:
+    if grid.tuned_on is None:
         error = (law.location != rows.y if rows.classes else abs(law.location - rows.y)).mean()
     else:
-        column, better = entrant.tuned_on
+        column, better = grid.tuned_on
         if rows.classes:
             scores = class_scores(law, rows.y, len(rows.classes))
         else:
@@ -189,7 +189,7 @@ def _validation_error(result: Predictor | CellError, task: Task, entrant: Entran
     return float(np.nan_to_num(error, nan=np.inf))
 
 
-def check_sizes(pair: dict[str, Entrant], task: Task, root: Path) -> None:
+def check_sizes(pair: dict[str, LearnerGrid], task: Task, root: Path) -> None:
     """Refuse a compared pair whose parameter counts differ by 1% or more."""
     sizes = [
         use.build("learner", root).size(task) for each in pair.values() for use, _ in variants(each)

@@ -34,7 +34,7 @@ _Group = tuple[tuple[str, ...], str, dict[str, Setting]]
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ArmSeries:
     """Arms that differ by one number, in its order."""
 
     name: str
@@ -43,7 +43,7 @@ class Sweep:
 
 
 def errors(summary: RunSummary) -> Section:
-    metric, design, found = summary.metric, summary.design, sweeps(summary.design)
+    metric, design, found = summary.metric, summary.design, arm_series(summary.design)
     title = "Error against corruption" if found else "Every learner's result"
     if metric is None:
         return Section("errors", title, [])
@@ -109,7 +109,7 @@ def against_target(
     return Chart(slug(metric, *arm_slug(*arm)), _rows_title(values, arm), *axes, series)
 
 
-def sweeps(design: Design) -> list[Sweep]:
+def arm_series(design: Design) -> list[ArmSeries]:
     clean = [arm for arm in design.arms() if arm[1] == 0][:1]
     alike: dict[tuple[str, float], list[str]] = defaultdict(list)
     for name, use in design.corruptions.items():
@@ -121,11 +121,13 @@ def sweeps(design: Design) -> list[Sweep]:
         arms = ([] if 0 in use.levels else clean) + [(name, share) for share in sorted(use.levels)]
         if name not in taken and len(arms) > 1:
             axis = Axis(f"level of {name}", ticks=[share for _, share in arms], percent=True)
-            found.append(Sweep(name, axis, arms))
+            found.append(ArmSeries(name, axis, arms))
     return found
 
 
-def _sweep_chart(summary: RunSummary, metric: str, sweep: Sweep, worlds: Sequence[str]) -> Chart:
+def _series_chart(
+    summary: RunSummary, metric: str, sweep: ArmSeries, worlds: Sequence[str]
+) -> Chart:
     series = []
     for learner in summary.learners:
         places = ([Setting(world, *arm) for world in worlds] for arm in sweep.arms)
@@ -140,7 +142,7 @@ def _sweep_chart(summary: RunSummary, metric: str, sweep: Sweep, worlds: Sequenc
     return Chart(name, title, sweep.axis, upward, series)
 
 
-def _by_setting(design: Design, names: list[str]) -> Sweep | None:
+def _by_setting(design: Design, names: list[str]) -> ArmSeries | None:
     """Corruptions of one kind and level, which one numeric setting tells apart."""
     uses = [design.corruptions[name] for name in names]
     keys = [k for k, v in uses[0].settings.items() if any(u.settings.get(k) != v for u in uses)]
@@ -150,20 +152,20 @@ def _by_setting(design: Design, names: list[str]) -> Sweep | None:
         return None
     arms = [(name, uses[0].levels[0]) for _, name in sorted(zip(numbers, names, strict=True))]
     label = f"{keys[0]} of {arm_name(uses[0].use, uses[0].levels[0])}"
-    return Sweep(names[0], Axis(label, ticks=sorted(numbers)), arms)
+    return ArmSeries(names[0], Axis(label, ticks=sorted(numbers)), arms)
 
 
-def _against_corruption(summary: RunSummary, metric: str, found: list[Sweep]) -> Figure:
+def _against_corruption(summary: RunSummary, metric: str, found: list[ArmSeries]) -> Figure:
     worlds = list(summary.design.worlds)
     apart = len(worlds) * len(found) <= FEW_WORLDS
     groups = [[world] for world in worlds] if apart else [worlds]
-    charts = [_sweep_chart(summary, metric, sweep, group) for sweep in found for group in groups]
+    charts = [_series_chart(summary, metric, sweep, group) for sweep in found for group in groups]
     caption = "Only training and validation rows are corrupted."
     caption += " Each panel has its own scale." * (len(charts) > 1)
     return Figure(caption, charts)
 
 
-def _learned_level(summary: RunSummary, found: list[Sweep]) -> list[Figure]:
+def _learned_level(summary: RunSummary, found: list[ArmSeries]) -> list[Figure]:
     """For learners that estimate the share of bad labels, as one of their facts."""
     charts: list[Chart] = []
     for metric in (metric for metric in LEVEL_ESTIMATES if metric in summary.metrics):
@@ -173,7 +175,7 @@ def _learned_level(summary: RunSummary, found: list[Sweep]) -> list[Figure]:
             charts += filter(None, each)
             continue
         for sweep in (sweep for sweep in found if sweep.axis.percent):
-            chart = _sweep_chart(summary, metric, sweep, [summary.focus.world])
+            chart = _series_chart(summary, metric, sweep, [summary.focus.world])
             series = [*chart.series, Series("diagonal", GUIDE, [0], label="the true level")]
             upward = Axis("estimated share", percent=True, covers=sweep.axis.ticks)
             charts.append(Chart(slug(metric, sweep.name), chart.title, chart.x, upward, series))
