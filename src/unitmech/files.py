@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def sha256(content: bytes | str) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+
+
 def digest(value: object) -> str:
     """SHA-256 of a JSON value, whatever the order of its keys."""
-    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return sha256(json.dumps(value, sort_keys=True, separators=(",", ":")))
 
 
 def file_digest(path: Path) -> str:

@@ -13,7 +13,7 @@ from unitmech.errors import CellError, InputError
 from unitmech.laws import Point
 from unitmech.methods.base import Prediction, Task
 from unitmech.scoring.base import Case
-from unitmech.worlds import dose, dose_data
+from unitmech.worlds import dose
 from unitmech.worlds.base import Folders
 from unitmech.worlds.dose import DOSES, logit_normal_density
 
@@ -86,7 +86,7 @@ def test_the_published_ihdp_draw_is_split_as_its_files_say(tmp_path, monkeypatch
     paths = [tmp_path / name for name in "abc"]
     for path, values in zip(paths, (table, curves, splits), strict=True):
         np.savetxt(path, values, delimiter=",", header="names")
-    monkeypatch.setattr(dose_data, "fetch", lambda *_, **__: paths)
+    monkeypatch.setattr("unitmech.worlds.sources.fetch", lambda *_, **__: paths)
     world = build("world", "ihdp_doses", draws="published")
     draw = world.draw(1, NOWHERE)
     np.testing.assert_array_equal(draw.truth.grid.location, curves[tested[1]])
@@ -104,7 +104,7 @@ def test_an_observed_design_drops_unlabelled_rows_and_reads_only_its_covariates(
     )
     frame.loc[:3, "y"] = np.nan
     frame.to_csv(tmp_path / "a.csv", index=False)
-    monkeypatch.setattr(dose_data, "fetch", lambda *_, **__: [tmp_path / "a.csv"])
+    monkeypatch.setattr("unitmech.worlds.sources.fetch", lambda *_, **__: [tmp_path / "a.csv"])
     world = build(
         "world", "observed_doses", dataset="nhefs", dose="t", outcome="y", covariates=["age"]
     )

@@ -102,7 +102,7 @@ def files(monkeypatch, tmp_path):
 
     def provide(count, suffix):
         paths = [tmp_path / f"{place}{suffix}" for place in range(count)]
-        monkeypatch.setattr("unitmech.worlds.binary_data.fetch", lambda *_, **__: paths)
+        monkeypatch.setattr("unitmech.worlds.sources.fetch", lambda *_, **__: paths)
         return paths
 
     return provide

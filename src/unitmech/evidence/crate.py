@@ -1,6 +1,5 @@
 """A bundle's description, as a Workflow Run RO-Crate with no authors."""
 
-import hashlib
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
@@ -9,6 +8,7 @@ from rocrate.model import ContextEntity
 from rocrate.rocrate import ROCrate
 
 from unitmech.evidence.ledger.ledger import Ledger, Run
+from unitmech.files import sha256
 
 _TERMS = "https://w3id.org/ro/terms/workflow-run/context"
 _PROFILES = {"process": "Process Run Crate", "workflow": "Workflow Run Crate"}
@@ -31,7 +31,7 @@ def describe_crate(
         properties = {
             "name": name,
             "contentSize": str(len(data)),
-            "sha256": hashlib.sha256(data).hexdigest(),
+            "sha256": sha256(data),
             "encodingFormat": _FORMATS.get(name.rpartition(".")[2], "text/plain"),
         }
         if name == "Snakefile":

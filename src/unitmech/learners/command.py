@@ -44,8 +44,9 @@ class Command(Learner):
         asked, known = _PLACEHOLDER.findall(self.command), [*_TABLES, "seed", *self.parameters]
         if len(set(known)) < len(known):
             raise ValueError(f"parameters: {', '.join(_TABLES)} and seed are taken. Rename it.")
-        for name in (name for name in asked if name not in known):
-            raise ValueError(f"command: nothing fills {{{name}}}. {suggest(name, known)}")
+        for name in asked:
+            if name not in known:
+                raise ValueError(f"command: nothing fills {{{name}}}. {suggest(name, known)}")
         for name in ("test", "predictions", *self.parameters):
             if name not in asked:
                 raise ValueError(f"command: it must be given {{{name}}}.")

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from unitmech.code import PACKAGE
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.files import write_text
 from unitmech.project import Project
 
-_PACKAGE = Path(__file__).parents[1]
 _GIT_FILES = ("gitignore", "gitattributes")
 
 
@@ -15,9 +15,9 @@ def make_project(folder: Path, template: str = "simulation") -> None:
     """The folder may be a repository that has other work in it. No file is replaced."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder.")
-    sources = _files(_PACKAGE / "template/common", folder)
-    sources |= _files(_PACKAGE / "template" / template, folder)
-    sources |= _files(_PACKAGE / "workflow/profiles", folder / "profiles")
+    sources = _files(PACKAGE / "template/common", folder)
+    sources |= _files(PACKAGE / "template" / template, folder)
+    sources |= _files(PACKAGE / "workflow/profiles", folder / "profiles")
     additions = {folder / f".{name}": sources.pop(folder / name) for name in _GIT_FILES}
     for path, source in sources.items():
         if path.exists() and not (path.is_file() and path.read_bytes() == source.read_bytes()):

@@ -1,7 +1,6 @@
 """Writes the parts of the report that are out of date."""
 
 import gc
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -13,6 +12,7 @@ from threading import Thread
 from filelock import FileLock
 
 from unitmech.errors import InputError
+from unitmech.files import sha256
 from unitmech.project import Project
 from unitmech.report.blocks import Page
 from unitmech.report.html import render
@@ -105,7 +105,7 @@ def _write(papers: Sequence[PaperEvidence], part: Part, folder: Path) -> Built:
         path = Path(part.folder, name)
         # A file that is cut short fails its digest, and is written again.
         (folder / path).write_bytes(content)
-        digests[path.as_posix()] = hashlib.sha256(content).hexdigest()
+        digests[path.as_posix()] = sha256(content)
     return Built(inputs=part.inputs, code=report_digest(), files=digests)
 
 
@@ -131,11 +131,11 @@ def _contents(papers: Sequence[PaperEvidence], folder: str) -> dict[str, bytes]:
         return _files(paper_page(evidence), latex)
     page, run = experiment_page(evidence, experiment), evidence.main_run(experiment)
     caveat = evidence.caveat(run) if run else ""
-    imported = "imported" if run and run.record.design.is_imported else ""
-    stamp = ", ".join(filter(None, [caveat, imported]))
-    note = f"{caveat.capitalize()} run: it supports no claim. " * bool(caveat)
-    note += "Imported scores." * bool(imported)
-    return _files(page, {"exhibits": exhibits(experiment, page)}, stamp, note.strip())
+    notes = {caveat: f"{caveat.capitalize()} run: it supports no claim."} if caveat else {}
+    if run and run.record.design.is_imported:
+        notes["imported"] = "Imported scores."
+    stamp, note = ", ".join(notes), " ".join(notes.values())
+    return _files(page, {"exhibits": exhibits(experiment, page)}, stamp, note)
 
 
 def _files(page: Page, latex: dict[str, str], stamp: str = "", note: str = "") -> dict[str, bytes]:

@@ -81,6 +81,15 @@ def dodged(index: int, count: int) -> float:
     return (index - (count - 1) / 2) * min(0.22, 0.6 / count)
 
 
+def dots_by_row(
+    pen: Pen, values: Sequence[float | None], label: str, index: int, count: int
+) -> Series:
+    """A dot in each row that has a value. It is series `index` of `count` that share the rows."""
+    x = [value for value in values if value is not None]
+    rows = (row for row, value in enumerate(values) if value is not None)
+    return Series("dots", pen, x, [row + dodged(index, count) for row in rows], label)
+
+
 def keyed(charts: Sequence[Chart]) -> list[Series]:
     """One series for each label: the legend."""
     return list({s.label: s for chart in charts for s in chart.series if s.label}.values())

@@ -208,8 +208,9 @@ def _standalone(figure: Figure, legend: Legend, stamp: str, kind: str) -> bytes:
     if stamp:
         outside.append(figure.text(0.99, 1, stamp.upper(), ha="right", va="bottom", c="#b34700"))
     # Publishers refuse Type 3 fonts, and embedding TrueType doubles a chart's cost.
-    for text in figure.findobj(Text) if kind == "pdf" else ():
-        text.set_path_effects([patheffects.Normal()])
+    if kind == "pdf":
+        for text in figure.findobj(Text):
+            text.set_path_effects([patheffects.Normal()])
     box = Bbox.union([figure.bbox, *(artist.get_window_extent() for artist in outside)])
     return _saved(figure, kind, box.transformed(figure.dpi_scale_trans.inverted()))
 

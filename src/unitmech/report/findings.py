@@ -113,10 +113,8 @@ def _slack(gate: Gate, result: GateResult) -> float:
         return -inf
     low, high = (result.mean if end is None else end for end in (result.ci_low, result.ci_high))
     if gate.kind == "check":
-        least, most = (
-            -inf if gate.low is None else gate.low,
-            inf if gate.high is None else gate.high,
-        )
+        least = -inf if gate.low is None else gate.low
+        most = inf if gate.high is None else gate.high
     else:
         if gate.kind == "dataset" and result.better != "higher":
             low, high = -high, -low

@@ -80,6 +80,11 @@ def label_of(metric: str) -> Label:
     return _METRICS.get(metric, Label(metric))
 
 
+def query_name(kind: str) -> str:
+    """What the query is called in a world of that kind."""
+    return kind if kind in ("treatment", "dose") else "query"
+
+
 def arm_slug(corruption: str, share: float) -> tuple[str, str]:
     """An arm, as parts of a file's name."""
     return corruption, f"{100 * share:g}".replace(".", "_")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from unitmech.code import PACKAGE
 from unitmech.errors import InputError
 from unitmech.files import digest, file_digest, write_text
 from unitmech.project import Project
@@ -120,8 +121,7 @@ def stale_files(
 
 @cache
 def report_digest() -> str:
-    package = Path(__file__).parents[1]
-    sources = [p for p in (package / "report").rglob("*") if p.suffix in _SOURCE_SUFFIXES]
-    sources += [package / name for name in _SHARED_WORDING]
-    own = {path.relative_to(package).as_posix(): file_digest(path) for path in sources}
+    sources = [p for p in (PACKAGE / "report").rglob("*") if p.suffix in _SOURCE_SUFFIXES]
+    sources += [PACKAGE / name for name in _SHARED_WORDING]
+    own = {path.relative_to(PACKAGE).as_posix(): file_digest(path) for path in sources}
     return digest([own, version("matplotlib")])

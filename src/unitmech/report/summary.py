@@ -27,6 +27,7 @@ from unitmech.evidence.protocol.traits import with_traits
 from unitmech.project import Project
 from unitmech.registry import Better
 from unitmech.report.charts import Pen, pen
+from unitmech.report.labels import query_name
 from unitmech.schema import Schema, validate
 from unitmech.yamlfile import read_yaml
 
@@ -146,7 +147,7 @@ class RunSummary:
         kind, given = self.example.kind, self._variables.get(self.focus.world, AxisNames())
         settings = self.design.worlds[self.focus.world].settings
         made = "simulated " if kind == "dose" and self.example.oracle else ""
-        query = settings.get("dose") or made + (kind if kind in ("treatment", "dose") else "query")
+        query = settings.get("dose") or made + query_name(kind)
         outcome = settings.get("outcome") or settings.get("target") or f"{made}outcome"
         return given.query or str(query), given.outcome or str(outcome)
 

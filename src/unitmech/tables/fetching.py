@@ -1,14 +1,13 @@
 """Finding a catalogued data set's files, downloading those that are missing, and checking them."""
 
 import gzip
-import hashlib
 import zlib
 from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile
 
 from unitmech.errors import UnavailableError
-from unitmech.files import atomic_open
+from unitmech.files import atomic_open, sha256
 from unitmech.tables.catalogue import DataFile, find_dataset
 
 _TIMEOUT_SECONDS = (4, 60)
@@ -64,13 +63,13 @@ def _download(file: DataFile, path: Path) -> str:
     return ""
 
 
-def _content(stored: bytes, sha256: str) -> bytes | None:
+def _content(stored: bytes, pinned: str) -> bytes | None:
     """The decompressed bytes, if they are the pinned ones."""
     try:
         content = gzip.decompress(stored) if stored.startswith(b"\x1f\x8b") else stored
     except (OSError, EOFError, zlib.error):
         return None
-    return content if hashlib.sha256(content).hexdigest() == sha256 else None
+    return content if sha256(content) == pinned else None
 
 
 def _advice(name: str, file: DataFile, path: Path) -> str:

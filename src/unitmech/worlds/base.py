@@ -53,11 +53,8 @@ class World(Component, ABC):
 
     A gate's test depends on it. Where it is left out, the world's sources and draws decide.
     """
-
-    @property
-    def has_oracle(self) -> bool:
-        """Whether the truth holds a hidden grid."""
-        return False
+    has_oracle: ClassVar[bool] = False
+    """Whether the truth holds a hidden grid."""
 
     @property
     def heavy_tailed(self) -> bool:

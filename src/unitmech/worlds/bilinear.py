@@ -21,6 +21,7 @@ class Bilinear(World):
     """
 
     kind = "curve"
+    has_oracle = True
 
     units: int = Field(6000, ge=10, le=5_000_000)
     evidence: PositiveInt = 8
@@ -33,10 +34,6 @@ class Bilinear(World):
     query_range: float = Field(1.0, gt=0, le=1)
     queries: int = Field(21, ge=2, le=1000)
     coefficient_seed: int = Field(0, ge=0)
-
-    @property
-    def has_oracle(self) -> bool:
-        return True
 
     @property
     def heavy_tailed(self) -> bool:

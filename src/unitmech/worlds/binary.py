@@ -13,10 +13,7 @@ from unitmech.worlds.base import Draw, Folders, SealedTruth, World
 
 class TwoArmWorld(World, ABC):
     kind = "treatment"
-
-    @property
-    def has_oracle(self) -> bool:
-        return True
+    has_oracle = True
 
 
 def split(rows: Rows, test: Array, seed: int) -> tuple[PublicRows, Array]:

@@ -1,42 +1,28 @@
 """The published benchmarks for a binary treatment."""
 
-from abc import ABC
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from unitmech.component import Source
 from unitmech.errors import InputError
 from unitmech.laws import Point, gaussian
 from unitmech.rows import Rows
-from unitmech.tables.fetching import fetch
 from unitmech.worlds.base import Draw, Folders, SealedTruth
 from unitmech.worlds.binary import TwoArmWorld, seal, split
-from unitmech.worlds.sources import catalogued
+from unitmech.worlds.sources import CataloguedWorld
 
 
-class TwoArmDataset(TwoArmWorld, ABC):
-    dataset: ClassVar[str]
-
-    def sources(self, folders: Folders) -> list[Source]:
-        return [catalogued(self.dataset)]
-
-    def prepare(self, folders: Folders) -> None:
-        fetch(self.dataset, folders.data)
-
-
-class Ihdp(TwoArmDataset):
+class Ihdp(TwoArmWorld, CataloguedWorld):
     """IHDP: real covariates and treatments, with simulated outcomes.
 
     The seed is the replication, with its standard 672 training and 75 test rows.
     """
 
-    dataset = "ihdp"
+    dataset: ClassVar[str] = "ihdp"
     replicates = "independent"
 
     def draw(self, seed: int, folders: Folders) -> Draw:
-
-        *replications, listing = fetch(self.dataset, folders.data, download=False)
+        *replications, listing = self.files(folders)
         if not 1 <= seed <= len(replications):
             raise InputError(f"IHDP's seeds are its replications, 1 to {len(replications)}.")
         # The columns are the treatment, both outcomes, both arms' means, and the covariates.
@@ -46,13 +32,13 @@ class Ihdp(TwoArmDataset):
         return seal(rows, gaussian(table[:, 3:5], 1.0), test[replication == seed], seed)
 
 
-class Acic(TwoArmDataset):
+class Acic(TwoArmWorld, CataloguedWorld):
     """ACIC 2016: real covariates, with simulated treatments and outcomes.
 
     The seed is the instance. A random tenth of the rows is the test set.
     """
 
-    dataset = "acic2016"
+    dataset: ClassVar[str] = "acic2016"
     replicates = "independent"
 
     def draw(self, seed: int, folders: Folders) -> Draw:
@@ -60,7 +46,7 @@ class Acic(TwoArmDataset):
 
         from unitmech.tables.encoding import Encoder
 
-        covariates, *instances = fetch(self.dataset, folders.data, download=False)
+        covariates, *instances = self.files(folders)
         if not 1 <= seed <= len(instances):
             raise InputError(f"ACIC's seeds are its instances, 1 to {len(instances)}.")
         frame, table = pd.read_csv(covariates), pd.read_csv(instances[seed - 1])
@@ -74,7 +60,7 @@ class Acic(TwoArmDataset):
 _COVARIATES = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
 
 
-class Lalonde(TwoArmDataset):
+class Lalonde(TwoArmWorld, CataloguedWorld):
     """LaLonde's job-training study, on the Dehejia-Wahba sample.
 
     The experiment's treated, beside its own controls or a survey's.
@@ -84,19 +70,16 @@ class Lalonde(TwoArmDataset):
     so no factual error is meaningful here. Seeds only reorder the rows.
     """
 
-    dataset = "lalonde"
+    dataset: ClassVar[str] = "lalonde"
     replicates = "identical"
+    has_oracle = False
 
     controls: Literal["experiment", "psid", "cps"] = "experiment"
-
-    @property
-    def has_oracle(self) -> bool:
-        return False
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         import pandas as pd
 
-        trial, psid, cps = map(pd.read_stata, fetch(self.dataset, folders.data, download=False))
+        trial, psid, cps = map(pd.read_stata, self.files(folders))
         treated, untreated = trial[trial.treat == 1], trial[trial.treat == 0]
         controls = {"experiment": untreated, "psid": psid, "cps": cps}[self.controls]
         table = pd.concat([treated, controls, treated])[["treat", "re78", *_COVARIATES]]

@@ -25,6 +25,7 @@ class FiniteTypesWorld(World):
     """
 
     kind = "check"
+    has_oracle = True
 
     coupling: Coupling = "shared"
     prior: tuple[Chance, ...] = (0.3, 0.5, 0.2)
@@ -45,10 +46,6 @@ class FiniteTypesWorld(World):
         if 0 in lengths or abs(sum(self.prior) - 1) > 1e-9:
             raise ValueError("`prior` must sum to 1, and `outcomes` needs an event.")
         return self
-
-    @property
-    def has_oracle(self) -> bool:
-        return True
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         rng, table = np.random.default_rng(seed), np.array(self.outcomes)
@@ -115,15 +112,12 @@ class AffineCases(World):
     """
 
     kind = "check"
+    has_oracle = True
 
     alpha: float = Field(1.0, ge=0.1, le=2)
     cases: int = Field(12, ge=1, le=1000)
     coordinates: int = Field(3, ge=1, le=32)
     features: int = Field(2, ge=1, le=32)
-
-    @property
-    def has_oracle(self) -> bool:
-        return True
 
     @property
     def heavy_tailed(self) -> bool:

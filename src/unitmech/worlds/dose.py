@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
 from unitmech.laws import gaussian
 from unitmech.rows import LEAST_DENSITY, Array, PublicRows, Rows
-from unitmech.worlds.base import Draw, Folders, ResultKind, SealedTruth, World
+from unitmech.worlds.base import Draw, Folders, SealedTruth, World
 
 DOSES = 0.01 + np.arange(64) / 64
 """The grid of the published comparisons."""
@@ -33,11 +33,8 @@ class Trial:
 
 
 class DoseWorld(World, ABC):
-    kind: ClassVar[ResultKind] = "dose"
-
-    @property
-    def has_oracle(self) -> bool:
-        return True
+    kind = "dose"
+    has_oracle = True
 
     @property
     def grid(self) -> Array:

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from unitmech.errors import InputError
-from unitmech.files import file_digest
 from unitmech.rows import Array, Rows
 from unitmech.worlds.base import Folders, Source
 from unitmech.worlds.dose import DOSES, DoseWorld, Trial
+from unitmech.worlds.sources import own_file, own_source
 
 
 class CovariateDoses(DoseWorld, ABC):
@@ -28,32 +28,23 @@ class CovariateDoses(DoseWorld, ABC):
     def simulate(self, covariates: Array, rng: np.random.Generator) -> Trial: ...
 
     def sources(self, folders: Folders) -> list[Source]:
-        if self.covariates is None:
-            return []
-        path = self._file(folders)
-        return [Source(name=path.name, sha256=file_digest(path))]
+        return [] if self.covariates is None else [own_source(self.covariates, folders)]
 
     def prepare(self, folders: Folders) -> None:
         if self.covariates is not None:
-            self._file(folders)
+            own_file(self.covariates, folders)
 
     def trial(self, seed: int, folders: Folders) -> Trial:
         rng, needed = np.random.default_rng(seed), self.units + self.test_units
         if self.covariates is None:
             return self.simulate(self.stand_in(needed, rng), rng)
-        matrix = _read(self._file(folders))
+        matrix = _read(own_file(self.covariates, folders))
         if len(matrix) < needed:
             raise InputError(
                 f"{self.covariates} has {len(matrix):,} rows, and {needed:,} are needed. "
                 "Lower `units` or `test_units`."
             )
         return self.simulate(matrix[rng.permutation(len(matrix))[:needed]].astype(float), rng)
-
-    def _file(self, folders: Folders) -> Path:
-        path = folders.root / str(self.covariates)
-        if not path.is_file():
-            raise InputError(f"there is no file {path}.")
-        return path
 
 
 def unit_length(rows: Array) -> Array:

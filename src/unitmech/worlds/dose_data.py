@@ -1,6 +1,6 @@
 """Doses on catalogued data sets."""
 
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -8,16 +8,15 @@ from pydantic import Field, model_validator
 from unitmech.errors import InputError
 from unitmech.registry import Replicates
 from unitmech.rows import Array, Rows
-from unitmech.tables.fetching import fetch
-from unitmech.worlds.base import Draw, Folders, ResultKind, SealedTruth, Source, World
+from unitmech.worlds.base import Draw, Folders, SealedTruth
 from unitmech.worlds.dose import DOSES, DoseWorld, Trial, logistic, logit_normal_density, publish
-from unitmech.worlds.sources import catalogued
+from unitmech.worlds.sources import CataloguedWorld
 
 _NOISE = 0.5
 _TESTED = 276
 
 
-class IhdpDoses(DoseWorld):
+class IhdpDoses(DoseWorld, CataloguedWorld):
     """Doses and outcomes simulated on the covariates of 747 infants (Nie and others, 2021)."""
 
     weights: tuple[float, float] = (1, 1)
@@ -43,15 +42,8 @@ class IhdpDoses(DoseWorld):
     def test_share(self) -> float:
         return _TESTED / 747
 
-    def sources(self, folders: Folders) -> list[Source]:
-        return [catalogued(self.dataset)]
-
-    def prepare(self, folders: Folders) -> None:
-        fetch(self.dataset, folders.data)
-
     def trial(self, seed: int, folders: Folders) -> Trial:
-        paths = fetch(self.dataset, folders.data, download=False)
-        tables = [np.loadtxt(path, delimiter=",", skiprows=1) for path in paths]
+        tables = [np.loadtxt(path, delimiter=",", skiprows=1) for path in self.files(folders)]
         if self.draws == "fresh":
             return self.simulate(tables[0][:, 2:27], np.random.default_rng(seed))
         table, curves, splits = tables
@@ -93,13 +85,13 @@ def _dose_centre(evidence: Array) -> Array:
     return np.asarray(2 * (x1 / (1 + x2) + extremes + flags - 2))
 
 
-class ObservedDoses(World):
+class ObservedDoses(CataloguedWorld):
     """A real table in which a dose was observed. It has no oracle.
 
     The seed draws the split. The grid spans the middle 98% of the training doses.
     """
 
-    kind: ClassVar[ResultKind] = "dose"
+    kind = "dose"
     replicates = "resplits"
 
     dataset: str
@@ -109,20 +101,13 @@ class ObservedDoses(World):
     """Those measured before the dose."""
     test_share: float = Field(0.25, gt=0, le=0.5)
 
-    def sources(self, folders: Folders) -> list[Source]:
-        return [catalogued(self.dataset)]
-
-    def prepare(self, folders: Folders) -> None:
-        fetch(self.dataset, folders.data)
-
     def draw(self, seed: int, folders: Folders) -> Draw:
         from unitmech.tables.columns import find_column, numeric_column
         from unitmech.tables.encoding import Encoder
         from unitmech.tables.options import Reading
         from unitmech.tables.reading import read_table
 
-        path = fetch(self.dataset, folders.data, download=False)[0]
-        whole = read_table(path, Reading(missing=())).frame
+        whole = read_table(self.files(folders)[0], Reading(missing=())).frame
         dose = numeric_column(whole, self.dose, "dose")
         outcome = numeric_column(whole, self.outcome, "outcome")
         frame = whole.dropna(subset=[dose, outcome])

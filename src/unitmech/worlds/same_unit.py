@@ -41,6 +41,7 @@ class SameUnit(World):
     """
 
     kind = "curve"
+    has_oracle = True
 
     train: int = Field(4000, ge=10, le=1_000_000)
     validation: int = Field(1000, ge=1, le=1_000_000)
@@ -55,10 +56,6 @@ class SameUnit(World):
     queries: int = Field(21, ge=2, le=1000)
     coefficient_seed: int = Field(0, ge=0)
     oracle: Sampling = Sampling(particles=512, tolerated=0.01)
-
-    @property
-    def has_oracle(self) -> bool:
-        return True
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         rng, first = np.random.default_rng(seed), self.train + self.validation

@@ -9,13 +9,12 @@ import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from unitmech.errors import InputError
-from unitmech.files import file_digest
 from unitmech.rows import Array, PublicRows, Rows
 from unitmech.tables.catalogue import find_dataset
 from unitmech.tables.fetching import fetch
 from unitmech.tables.options import MIN_ROWS, Reading
 from unitmech.worlds.base import Draw, Folders, SealedTruth, Source, World
-from unitmech.worlds.sources import catalogued
+from unitmech.worlds.sources import catalogued, own_file, own_source
 
 if TYPE_CHECKING:
     from unitmech.tables.supervised import LabelledTable
@@ -62,21 +61,21 @@ class TableWorld(World, Reading):
     def sources(self, folders: Folders) -> list[Source]:
         if self.dataset is not None:
             return [catalogued(self.dataset)]
-        path = self._file(folders)
-        return [Source(name=path.name, sha256=file_digest(path))]
+        return [own_source(self.path, folders)]
 
     def prepare(self, folders: Folders) -> None:
         if self.dataset is not None:
             fetch(self.dataset, folders.data)
         else:
-            self._file(folders)
+            own_file(self.path, folders)
 
     def read(self, folders: Folders) -> "LabelledTable":
         """All of the table's usable rows. The last table read is kept until its file changes."""
         whole = self.model_copy(update={"max_rows": None})
         if self.dataset is not None:
             return _read(whole, folders.data, None)
-        stat = (path := self._file(folders).absolute()).stat()
+        path = own_file(self.path, folders).absolute()
+        stat = path.stat()
         return _read(whole, path, (stat.st_mtime_ns, stat.st_size))
 
     def partition(self, labelled: "LabelledTable", seed: int) -> tuple[Array, Array, list[Array]]:
@@ -89,8 +88,10 @@ class TableWorld(World, Reading):
         groups, advice = np.arange(len(chosen)), "Use more rows."
         if labelled.groups is not None:
             groups, advice = labelled.groups[chosen], "Give --group a column with more values."
-        default = self.path is not None and labelled.groups is None
-        if default if self.group_identical is None else self.group_identical:
+        together = self.group_identical
+        if together is None:
+            together = self.path is not None and labelled.groups is None
+        if together:
             groups = identical if labelled.groups is None else merge_groups(identical, groups)
             advice = "Rows with identical features stay together: --split-identical lets them part."
         return chosen, identical, split_rows(groups, self.split, rng, advice)
@@ -143,12 +144,6 @@ class TableWorld(World, Reading):
             disclosed=anchor if self.anchor else {},
         )
 
-    def _file(self, folders: Folders) -> Path:
-        path = folders.root / str(self.path)
-        if not path.is_file():
-            raise InputError(f"there is no file {path}.")
-        return path
-
 
 @lru_cache(maxsize=1)
 def _read(world: TableWorld, place: Path, file_version: object) -> "LabelledTable":
@@ -159,10 +154,8 @@ def _read(world: TableWorld, place: Path, file_version: object) -> "LabelledTabl
     if world.dataset is None:
         # A group's labels may look like numbers with a few faults, as 207 and 207a do.
         keep = world.keep if world.group is None else (*world.keep, world.group)
-        table, target = (
-            read_table(place, world.model_copy(update={"keep": keep})),
-            str(world.target),
-        )
+        table = read_table(place, world.model_copy(update={"keep": keep}))
+        target = str(world.target)
     else:
         target = world.target or find_dataset(world.dataset).target
         table = read_dataset(world.dataset, place, world.drop)

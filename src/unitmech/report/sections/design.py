@@ -7,11 +7,11 @@ from statistics import median
 from pydantic import JsonValue
 
 from unitmech.component import Kind, Use, builtin
-from unitmech.errors import InputError
 from unitmech.evidence.ledger.outcome import count_complete
 from unitmech.evidence.measurements import WorldSummary
 from unitmech.evidence.numbers import counted, extent, figure, joined, level
 from unitmech.evidence.wording import IMPORTED
+from unitmech.registry import BUILT_IN
 from unitmech.report.blocks import Block, Entry, Facts, Number, Section, Steps, Table, Text
 from unitmech.report.summary import RunSummary
 
@@ -71,13 +71,8 @@ def worlds(summary: RunSummary) -> Section:
         about = use.about or cited or describe("world", name, uses)
         rows.append([name, about, *_sizes(summaries.get(name))])
     asks = all(use.about.endswith("?") for use in uses.values())
-    header = [
-        "World",
-        "What it asks" if asks else "What it is",
-        "Labelled rows",
-        "Test rows",
-        "Features",
-    ]
+    what = "What it asks" if asks else "What it is"
+    header = ["World", what, "Labelled rows", "Test rows", "Features"]
     blocks: list[Block] = [Table("", header, rows, "worlds").trimmed()]
     if disclosed := sorted({item for world in summaries.values() for item in world.disclosed}):
         blocks.append(Text(f"As a declared exception, learners were handed: {joined(disclosed)}."))
@@ -86,7 +81,7 @@ def worlds(summary: RunSummary) -> Section:
 
 
 def learners(summary: RunSummary) -> Section:
-    design, rows = summary.design, []
+    design, rows = summary.design, list[list[Entry]]()
     roles = {
         "candidate": {gate.candidate for gate in design.gates},
         "baseline": {name for gate in design.gates for name in gate.rivals()},
@@ -96,13 +91,9 @@ def learners(summary: RunSummary) -> Section:
         sizes = extent(cell.parameters for cell in cells if cell.parameters is not None)
         best = [cell.best_epoch for cell in cells if cell.best_epoch is not None]
         about = describe("learner", name, design.learners)
-        row: list[Entry] = [
-            name,
-            about,
-            joined([role for role in roles if name in roles[role]]),
-            sizes and Number(sizes),
-        ]
-        rows.append([*row, Number(f"{median(best):,.0f}") if best else ""])
+        role = joined([role for role in roles if name in roles[role]])
+        epoch = f"{median(best):,.0f}" if best else ""
+        rows.append([name, about, role, *(Number(text) if text else "" for text in (sizes, epoch))])
     header = ["Learner", "What it is", "Role", "Parameters", "Median best epoch"]
     matched = [
         Text(f"The sizes of {one} and {other} are matched to within 1%.", aside=True)
@@ -205,10 +196,6 @@ def listed_settings(settings: Mapping[str, JsonValue], prefix: str = "") -> str:
 
 def _documented(kind: Kind, use: str) -> str:
     """The first line of a built-in component's documentation. No plug-in is run."""
-    try:
-        component = builtin(kind, use) if "." not in use else None
-    except InputError:
-        component = None
-    if component is None:
+    if use not in BUILT_IN[kind]:
         return use
-    return (component.__doc__ or use).splitlines()[0].replace("`", "")
+    return (builtin(kind, use).__doc__ or use).splitlines()[0].replace("`", "")

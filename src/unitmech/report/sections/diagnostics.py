@@ -14,6 +14,7 @@ from unitmech.report.charts import (
     Pen,
     Series,
     dodged,
+    dots_by_row,
     on_one_scale,
     pen,
     unsupported,
@@ -39,12 +40,7 @@ _MOST_COORDINATES, _MOST_FEATURES = 4, 14
 def calibration(summary: RunSummary) -> Section:
     suite = summary.example.kind == "table" and len(summary.design.worlds) > 1
     coverage = _coverage_by_world(summary) if suite else _coverage(summary)
-    drawn = (
-        _effect_coverage(summary),
-        coverage,
-        _transforms(summary),
-        _tenths(summary),
-    )
+    drawn = _effect_coverage(summary), coverage, _percentiles(summary), _tenths(summary)
     # Without an oracle, the outcomes are all that a prediction can be held against.
     charts = [chart for chart in drawn if chart][: 2 if summary.example.oracle else 3]
     tall = any(not chart.y.names for chart in charts)
@@ -68,10 +64,8 @@ def _effect_coverage(summary: RunSummary) -> Chart | None:
     metrics, learners = (list(dict.fromkeys(names)) for names in zip(*rates, strict=True))
     series = [Series("vertical", GUIDE, [0.95], label="95%")]
     for index, metric in enumerate(metrics):
-        rows = [row for row, learner in enumerate(learners) if (metric, learner) in rates]
-        x = [rates[metric, learners[row]] for row in rows]
-        y = [row + dodged(index, len(metrics)) for row in rows]
-        series.append(Series("dots", Pen("#111111", "DvPX^"[index]), x, y, label_of(metric).text))
+        pen, own = Pen("#111111", "DvPX^"[index]), [rates.get((metric, n)) for n in learners]
+        series.append(dots_by_row(pen, own, label_of(metric).text, index, len(metrics)))
     axes = (
         Axis("truths inside the interval", percent=True, covers=(0.85, 1)),
         Axis("learner", learners),
@@ -93,18 +87,14 @@ def _coverage(summary: RunSummary) -> Chart | None:
     series = []
     for index, (metric, nominal) in enumerate(_NOMINAL.items()):
         pen = Pen(("#999999", "#111111")[index], "os"[index])
-        found = [
-            (summary.mean(metric, summary.focus, name), row) for row, name in enumerate(learners)
-        ]
-        x = [value for value, _ in found if value is not None]
-        y = [row + dodged(index, 2) for value, row in found if value is not None]
+        rates = [summary.mean(metric, summary.focus, name) for name in learners]
         series.append(Series("vertical", Pen(pen.colour, dashed=True), [nominal]))
-        series.append(Series("dots", pen, x, y, f"{nominal:.0%} intervals"))
+        series.append(dots_by_row(pen, rates, f"{nominal:.0%} intervals", index, len(_NOMINAL)))
     across = Axis("outcomes inside the interval", percent=True, covers=(0.75, 0.95))
     return Chart("coverage", "Coverage of outcomes", across, Axis("learner", learners), series)
 
 
-def _transforms(summary: RunSummary) -> Chart | None:
+def _percentiles(summary: RunSummary) -> Chart | None:
     series = []
     for learner in summary.featured("pit_counts"):
         if total := sum(counts := summary.series(learner, "pit_counts")):
@@ -152,10 +142,8 @@ def overlap_chart(treated: Sequence[float], control: Sequence[float]) -> Chart:
 def _unit_effects(summary: RunSummary) -> Figure | None:
     charts = []
     for name in summary.featured("effect_estimate"):
-        estimate, true = (
-            summary.series(name, "effect_estimate"),
-            summary.series(name, "effect_true"),
-        )
+        estimate = summary.series(name, "effect_estimate")
+        true = summary.series(name, "effect_true")
         if estimate and len(estimate) == len(true):
             series = [
                 Series("diagonal", GUIDE, true[:1], label="no error"),
@@ -172,9 +160,8 @@ def _unit_effects(summary: RunSummary) -> Figure | None:
 
 def _overlap(summary: RunSummary) -> Figure | None:
     for name in summary.featured("propensity_treated"):
-        treated, control = (
-            summary.series(name, f"propensity_{arm}") for arm in ("treated", "control")
-        )
+        treated = summary.series(name, "propensity_treated")
+        control = summary.series(name, "propensity_control")
         if treated and len(treated) == len(control):
             caption = "An effect can be learned only where both groups have units."
             return Figure(caption, [overlap_chart(treated, control)])
@@ -225,12 +212,11 @@ def latent(summary: RunSummary) -> Section:
 
 
 def _density(summary: RunSummary, learner: str) -> Chart:
-    rows = zip(
-        *(summary.table(learner, f"source_{part}") for part in ("points", "density")), strict=False
-    )
+    points = summary.table(learner, "source_points")[:_MOST_COORDINATES]
+    rows = zip(points, summary.table(learner, "source_density"), strict=False)
     series = [
         Series("line", pen(index + 2), x, y, f"coordinate {index + 1}")
-        for index, (x, y) in enumerate(list(rows)[:_MOST_COORDINATES])
+        for index, (x, y) in enumerate(rows)
         if len(x) == len(y)
     ]
     return Chart(slug("source", learner), learner, Axis("latent value"), Axis("density"), series)

@@ -10,7 +10,7 @@ from unitmech.evidence.numbers import ABSENT, counted, figure, percent, plus_min
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import Setting
 from unitmech.report.blocks import Block, Entry, Figure, Number, Section, Table, Text, slug
-from unitmech.report.charts import GUIDE, Axis, Chart, Series, dodged, wide_ranging
+from unitmech.report.charts import GUIDE, Axis, Chart, Series, dots_by_row, wide_ranging
 from unitmech.report.labels import (
     LEVEL_ESTIMATES,
     arm_name,
@@ -161,7 +161,8 @@ def _against_corruption(summary: RunSummary, metric: str, found: list[ArmSeries]
     groups = [[world] for world in worlds] if apart else [worlds]
     charts = [_series_chart(summary, metric, sweep, group) for sweep in found for group in groups]
     caption = "Only training and validation rows are corrupted."
-    caption += " Each panel has its own scale." * (len(charts) > 1)
+    if len(charts) > 1:
+        caption += " Each panel has its own scale."
     return Figure(caption, charts)
 
 
@@ -221,10 +222,8 @@ def _dots(summary: RunSummary, worlds: Sequence[str], values: _ByWorld) -> list[
     learners = [name for name in summary.learners if any(name in own for own in values.values())]
     series = []
     for index, learner in enumerate(learners):
-        rows = [row for row, world in enumerate(worlds) if learner in values[world]]
-        x = [values[worlds[row]][learner] for row in rows]
-        y = [row + dodged(index, len(learners)) for row in rows]
-        series.append(Series("dots", summary.pen(learner), x, y, learner))
+        own = [values[world].get(learner) for world in worlds]
+        series.append(dots_by_row(summary.pen(learner), own, learner, index, len(learners)))
     return series
 
 

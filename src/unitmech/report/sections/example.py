@@ -1,7 +1,6 @@
 """One test unit: what the learner saw, beside what the evaluator held."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from unitmech.evidence.measurements import Answer, Example
 from unitmech.evidence.numbers import counted, figure, percent
@@ -18,13 +17,11 @@ from unitmech.report.blocks import (
     slug,
 )
 from unitmech.report.charts import TRUTH, Axis, Chart, Pen, Series, on_one_scale, unsupported
-from unitmech.report.labels import place
+from unitmech.report.labels import place, query_name
 from unitmech.report.summary import RunSummary
-
-Item = TypeVar("Item")
+from unitmech.schema import Item
 
 _MOST_VALUES, _MOST_PANELS = 12, 2
-_QUERY = {"treatment": "treatment", "dose": "dose"}
 
 
 def unit(summary: RunSummary) -> Section:
@@ -38,10 +35,6 @@ def unit(summary: RunSummary) -> Section:
     elif example.learners:
         blocks.append(_figure(summary))
     return Section("unit", "One test unit", blocks)
-
-
-def _query_name(example: Example) -> str:
-    return _QUERY.get(example.kind, "query")
 
 
 def along_query(example: Example, values: Sequence[Item] | None) -> list[Item]:
@@ -59,7 +52,7 @@ def positions(example: Example) -> list[float]:
 
 
 def _seen(example: Example) -> Facts:
-    name, items = _query_name(example), [("Evidence", _listed(example.evidence) or "None")]
+    name, items = query_name(example.kind), [("Evidence", _listed(example.evidence) or "None")]
     if example.query:
         items.append((f"Factual {name}", _listed(example.query)))
     if example.outcome_public:
@@ -73,7 +66,7 @@ def _seen(example: Example) -> Facts:
 
 
 def _held(example: Example) -> Facts:
-    name, items = _query_name(example), []
+    name, items = query_name(example.kind), []
     if not example.outcome_public:
         classes = _class_names(example)
         outcome = classes[int(example.outcome)] if classes else figure(example.outcome)
@@ -117,8 +110,9 @@ def _figure(summary: RunSummary) -> Figure:
     example = summary.example
     curves = {name: grid for name in summary.featured() if (grid := example.learners[name].grid)}
     if len(positions(example)) > _MOST_PANELS and curves:
+        name = query_name(example.kind)
         caption = (
-            f"Each panel is one learner's answer for this unit, at every {_query_name(example)}. "
+            f"Each panel is one learner's answer for this unit, at every {name}. "
             "The line is the predicted location, and the band its central 80% interval."
         )
         return Figure(caption, on_one_scale([_curve(summary, *each) for each in curves.items()]))
@@ -162,7 +156,7 @@ def _at_query(summary: RunSummary, index: int) -> Chart:
     if query == example.query:
         seen = Pen("#777777")
         truths.append(Series("vertical", seen, [example.outcome], label="factual outcome"))
-    title = f"At {_query_name(example)} {', '.join(f'{value:g}' for value in query)}"
+    title = f"At {query_name(example.kind)} {', '.join(f'{value:g}' for value in query)}"
     return _intervals(summary, slug("unit", index), title, answers, truths)
 
 

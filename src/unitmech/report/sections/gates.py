@@ -187,20 +187,16 @@ def _log_effect(
 def _by_seed(
     name: str, title: str, seeds: Sequence[int], effects: list[float], guides: list[Series]
 ) -> Chart:
-    counted = range(1, len(seeds) + 1)
+    places = range(1, len(seeds) + 1)
     # Seeds may be any numbers, and only a run of short ones makes an axis.
     plain = max(seeds) - min(seeds) < len(seeds) and max(seeds) < 100_000
-    across = (
-        Axis("seed", ticks=sorted(seeds))
-        if plain
-        else Axis("seed, by its place in the protocol", ticks=counted)
-    )
+    x, label = (seeds, "seed") if plain else (places, "seed, by its place in the protocol")
     series = [
-        Series("dots", _EFFECT, seeds if plain else counted, effects, "one seed"),
+        Series("dots", _EFFECT, x, effects, "one seed"),
         Series("horizontal", GUIDE, y=[0], label="no effect"),
         *guides,
     ]
-    return Chart(name, title, across, Axis("log effect"), series)
+    return Chart(name, title, Axis(label, ticks=sorted(x)), Axis("log effect"), series)
 
 
 def _dataset(name: str, gate: DatasetGate, result: DatasetResult) -> Figure:
@@ -245,6 +241,7 @@ def _ratio(name: str, summary: RunSummary, gate: CheckGate, result: CheckResult)
 
 
 def _check_chart(name: str, summary: RunSummary, gate: CheckGate, result: CheckResult) -> Chart:
+    limits = _limits(gate, 1)
     points = [
         (value, row)
         for row, setting in enumerate(gate.settings())
@@ -252,18 +249,14 @@ def _check_chart(name: str, summary: RunSummary, gate: CheckGate, result: CheckR
     ]
     values, rows = [value for value, _ in points], [row for _, row in points]
     series = [
-        *_limits(gate, 1),
+        *limits,
         Series("faint", _EFFECT, values, rows, "one seed"),
         Series("dots", _SUMMARY, [result.mean or 0], [len(gate.worlds)], "the checked figure"),
     ]
     if result.basis == "statistical" and result.ci_low is not None and result.ci_high is not None:
         low, high, label = [result.ci_low], [result.ci_high], "the checked figure, with its bounds"
         series[-1] = replace(series[-1], mark="range", label=label, low=low, high=high)
-    reach = [
-        *values,
-        *series[-1].low,
-        *(bound for bound in (gate.low, gate.high) if bound is not None),
-    ]
+    reach = [*values, *series[-1].low, *(x for limit in limits for x in limit.x)]
     across = Axis(label_of(gate.metric).text, log=wide_ranging(reach))
     title = gate.candidate + under(gate.corruption, gate.level)
     return Chart(name, title, across, Axis("world", [*gate.worlds, "checked"]), series)

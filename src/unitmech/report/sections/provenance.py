@@ -15,6 +15,7 @@ from unitmech.evidence.ledger.ledger import ID_DIGITS, Run
 from unitmech.evidence.ledger.outcome import metric_changes
 from unitmech.evidence.ledger.records import Reproduction, to_json
 from unitmech.evidence.numbers import ABSENT, exact, figure, interval, joined
+from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.paper import CellFigure, GateFigure, Provenance
 from unitmech.evidence.protocol.settings import changed_fields
 from unitmech.registry import BUILT_IN
@@ -94,19 +95,21 @@ def disputes(evidence: PaperEvidence, run: Run) -> Section:
 def dispute(evidence: PaperEvidence, run: Run, claim: str) -> str:
     """In one sentence. Empty if no reproduction disagrees on that claim."""
     for _, found in _disagreeing(evidence, run):
-        for gate in (g for g in found.gates if (g.claim, g.outcome) == (claim, "disagrees")):
-            return (
-                f"A later run on {'the same' if found.same_code else 'other'} code gave "
-                f"{figure(gate.reproduced)} where the record has {figure(gate.recorded)}, and the "
-                f"tolerance is {figure(gate.allowed)}."
-            )
+        code = "the same" if found.same_code else "other"
+        for gate in found.gates:
+            if gate.claim == claim and gate.outcome == "disagrees":
+                return (
+                    f"A later run on {code} code gave {figure(gate.reproduced)} where the record "
+                    f"has {figure(gate.recorded)}, and the tolerance is {figure(gate.allowed)}."
+                )
     return ""
 
 
 def scope(evidence: PaperEvidence, run: Run) -> Section:
     paper, caveat = evidence.paper, evidence.caveat(run)
     supported, unsupported = [], [_CAVEATS[caveat]] if caveat in _CAVEATS else []
-    for claim in claims_of(run) if not unsupported else ():
+    standing = [] if caveat in _CAVEATS else claims_of(run)
+    for claim in standing:
         status, statement = evidence.status(claim, run), evidence.statement(claim, run)
         overall = evidence.claims[claim].status
         if status != "confirmed":
@@ -309,11 +312,11 @@ def _of_gate(wanted: GateFigure, run: Run, with_interval: bool) -> str:
 
 def _of_cells(wanted: CellFigure, summary: RunSummary) -> float | None:
     axes = (wanted.world, wanted.corruption, wanted.level)
-    settings = [
-        s
-        for s in summary.settings()
-        if all(a in (None, own) for a, own in zip(axes, s, strict=True))
-    ]
+
+    def is_wanted(setting: Setting) -> bool:
+        return all(asked in (None, own) for asked, own in zip(axes, setting, strict=True))
+
+    settings = list(filter(is_wanted, summary.settings()))
     values = [
         v for setting in settings for v in summary.values(wanted.metric, setting, wanted.model)
     ]

@@ -19,11 +19,13 @@ _Lines = dict[str, list[float | None]]
 
 def sweeps(summary: RunSummary) -> Section:
     metric, figures = summary.metric, []
-    for sweep in summary.design.sweeps if metric else ():
-        charts = list(_charts(summary, str(metric), sweep))
+    if metric is None:
+        return Section("sweeps", "Sweeps", [])
+    for sweep in summary.design.sweeps:
+        charts = list(_charts(summary, metric, sweep))
         caption = (
             f"The sweep of {named(sweep.name)}{under(*summary.focus[1:])}. Each mark is a "
-            f"{summary.statistic(str(metric))} over seeds."
+            f"{summary.statistic(metric)} over seeds."
         )
         if len(charts) > _MOST_PANELS:
             caption += f" These are the first {_MOST_PANELS} of {len(charts):,} panels."
