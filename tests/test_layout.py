@@ -34,9 +34,8 @@ def test_there_is_no_circle_of_imports(imports, depth):
 
 def test_the_learning_packages_are_those_below_the_worlds():
     settings = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
-    (layers,) = (
-        c["layers"] for c in settings["tool"]["importlinter"]["contracts"] if "layers" in c
-    )
+    contracts = settings["tool"]["importlinter"]["contracts"]
+    (layers,) = (c["layers"] for c in contracts if c.get("containers") == ["unitmech"])
     below = chain(*(line.split(" | ") for line in layers[layers.index("worlds") + 1 :]))
     assert {name for name in below if (PACKAGE / name).is_dir()} == set(LEARNING)
 
@@ -46,5 +45,6 @@ def test_the_registry_lists_every_component_with_a_description(imports, kind):
     package = f"unitmech.{BASES[kind].partition('.')[0]}."
     modules = [import_module(name) for name in imports if name.startswith(package)]
     listed = {builtin(kind, name) for name in BUILT_IN[kind]}
-    assert {found for module in modules for found in _defined_in(module, kind)} == listed
+    defined = {found for module in modules for found in _defined_in(module, kind)}
+    assert listed - defined == {builtin(kind, "external")} and defined <= listed
     assert all(found.__doc__ for found in listed)

@@ -88,7 +88,7 @@ def test_only_a_learner_with_a_budget_is_keyed_by_the_trainer(tmp_path):
 
 
 def test_no_built_in_learner_is_keyed_by_sealed_code():
-    for name in BUILT_IN["learner"]:
+    for name in BUILT_IN["learner"].keys() - {"external"}:  # Another tool trains that one.
         packages = {file.partition("/")[0] for file in ours("train", Use(use=name))}
         assert packages.isdisjoint({"worlds", "corruptions", "scoring", "evidence"}), name
 
