@@ -28,8 +28,9 @@ def freeze(
 
     project = Project.open()
     paper, name = find_experiment(project, experiment)
-    for entry in freezing.restore(project, paper) if restore else ():
-        print(f"Restored {entry} to ledgers/{paper}.")
+    if restore:
+        for entry in freezing.restore(project, paper):
+            print(f"Restored {entry} to ledgers/{paper}.")
     print(describe_lock(freezing.freeze(project, paper, name, reference), paper))
 
 

@@ -137,7 +137,7 @@ def false_rate(gate: Gate, rules: Rules, units: int) -> float:
 
 def _as_developed(gate: Gate, design: Design, earlier: Design) -> Gate | None:
     """The gate itself, or its counterpart if development ran on other worlds."""
-    arms, learners = set(earlier.arms()), {gate.candidate, *gate.rivals()}
+    arms, learners = set(earlier.arms()), set(gate.learners())
     planned = all(s.world in earlier.worlds and s[1:] in arms for s in gate.settings())
     if planned and learners <= earlier.learners.keys():
         return gate
@@ -173,7 +173,7 @@ def _power(gate: Gate, design: Design, seen: Gate, table: CellTable) -> dict[str
     planned = units if by_world else len(design.seeds)
     least = least_units(gate, rules.alpha) if gate.unit == "seed" else 1
     needed = None if by_world else _least_seeds(power, least)
-    notes = ["Development ran on other worlds."] * elsewhere
+    notes = ["Development ran on other worlds."] if elsewhere else []
     if by_world:
         notes.append("Its power rests on the number of data sets, and not of seeds.")
     elif needed is None:

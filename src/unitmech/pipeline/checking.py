@@ -12,7 +12,6 @@ import numpy as np
 from unitmech.code import check_imports
 from unitmech.component import Kind, Use, kinds_in
 from unitmech.errors import CellError, InputError, blamed
-from unitmech.evidence.protocol.design import SECTIONS
 from unitmech.evidence.protocol.loading import list_experiments, load_design, tiers_of
 from unitmech.evidence.protocol.settings import is_builtin
 from unitmech.learners.base import Learner
@@ -93,13 +92,12 @@ def _in_protocols(project: Project) -> Iterator[Subject]:
             if tier != "confirmatory":
                 world = next(iter(design.worlds.values()))
                 learner = next(iter(design.learners.values()))
-            for section, kind in SECTIONS.items():
-                for name, use in getattr(design, section).items():
-                    if not is_builtin(use.use, kind) and (kind, name) not in seen:
-                        seen.add((kind, name))
-                        levels = getattr(use, "levels", ())
-                        setting = f"as the {kind} {name!r} of {design.name}"
-                        yield Subject(project, kind, use, world, learner, levels, setting)
+            for kind, name, use in design.entries():
+                if not is_builtin(use.use, kind) and (kind, name) not in seen:
+                    seen.add((kind, name))
+                    levels = getattr(use, "levels", ())
+                    setting = f"as the {kind} {name!r} of {design.name}"
+                    yield Subject(project, kind, use, world, learner, levels, setting)
 
 
 # The last two that a protocol may name, so that a check spends none of a study's own.
@@ -128,7 +126,7 @@ def _world(subject: Subject, world: Any) -> None:
 
 
 def _corruption(subject: Subject, corruption: Any) -> None:
-    public = _sample(subject).public
+    public = _example_draw(subject).public
     for level in subject.levels:
         (first, _), (again, _) = (corrupt(public, corruption, level, 0) for _ in range(2))
         if not all(np.isfinite(outcome).all() for outcome in first.values()):
@@ -137,7 +135,7 @@ def _corruption(subject: Subject, corruption: Any) -> None:
 
 
 def _learner(subject: Subject, learner: Any) -> None:
-    public = _sample(subject).public
+    public = _example_draw(subject).public
     first, again = (vars(_predict(learner, public, [0])) for _ in range(2))
     _same(first, again, "one task gave two fits. Draw only from `task.seed`, and keep no state.")
     beside = vars(_predict(learner, public, [1, 0]))
@@ -145,7 +143,7 @@ def _learner(subject: Subject, learner: Any) -> None:
 
 
 def _metric(subject: Subject, metric: Any) -> None:
-    draw = _sample(subject)
+    draw = _example_draw(subject)
     prediction = _predict(_built(subject, subject.learner, "learner"), draw.public, [0])
     case = _read_only(Case(prediction, draw.public, draw.truth))
     first, again = ({k: float(v) for k, v in metric.measure(case).items()} for _ in range(2))
@@ -171,7 +169,7 @@ def _built(subject: Subject, use: Use, kind: Kind) -> Any:
     return component
 
 
-def _sample(subject: Subject) -> Draw:
+def _example_draw(subject: Subject) -> Draw:
     with blamed(f"its world, {subject.world.use}"):
         return _draw(subject, _built(subject, subject.world, "world"), SEEDS[0])
 

@@ -13,7 +13,7 @@ from threading import Timer
 
 from unitmech.code import code_digest, library_versions
 from unitmech.errors import InputError, UnavailableError, blamed
-from unitmech.evidence.protocol.design import SECTIONS, Design
+from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import protocol_path
 from unitmech.evidence.protocol.settings import at, is_builtin
 from unitmech.evidence.protocol.validation import check_design
@@ -38,11 +38,7 @@ def preflight(design: Design, project: Project) -> None:
 
 
 def has_plugins(design: Design) -> bool:
-    return not all(
-        is_builtin(use.use, kind)
-        for section, kind in SECTIONS.items()
-        for use in getattr(design, section).values()
-    )
+    return not all(is_builtin(use.use, kind) for kind, _, use in design.entries())
 
 
 def check_plugins(design: Design, project: Project) -> None:
@@ -142,11 +138,10 @@ def _ask(designs: list[Design], project: Project) -> list[InputError | None]:
 
 
 def _fault(design: Design, project: Project) -> tuple[str, str] | None:
-    for section, kind in SECTIONS.items():
-        for name, use in getattr(design, section).items():
-            # Loading is timed here. The check words its faults.
-            with suppress(InputError), watched(f"{kind} {name!r}"):
-                use.build(kind, project.root)
+    for kind, name, use in design.entries():
+        # Loading is timed here. The check words its faults.
+        with suppress(InputError), watched(f"{kind} {name!r}"):
+            use.build(kind, project.root)
     try:
         check_plugins(design, project)
     except InputError as error:

@@ -4,8 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from unitmech.pipeline.execution import cause_of_failure
 from unitmech.pipeline.preflight import check_device
 from unitmech.pipeline.schedule import Schedule, plan_runs, remove_partial_files, select
 from unitmech.pipeline.stages.summary import print_verdicts
-from unitmech.pipeline.stages.supervisor import in_words
+from unitmech.pipeline.stages.supervisor import exiting_plainly
 from unitmech.pipeline.stages.tickets import STAGE_OUTPUTS
 from unitmech.project import Project, own_part
 
@@ -30,25 +29,14 @@ SAFE_JOB_AGE = 200
 """Seconds. The Slurm executor polls ever less often, down to once in 180."""
 
 
-@contextmanager
-def _plainly() -> Iterator[None]:
-    """Snakemake would wrap an exception in a traceback; it lets an exit through."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        sys.exit(f"error: {in_words(error)}")
-
-
 class Session:
     """Plans lazily, so that a cluster job, which parses the Snakefile again, plans nothing."""
 
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
         settings = dict(own_part(config))
         chosen = settings.pop("run", None)
-        self.chosen = (
-            chosen if chosen is None or isinstance(chosen, list) else str(chosen).split(",")
-        )
-        with _plainly():
+        self.chosen = chosen if isinstance(chosen, list | None) else str(chosen).split(",")
+        with exiting_plainly():
             self.project = Project.open(Path(), settings)
             self.papers = _paper_targets(self.project)
         self.standalone = workflow.modifier.is_main_snakefile()
@@ -71,7 +59,8 @@ class Session:
 
     def report(self, _: Any) -> list[str]:
         """Smoke runs are in no ledger, so they call for no report."""
-        return [local(REPORTED)] * any(run.design.tier != "smoke" for run in self._whole().runs)
+        recorded = any(run.design.tier != "smoke" for run in self._whole().runs)
+        return [local(REPORTED)] if recorded else []
 
     def skipped(self, _: Any) -> list[str]:
         return [f"--skipped={note}" for note in self._whole().skipped]
@@ -88,7 +77,7 @@ class Session:
         errors = [f"{who} stopped: {why}\n  Log: {log}" for (who, why), log in causes.items()]
         receipts = [run.receipt for run in whole.runs if run.receipt.exists()]
         if errors:
-            with _plainly():
+            with exiting_plainly():
                 print_verdicts(receipts, whole.skipped, sorted(errors))
 
     def _target(self, names: list[str], smoke: bool = False) -> Callable[[Any], list[str]]:
@@ -96,7 +85,7 @@ class Session:
             wanted = [*map(str, self.chosen or names)]
             key = (*wanted, smoke)
             if key not in self._schedules:
-                with _plainly():
+                with exiting_plainly():
                     self._schedules[key] = self._plan(wanted, smoke)
             return [local(str(run.receipt)) for run in self._schedules[key].runs]
 
@@ -113,9 +102,11 @@ class Session:
         forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
         designs = select(self.project, names, smoke)
         schedule = plan_runs(self.project, designs, executing, reuse=not forced)
+        if not executing:
+            return schedule
         conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         waiting = [run for run in schedule.runs if forced or not run.receipt.exists()]
-        for run in waiting if executing else ():
+        for run in waiting:
             design = run.design
             if not conda and any(getattr(job, "conda", None) for job in run.jobs):
                 raise InputError(
@@ -138,7 +129,8 @@ class Session:
 
 def _paper_targets(project: Project) -> list[str]:
     papers = list_papers(project)
-    for name in RULE_NAMES.intersection(papers):
+    if taken := RULE_NAMES.intersection(papers):
+        name = min(taken)
         raise InputError(
             f"{project.papers / name}: the workflow has a rule named {name!r}. Rename the folder."
         )

@@ -20,16 +20,14 @@ from unitmech.evidence.measurements import CellResult, Example, Measurements
 from unitmech.evidence.numbers import is_averaged, standard_error
 from unitmech.evidence.protocol.design import SECTIONS, Design, Traits
 from unitmech.evidence.protocol.gates import Setting
-from unitmech.evidence.protocol.loading import list_experiments, protocol_path
+from unitmech.evidence.protocol.loading import list_experiments, read_protocol
 from unitmech.evidence.protocol.paper import AxisNames, Paper
-from unitmech.evidence.protocol.syntax import Protocol
 from unitmech.evidence.protocol.traits import with_traits
 from unitmech.project import Project
 from unitmech.registry import Better
 from unitmech.report.charts import Pen, pen
 from unitmech.report.labels import query_name
-from unitmech.schema import Schema, validate
-from unitmech.yamlfile import read_yaml
+from unitmech.schema import Schema
 
 Statistic = Callable[[Sequence[float]], float | None]
 
@@ -45,9 +43,9 @@ class Prose(Schema):
     """By section and name, each entry's `use` and `about`."""
 
     @classmethod
-    def read(cls, path: Path) -> "Prose":
+    def read(cls, project: Project, paper: str, experiment: str) -> "Prose":
         try:
-            protocol = validate(Protocol, read_yaml(path))
+            protocol = read_protocol(project, paper, experiment)
         except InputError:
             # A protocol that is half written must not hold up the report of recorded runs.
             return cls()
@@ -62,17 +60,11 @@ class Prose(Schema):
     def applied(self, design: Design) -> Design:
         def reworded(section: str, name: str, use: Use) -> Use:
             component, about = self.abouts.get(section, {}).get(name, ("", ""))
-            return (
-                use.model_copy(update={"about": about}) if about and component == use.use else use
-            )
+            if about and component == use.use:
+                return use.model_copy(update={"about": about})
+            return use
 
-        sections = {
-            section: {
-                name: reworded(section, name, use) for name, use in getattr(design, section).items()
-            }
-            for section in SECTIONS
-        }
-        return design.model_copy(update=sections)
+        return design.with_uses(reworded)
 
 
 class RunSummary:
@@ -95,8 +87,8 @@ class RunSummary:
         self.metrics = list(dict.fromkeys(name for cell in found.cells for name in cell.metrics))
         self._cells: dict[tuple[Setting, str], list[CellResult]] = defaultdict(list)
         for result in found.cells:
-            self._cells[Setting(*result.cell[:3]), result.cell.model].append(result)
-        gated = [name for gate in self.design.gates for name in (gate.candidate, *gate.rivals())]
+            self._cells[result.cell.setting, result.cell.model].append(result)
+        gated = [name for gate in self.design.gates for name in gate.learners()]
         self.learners = list(dict.fromkeys([*gated, *first, *self.design.learners]))
         """Candidates and their rivals first, which fixes each one's colour."""
 
@@ -171,7 +163,7 @@ class RunSummary:
         return pen(self.learners.index(learner))
 
     def settings(self) -> list[Setting]:
-        return [Setting(world, *arm) for world in self.design.worlds for arm in self.design.arms()]
+        return self.design.settings()
 
     def values(self, metric: str, setting: Setting, learner: str) -> list[float]:
         """One a seed, less the cells that failed or have no finite value."""
@@ -309,7 +301,7 @@ def read_papers(project: Project) -> list[PaperEvidence]:
     for name, (paper, ledger) in open_papers(project).items():
         experiments = {run.record.experiment for run in ledger.runs}
         experiments |= {experiment for owner, experiment in declared if owner == name}
-        prose = {e: Prose.read(protocol_path(project, name, e)) for e in sorted(experiments)}
+        prose = {e: Prose.read(project, name, e) for e in sorted(experiments)}
         papers.append(PaperEvidence(name, paper, ledger, prose, about))
     main = [target.split("/")[0] for target in project.config.default]
     return sorted(papers, key=lambda evidence: [*main, evidence.name].index(evidence.name))

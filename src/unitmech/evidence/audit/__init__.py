@@ -126,7 +126,7 @@ def audit_ledgers(project: Project, only: str | None, notes: Notes) -> list[Ledg
             continue
         locks = read_locks(project, ledger, notes)
         held[name] = ledger, [*ledger.locks(), *locks.values()]
-        _check_records(project, ledger, locks, notes)
+        _check_records(ledger, locks, notes)
         with notes.catching("schema"):
             papers[name] = load_paper(project, name), ledger
             _check_paper(project, *papers[name], locks, owners, notes)
@@ -142,7 +142,7 @@ def audit_ledgers(project: Project, only: str | None, notes: Notes) -> list[Ledg
     return ledgers
 
 
-def _check_records(project: Project, ledger: Ledger, locks: dict[str, Lock], notes: Notes) -> None:
+def _check_records(ledger: Ledger, locks: dict[str, Lock], notes: Notes) -> None:
     for run in ledger.runs:
         check_run(run, notes)
     named = {f"the lock of {name}": lock.earlier for name, lock in locks.items()}
@@ -172,7 +172,7 @@ def _check_paper(
 
 def _trained_verdicts(runs: list[Run]) -> list[Run]:
     """Of `runs`, each experiment's last verdict of record, unless its scores were imported."""
-    firsts = [r for r in runs if r.record.lock and r.record.gates and not r.record.reproduction]
+    firsts = [r for r in runs if r.record.is_of_record and r.record.gates]
     last = {run.record.design.name: run for run in firsts}
     return [run for run in last.values() if run.record.firewall != "none"]
 

@@ -118,11 +118,8 @@ def _check_gates(run: Run, cells: list[CellResult], notes: Notes) -> None:
         known = f"this unitmech has only versions 1 to {GATE_VERSION}"
         notes.fail("gate", f"{run.folder} names gate version {record.gate_version}, and {known}.")
         return
-    lock = record.lock
-    if lock and (lock.gate_version, lock.design.traits) != (
-        record.gate_version,
-        record.design.traits,
-    ):
+    lock, rules = record.lock, (record.gate_version, record.design.traits)
+    if lock and (lock.gate_version, lock.design.traits) != rules:
         notes.fail("gate", f"{run.folder} was not judged by the rules that its lock names.")
     try:
         recomputed = judge_cells(record.design, cells, record.faults, record.gate_version)

@@ -17,7 +17,6 @@ from unitmech.evidence.ledger.lock import is_todays_code
 from unitmech.evidence.ledger.outcome import cell_change, metric_changes
 from unitmech.evidence.measurements import CellResult
 from unitmech.evidence.protocol.design import Cell, Design
-from unitmech.evidence.protocol.gates import Setting
 from unitmech.files import derive_seed
 from unitmech.project import Project
 
@@ -52,7 +51,7 @@ class Pick(NamedTuple):
 
     def design(self) -> Design:
         cell = self.cell
-        return self.run.record.design.part([Setting(*cell[:3])], [cell.model], [cell.seed])
+        return self.run.record.design.part([cell.setting], [cell.model], [cell.seed])
 
 
 def check_retraining(
@@ -105,7 +104,7 @@ def _gated(run: Run) -> set[tuple[object, ...]]:
         (*setting, model)
         for gate in gates
         for setting in gate.settings()
-        for model in (gate.candidate, *gate.rivals())
+        for model in gate.learners()
     }
 
 
@@ -206,7 +205,7 @@ def replicate(project: Project, run: Run, phrase: str, train: Trainer, notes: No
     """Runs a record's gates on seeds that a reviewer's phrase decides. Nothing is recorded."""
     design = run.record.design
     settings = {setting for gate in design.gates for setting in gate.settings()}
-    models = {model for gate in design.gates for model in (gate.candidate, *gate.rivals())}
+    models = {model for gate in design.gates for model in gate.learners()}
     part = design.part(settings, models, seeds_from(phrase, design))
     print(f"replicating {run.id}", file=sys.stderr)
     try:

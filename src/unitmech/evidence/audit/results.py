@@ -67,7 +67,7 @@ def _record_of(outcome: Outcome, runs: Sequence[Run], notes: Notes) -> Run | Non
     run = next((run for run in runs if run.id == outcome.record), None)
     if run is None:
         # A rewritten record has a new id. It is still the first run of the same lock.
-        firsts = (run for run in runs if run.record.lock and not run.record.reproduction)
+        firsts = (run for run in runs if run.record.is_of_record)
         same = (run for run in firsts if run.record.design.digest() == outcome.design.digest())
         return next(same, None) if outcome.run and not found else None
     if outcome.run or found is None:

@@ -136,7 +136,7 @@ def _sampling(result: GateResult) -> list[str]:
 
 
 def _budgets(design: Design, gate: Gate) -> list[str]:
-    sizes = {name: design.learners[name].grid_size for name in (gate.candidate, *gate.rivals())}
+    sizes = {name: design.learners[name].grid_size for name in gate.learners()}
     if max(sizes.values()) == 1:
         return []
     each = [f"{name} had {counted(size, 'setting')}" for name, size in sizes.items()]

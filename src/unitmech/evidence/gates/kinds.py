@@ -95,7 +95,7 @@ def _log_effect(gate: LogEffectGate, values: Array, rules: Rules) -> Statistics:
     found = log_effects(gate, values, rules)
     effects, limit = found["effects"], np.log1p(gate.margin or 0)
     mean, (low, high) = effects.mean(-1), inference.t_interval(effects, rules.alpha, rules.overlap)
-    sides = [effects + limit, *[limit - effects] * gate.equivalence]
+    sides = [effects + limit, limit - effects] if gate.equivalence else [effects + limit]
     wins = np.min([(side > 0).sum(-1) for side in sides], axis=0)
     ties = (sides[0] == 0).sum(-1)
     sign_p = inference.sign_test(wins, effects.shape[-1] - ties)
@@ -131,7 +131,7 @@ def _dataset(gate: DatasetGate, values: Array, rules: Rules) -> Statistics:
     gaps = _gaps(gate, values)
     excess = (rules.sign * np.median(gaps, axis=-1)).max(axis=-3)
     by_world, limit = rules.sign * excess, gate.margin or 0
-    sides = [limit - excess, *[limit + excess] * gate.equivalence]
+    sides = [limit - excess, limit + excess] if gate.equivalence else [limit - excess]
     wins = np.min([(side > 0).all(-2).sum(-1) for side in sides], axis=0)
     ties = (sides[0] == 0).all(-2).sum(-1)
     sign_p = inference.sign_test(wins, excess.shape[-1] - ties)

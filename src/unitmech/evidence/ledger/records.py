@@ -4,7 +4,7 @@ A stored file is never rewritten, so a field added here needs a default that kee
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -112,6 +112,14 @@ class Record(Stored):
     worlds: dict[str, WorldSummary]
     design: Design
     lock: Lock | None
+
+    @property
+    def is_of_record(self) -> bool:
+        """Whether it is a first run under a lock, and so holds an attempt's verdicts."""
+        return self.lock is not None and self.reproduction is None
+
+    def sources_in(self, worlds: Container[str]) -> dict[str, list[Source]]:
+        return {world: own for world, own in self.sources.items() if world in worlds}
 
     def unlike(self, environment: Mapping[str, str]) -> str:
         """Why the same code need not give this run's bits in `environment`. Empty if it must.

@@ -1,6 +1,6 @@
 """A protocol resolved for one tier: every setting of a run, with defaults filled in."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from itertools import product
 from math import prod
 from typing import Annotated, Any, Literal, NamedTuple
@@ -35,6 +35,10 @@ class Cell(NamedTuple):
     level: float
     model: str
     seed: int
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.world, self.corruption, self.level)
 
 
 class CorruptionUse(Use):
@@ -120,15 +124,31 @@ class Design(Schema):
         """Whether another tool runs it, and `unitmech record` takes in its scores."""
         return any(use.use == "external" for use in self.uses())
 
+    def entries(self) -> Iterator[tuple[Kind, str, Use]]:
+        """Every component, with its kind and its name in the protocol."""
+        for section, kind in SECTIONS.items():
+            yield from ((kind, name, use) for name, use in getattr(self, section).items())
+
     def uses(self) -> list[Use]:
-        return [use for section in SECTIONS for use in getattr(self, section).values()]
+        return [use for _, _, use in self.entries()]
+
+    def with_uses(self, change: Callable[[str, str, Use], Use]) -> "Design":
+        """`change` is given each entry's section, name and use."""
+        sections = {
+            section: {n: change(section, n, use) for n, use in getattr(self, section).items()}
+            for section in SECTIONS
+        }
+        return self.model_copy(update=sections)
 
     def arms(self) -> list[tuple[str, float]]:
         return [(name, level) for name, use in self.corruptions.items() for level in use.levels]
 
+    def settings(self) -> list[Setting]:
+        return [Setting(world, *arm) for world, arm in product(self.worlds, self.arms())]
+
     def cells(self) -> list[Cell]:
-        axes = product(self.worlds, self.arms(), self.learners, self.seeds)
-        return [Cell(world, *arm, model, seed) for world, arm, model, seed in axes]
+        axes = product(self.settings(), self.learners, self.seeds)
+        return [Cell(*setting, model, seed) for setting, model, seed in axes]
 
     def size(self) -> int:
         """The number of cells, without listing them."""
@@ -185,11 +205,8 @@ class Design(Schema):
 
     def lacks_direction(self, gate: Gate) -> str:
         """Why the gate cannot compare learners on its metric, or nothing if it can."""
-        if (
-            not gate.rivals()
-            or gate.basis == "exact"
-            or self.traits.better(gate.metric) != "neither"
-        ):
+        compares = gate.rivals() and gate.basis != "exact"
+        if not compares or self.traits.better(gate.metric) != "neither":
             return ""
         return (
             f"{gate.metric} does not say whether lower or higher is better, so learners cannot be "

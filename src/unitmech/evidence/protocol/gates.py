@@ -1,5 +1,6 @@
 """Gates as a protocol declares them, before any run."""
 
+from abc import abstractmethod
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, field_validator, model_validator
@@ -25,6 +26,12 @@ class _Gate(Schema):
     candidate: str
     corruption: str
     level: Level
+
+    @abstractmethod
+    def rivals(self) -> list[str]: ...
+
+    def learners(self) -> list[str]:
+        return [self.candidate, *self.rivals()]
 
     @property
     def basis(self) -> Basis:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from unitmech.component import merged
 from unitmech.errors import InputError, suggest
@@ -17,7 +17,7 @@ from unitmech.evidence.protocol.syntax import Added, Body, Entry, Protocol, Tier
 from unitmech.evidence.protocol.traits import with_traits
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.project import Project
-from unitmech.schema import validate
+from unitmech.schema import Item, validate
 from unitmech.yamlfile import read_yaml
 
 MAX_CELLS = 1_000_000
@@ -27,8 +27,6 @@ _KINDS: dict[str, type[Gate]] = {
     "dataset": DatasetGate,
     "check": CheckGate,
 }
-
-Item = TypeVar("Item")
 
 
 def is_name(name: str) -> bool:
@@ -81,16 +79,19 @@ def lock_path(project: Project, paper: str, experiment: str) -> Path:
     return project.papers / paper / f"{experiment}.lock.json"
 
 
+def read_protocol(project: Project, paper: str, experiment: str) -> Protocol:
+    path = protocol_path(project, paper, experiment)
+    return validate(Protocol, read_yaml(path), str(path))
+
+
 def tiers_of(project: Project, paper: str, experiment: str) -> list[Tier]:
     """Lowest first."""
-    path = protocol_path(project, paper, experiment)
-    declared = validate(Protocol, read_yaml(path), str(path)).tiers
+    declared = read_protocol(project, paper, experiment).tiers
     return [tier for tier in TIERS if tier in declared]
 
 
 def has_additions(project: Project, paper: str, experiment: str) -> bool:
-    path = protocol_path(project, paper, experiment)
-    return validate(Protocol, read_yaml(path), str(path)).added != Added()
+    return read_protocol(project, paper, experiment).added != Added()
 
 
 def load_design(project: Project, paper: str, experiment: str, tier: Tier) -> Design:
@@ -156,9 +157,8 @@ def resolve(
 def _locked_design(path: Path) -> dict[str, Any]:
     """Whoever reads the whole lock says what is wrong with a damaged one."""
     try:
-        return Design.model_validate(json.loads(path.read_bytes())["design"]).model_dump(
-            mode="json"
-        )
+        stored = json.loads(path.read_bytes())["design"]
+        return Design.model_validate(stored).model_dump(mode="json")
     except (OSError, ValueError, KeyError, TypeError):
         return {}
 
@@ -180,7 +180,8 @@ def _with_additions(body: Body, plan: TierPlan, added: Added) -> tuple[Body, Tie
     """The confirmatory tier with the added entries, and no gates."""
     entries, names = {}, {}
     for section, own in added:
-        for name in own.keys() & getattr(body, section):
+        if taken := own.keys() & getattr(body, section):
+            name = min(taken)
             raise InputError(f"added.{section}.{name}: the protocol has that name. Choose another.")
         entries[section] = getattr(body, section) | own
         names[section] = getattr(plan, section) and [*getattr(plan, section), *own]

@@ -56,12 +56,12 @@ def filled(design: Design, locked: Mapping[str, Any] | None = None) -> Design:
     `locked` is the design in the protocol's lock, as JSON. A stored design is its own.
     """
     locked = design.model_dump(mode="json") if locked is None else locked
-    sections: dict[str, dict[str, Use]] = {section: {} for section in SECTIONS}
-    for section, kind in SECTIONS.items():
-        for name, use in getattr(design, section).items():
-            with at(f"{section}.{name}"):
-                sections[section][name] = _filled(use, kind, locked.get(section, {}).get(name, {}))
-    return design.model_copy(update=sections)
+
+    def fill(section: str, name: str, use: Use) -> Use:
+        with at(f"{section}.{name}"):
+            return _filled(use, SECTIONS[section], locked.get(section, {}).get(name, {}))
+
+    return design.with_uses(fill)
 
 
 def _filled(use: Use, kind: Kind, locked: Mapping[str, Any]) -> Use:

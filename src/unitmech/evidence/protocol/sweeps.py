@@ -36,7 +36,9 @@ def expanded(body: Body) -> tuple[Body, list[Sweep]]:
             for point, settings in points.items():
                 entries[point] = plain
                 # Another tool applies the settings of an external entry, which only names them.
-                for path, value in settings.items() if plain["use"] != "external" else ():
+                if plain["use"] == "external":
+                    continue
+                for path, value in settings.items():
                     entries[point] = merged(entries[point], nested(path, value))
         raw[section] = entries
     return (validate(Body, raw), sweeps) if sweeps else (body, [])
@@ -58,11 +60,9 @@ def _points(name: str, entry: SweptEntry) -> dict[str, dict[str, JsonValue]]:
 
 
 def _text(value: JsonValue) -> str:
-    return (
-        value
-        if isinstance(value, str)
-        else json.dumps(value, separators=(",", ":"), sort_keys=True)
-    )
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, separators=(",", ":"), sort_keys=True)
 
 
 def narrowed_sweeps(sweeps: list[Sweep], kept: Body) -> list[Sweep]:

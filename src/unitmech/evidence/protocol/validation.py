@@ -72,22 +72,23 @@ def tuning_direction(column: str) -> Better:
 
 
 def _check_imported(design: Design) -> None:
-    for section in ("worlds", "learners", "metrics"):
-        for name in (
-            name for name, use in getattr(design, section).items() if use.use != "external"
-        ):
+    for kind, name, use in design.entries():
+        if kind != "corruption" and use.use != "external":
             raise InputError(
-                f"{section}.{name}: another tool runs this experiment, so every world, learner and "
+                f"{kind}s.{name}: another tool runs this experiment, so every world, learner and "
                 "metric must be {use: external}. A metric also says `better: lower` or `higher`."
             )
-    for name in design.metrics.keys() & {*Cell._fields, "status"}:
+    if taken := design.metrics.keys() & {*Cell._fields, "status"}:
+        name = min(taken)
         raise InputError(f"metrics.{name}: a file of scores has that column already. Rename it.")
 
 
 def _check_grid(use: LearnerUse, root: Path, can_build: bool) -> None:
     if use.grid_size > MAX_GRID:
         raise InputError(f"the grid is over the limit of {MAX_GRID:,} points.")
-    for path, values in use.tune.items() if can_build else ():
+    if not can_build:
+        return
+    for path, values in use.tune.items():
         for value in values:
             point = Use(use=use.use, settings=merged(use.settings, nested(path, value)))
             point.build("learner", root, to_run=False)
@@ -95,10 +96,8 @@ def _check_grid(use: LearnerUse, root: Path, can_build: bool) -> None:
 
 def _check_budgets(learners: dict[str, Any], design: Design) -> None:
     for name, learner in learners.items():
-        if (
-            "budget" in type(learner).model_fields
-            and "budget" not in design.learners[name].settings
-        ):
+        given = design.learners[name].settings
+        if "budget" in type(learner).model_fields and "budget" not in given:
             raise InputError(
                 f"learners.{name}: add `budget: {{}}`, so that it takes the protocol's budget."
             )

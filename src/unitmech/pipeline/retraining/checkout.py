@@ -66,8 +66,7 @@ def run_in_checkout(checkout: Project, run: Run, part: Design, test_leak: bool) 
     (path,) = checkout.ledgers.glob("*/runs/*/record.json")
     record = read_json(path)
     used = {world: [Source(**source) for source in own] for world, own in record["sources"].items()}
-    recorded = {world: own for world, own in run.record.sources.items() if world in part.worlds}
-    if changes := data_changes(recorded, used):
+    if changes := data_changes(run.record.sources_in(part.worlds), used):
         raise InputError(f"the data there is not the run's: {changes[0]}.")
     # A ledger shortens the metrics that no gate reads.
     cells = [CellResult.model_validate(cell) for cell in read_json(judged)["measurements"]["cells"]]

@@ -92,10 +92,9 @@ def _train(project: Project, run: Run, part: Design, test_leak: bool) -> Rerun:
 
 def _require_runnable(project: Project, run: Run, part: Design) -> None:
     """What stops a run before any job starts is this machine's lack, and no fault of the record."""
-    recorded = {world: own for world, own in run.record.sources.items() if world in part.worlds}
     try:
         preflight(part, project)
-        changes = data_changes(recorded, sources_of(project, part))
+        changes = data_changes(run.record.sources_in(part.worlds), sources_of(project, part))
     except InputError as error:
         raise UnavailableError(str(error)) from None
     if changes:

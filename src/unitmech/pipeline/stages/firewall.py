@@ -196,7 +196,9 @@ def _software(ticket: Ticket) -> set[Path]:
 
 
 def _programs(ticket: Ticket) -> Iterator[Path]:
-    for grid in ticket.learners.values() if isinstance(ticket, TrainTicket) else ():
+    if not isinstance(ticket, TrainTicket):
+        return
+    for grid in ticket.learners.values():
         if grid.learner.use == "command":
             name = shlex.split(str(grid.learner.settings["command"]))[0]
             if not name.startswith(".") and (program := shutil.which(name)):

@@ -103,7 +103,8 @@ def _reached_from(folder: Path) -> Iterator[Path]:
             if entry.is_symlink():
                 target = Path(entry.path).resolve()
                 packages = [above for above in target.parents if above.name.endswith("-packages")]
-                yield from packages[:1] or [target.parent] * is_library
+                if packages or is_library:
+                    yield packages[0] if packages else target.parent
             if is_library:
                 yield from _run_path(Path(entry.path))
             elif entry.is_dir(follow_symlinks=False) and entry.name not in _NO_CODE:

@@ -5,11 +5,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from unitmech.errors import InputError
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.wording import describe
-from unitmech.pipeline.stages.supervisor import in_words
+from unitmech.pipeline.stages.supervisor import exiting_plainly
 from unitmech.project import Project
 from unitmech.schema import read_result
 
@@ -34,7 +33,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with exiting_plainly():
         main()
-    except (InputError, OSError) as error:
-        sys.exit(f"error: {in_words(error)}")

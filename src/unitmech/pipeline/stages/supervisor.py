@@ -184,6 +184,15 @@ def in_words(error: BaseException) -> str:
     return str(error)
 
 
+@contextmanager
+def exiting_plainly() -> Iterator[None]:
+    """Ends the program with one message. Snakemake would wrap an exception in a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {in_words(error)}")
+
+
 def cause_in(log: str) -> str:
     """A job's last message, or else the last line that it wrote."""
     *before, last = re.split(r"^error: ", log.strip(), flags=re.MULTILINE)

@@ -121,7 +121,8 @@ def _check(gate: CheckGate, result: CheckResult) -> Condition:
     if result.best:
         rival = f"{named(result.best)} ({figure(result.aggregates[result.best])})"
         limit = {"at least 1": "at least", "at most 1": "at most"}.get(limit, f"{limit} times")
-        limit += f" that of {'the hardest rival, ' * (len(gate.against) > 1)}{rival}"
+        hardest = "the hardest rival, " if len(gate.against) > 1 else ""
+        limit += f" that of {hardest}{rival}"
     asked = f"For {subject(gate)}, the {quantity(gate)} is {limit}"
     found = checked_value(gate, result)
     found += "" if result.basis == "point_estimate" else f" ({uncertainty(result)})"
@@ -158,7 +159,8 @@ def _log_effect(
         label = f"{level(1 - result.alpha)} interval of the mean"
         summary.append(Series("stripe", _EFFECT, y=[result.ci_low, result.ci_high], label=label))
     if gate.margin:
-        ends = [-log1p(gate.margin), *[log1p(gate.margin)] * gate.equivalence]
+        limit = log1p(gate.margin)
+        ends = [-limit, limit] if gate.equivalence else [-limit]
         summary += [Series("horizontal", _LIMIT, y=[end], label="the margin") for end in ends]
     title = f"{gate.candidate} against {result.best or gate.baseline}"
     charts = [_by_seed(name, title, seeds, result.effects, summary)]
