@@ -52,6 +52,7 @@ SPELLINGS = {
     "currency": PLAIN.replace(",950", ",$950").replace(",700", ",$700"),
     "negative in brackets": PLAIN.replace("-20.25", "(20.25)"),
     "typographic minus": PLAIN.replace("-", "\u2212"),
+    "a word processor's dash": PLAIN.replace("-", "\u2013"),
     "exponent": PLAIN.replace("2400", "2.4E+03"),
     "question mark": PLAIN.replace(",,", ",?,"),
     "spreadsheet error": PLAIN.replace(",,", ",#DIV/0!,"),

@@ -27,7 +27,7 @@ _SPACE = " \u00a0\u202f\u2009"
 _CURRENCY = "[$€£¥₹₩₽]|R\\$|US\\$|USD|EUR|GBP|CHF"
 _UNIT = f"{_CURRENCY}|%|°?[A-Za-zµ][A-Za-z/²³]{{0,5}}|°"
 _WITH_UNIT = (
-    f"^'?(?P<open>[-\u2212+(]?)(?P<before>(?:{_CURRENCY})?)[{_SPACE}]?(?P<sign>[-\u2212+(]?)"
+    f"^'?(?P<open>[-\u2212\u2013+(]?)(?P<before>(?:{_CURRENCY})?)[{_SPACE}]?(?P<sign>[-\u2212+(]?)"
     f"(?P<digits>[.,]?[0-9](?:[0-9.,'\u2019{_SPACE}]*[0-9.])?(?:[eE][-+]?[0-9]+)?)"
     f"[{_SPACE}]?(?P<after>(?:{_UNIT})?)(?P<close>[-)]?)$"
 )
@@ -84,7 +84,8 @@ def parse_numbers(cells: pd.Series, mark: str = ".") -> tuple[Array, str]:
         unit = ""
     scale = np.where(units.isin([unit, *bare]), 100 if unit == "%" else 1, np.nan)
     signs = parts["open"] + parts["sign"] + parts["close"]
-    sign = np.select([signs.isin(["-", "\u2212", "()"]), signs.isin(["", "+"])], [-1, 1], np.nan)
+    negative = signs.isin(["-", "\u2212", "\u2013", "()"])
+    sign = np.select([negative, signs.isin(["", "+"])], [-1, 1], np.nan)
     digits = parts["digits"].where(parts["digits"].str.fullmatch(_pattern(mark)))
     values = bare_numbers(digits.str.replace(f"[^-+0-9eE{mark}]", "", regex=True), mark)
     return (sign * values)[index] / scale, unit
