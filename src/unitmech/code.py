@@ -63,6 +63,8 @@ class Code:
     """The SHA-256 of each file, of this package or of the user's, as it was read for `digest`."""
     packages: frozenset[str]
     """The top-level names that those files import, less the standard library's and our own."""
+    versions: dict[str, str]
+    """Of the libraries that keys rest on, by the names that they are installed under."""
 
 
 def stage_code(stage: str, uses: Iterable[Use], root: Path) -> Code:
@@ -71,8 +73,14 @@ def stage_code(stage: str, uses: Iterable[Use], root: Path) -> Code:
 
 
 def run_code(uses: Iterable[Use], root: Path) -> Code:
-    """The code of every stage: what a lock covers."""
-    return _code(list(STAGES), list(uses), root)
+    """The code of every stage: what a lock covers.
+
+    None of ours makes another tool's scores, and their lock fixes the gates by their version.
+    """
+    uses = list(uses)
+    if any(use.use == "external" for use in uses):
+        return _code([], [], root)
+    return _code(list(STAGES), uses, root)
 
 
 def code_digest(uses: Iterable[Use], root: Path) -> str:
@@ -103,7 +111,7 @@ def check_imports(use: Use, root: Path) -> None:
 
 @cache
 def library_versions() -> dict[str, str]:
-    return _versions(_LIBRARIES)
+    return installed_versions(_LIBRARIES)
 
 
 def libraries(uses: Iterable[Use], root: Path) -> dict[str, str]:
@@ -117,7 +125,8 @@ def libraries(uses: Iterable[Use], root: Path) -> dict[str, str]:
     imported |= run_code(uses, root).packages & _OUR_LIBRARIES
     direct = {name for package in imported for name in distributions().get(package, ())}
     required = required_versions(direct)
-    return _versions(sorted({*map(canonicalize_name, direct), *required.keys() & _NUMERICAL}))
+    used = {*map(canonicalize_name, direct), *required.keys() & _NUMERICAL}
+    return installed_versions(sorted(used))
 
 
 def required_versions(names: Iterable[str]) -> dict[str, str]:
@@ -150,7 +159,7 @@ def environment(device: str) -> dict[str, str]:
     return found
 
 
-def _versions(names: Iterable[str]) -> dict[str, str]:
+def installed_versions(names: Iterable[str]) -> dict[str, str]:
     versions = {}
     for name in names:
         with suppress(PackageNotFoundError):
@@ -187,7 +196,9 @@ def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
     hashes = {label: sha for label, (_, sha) in found.items() if label != "unitmech/registry.py"}
     packages = frozenset(name for name in names | ours if "." not in name) - _STANDARD
     copies = {name: copy for name in (packages & names) - _KNOWN if (copy := installed(name))}
-    return Code(digest([sorted(classes), hashes, copies]), dict(found.values()), packages)
+    own = installed_versions(name for package in copies for name in distributions()[package])
+    whole = digest([sorted(classes), hashes, copies])
+    return Code(whole, dict(found.values()), packages, library_versions() | own)
 
 
 def _users(use: Use, root: Path) -> tuple[list[Module], set[str]]:

@@ -79,6 +79,18 @@ def test_an_edit_changes_the_key_of_only_the_learner_that_imports_it(tmp_path, p
     assert [name for name in learners if before[name] != after[name]] == ["regressor"]
 
 
+@pytest.mark.parametrize("seeds", [3, 5, 20])
+def test_a_learner_that_joins_a_small_run_leaves_the_others_their_rows(tmp_path, seeds):
+    def rows(count):
+        learners = {f"net{index}": {"use": "direct"} for index in range(count)}
+        tiers = {"development": {"seeds": {"first": 1, "count": seeds}}}
+        project, design = make_project(tmp_path, learners=learners, tiers=tiers)
+        jobs = plan_jobs(design, project, project.results)
+        return [job.key for job in jobs if job.stage == "corrupt"]
+
+    assert rows(1) == rows(2) == rows(12)
+
+
 def test_moving_a_project_reruns_nothing(tmp_path):
     assert keys(make_project(tmp_path / "here")[0]) == keys(make_project(tmp_path / "there")[0])
 

@@ -20,6 +20,7 @@ from unitmech.methods.base import Task
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import check_plugins
+from unitmech.pipeline.stages.__main__ import _unchanged
 from unitmech.pipeline.stages.tickets import LearnerGrid
 from unitmech.pipeline.stages.train import fit_tasks
 from unitmech.rows import Rows
@@ -123,6 +124,19 @@ def test_her_package_is_locked_by_its_version_and_sources(tmp_path, install, use
         seen.append((generate.key, gate.key, code_digest(design.uses(), tmp_path)))
     check_plugins(design, project)
     assert [len(set(column)) for column in zip(*seen, strict=True)] == [1, 3, 3]
+
+
+def test_a_package_that_is_upgraded_during_a_job_stops_it(tmp_path, install):
+    install("1.0", "abc")
+    project, design = make_project(tmp_path, learners={"mine": {"use": "her_models.SVR"}})
+    job, *_ = plan_jobs(design, project, project.results)
+    (output := job.outputs["draws"]).parent.mkdir(parents=True)
+    with pytest.raises(InputError, match=r"her_models was 1\.0"), _unchanged(job):
+        output.touch()
+        install("1.1", "abc")
+    assert not output.exists() and "numpy" in job.versions
+    with pytest.raises(InputError, match=r"her_models was 1\.0"), _unchanged(job):
+        pytest.fail("a job that waited must not start")
 
 
 def test_a_job_refuses_a_plugin_that_was_edited_while_it_waited(tmp_path):

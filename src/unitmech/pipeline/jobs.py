@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from unitmech.code import Code, library_versions, own_files, stage_code
+from unitmech.code import Code, library_versions, own_files, run_code, stage_code
 from unitmech.component import Source, Use
 from unitmech.errors import InputError, blamed
 from unitmech.evidence.protocol.design import Design
@@ -52,7 +52,9 @@ def divide(design: Design, config: Config) -> tuple[list[list[tuple[str, int]]],
         # A step on a GPU costs much the same at any width, so a learner's cells stay together.
         teams = _teams(design, wanted)
         return _split(draws, ceil(wanted / len(teams))), teams
-    blocks = _split(draws, wanted)
+    # A block is in every key, so a learner that joins a run of one or two jobs must not change it.
+    halved = 2 * cells > FEW_CELLS * len(design.learners)
+    blocks = _split(draws, wanted if wanted > 2 else 1 + halved)
     return blocks, _teams(design, ceil(wanted / len(blocks)))
 
 
@@ -106,6 +108,7 @@ class _Planner:
             self.worlds[name] = use.build("world", project.root)
             with blamed(f"world {name!r}"):
                 self.data[name] = _data_of(self.worlds[name], use, self.folders)
+        self.versions = run_code(design.uses(), project.root).versions
         self._codes: dict[tuple[str, ...], Code] = {}
         for name, use in design.learners.items():
             if use.use == "command":
@@ -237,6 +240,7 @@ class _Planner:
             "results": self.results,
             "inputs": inputs,
             "files": files,
+            "versions": self.versions,
             "firewall": config.firewall,
             "hidden": [self.project.data],
             "readable": [root / Path(name).expanduser() for name in config.readable],

@@ -89,6 +89,7 @@ def _planned(project: Project, design: Design, executing: bool, reuse: bool) -> 
         results=project.results,
         inputs=jobs[-1].outputs,
         files=files,
+        versions=code.versions,
         record_reproductions=project.config.record_reproductions,
         data=project.data,
         code=code.digest,

@@ -11,6 +11,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from unitmech.code import installed_versions
 from unitmech.errors import DamagedError, InputError
 from unitmech.files import file_digest, write_text
 from unitmech.pipeline.stages import firewall
@@ -90,19 +91,31 @@ def _reusing(ticket: TrainTicket) -> tuple[TrainTicket, float]:
 
 @contextmanager
 def _unchanged(ticket: Ticket) -> Iterator[None]:
-    """Outputs stay only if each file held its planned bytes from before the job until after it."""
+    """Outputs stay only if each file and library was as planned, from before the job to after."""
     stamps = {path: _stamp(path) for path in ticket.files}
     for path, planned in ticket.files.items():
         if stamps[path] is None or file_digest(path) != planned:
             raise _edited(path)
+    for error in _upgrades(ticket):
+        raise error
     try:
         yield
     finally:
         # A job that failed may have failed for this reason.
-        for path in (path for path, stamp in stamps.items() if _stamp(path) != stamp):
+        edits = [_edited(path) for path, stamp in stamps.items() if _stamp(path) != stamp]
+        for error in (*edits, *_upgrades(ticket)):
             for output in ticket.outputs.values():
                 output.unlink(missing_ok=True)
-            raise _edited(path)
+            raise error
+
+
+def _upgrades(ticket: Ticket) -> list[InputError]:
+    now = installed_versions(ticket.versions)
+    return [
+        InputError(f"{name} was {old} when this run began, and has changed since. Run again.")
+        for name, old in ticket.versions.items()
+        if now.get(name) != old
+    ]
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -36,6 +36,8 @@ class Ticket(Schema):
     """Where Snakemake wants the outputs. A storage plug-in then moves them to `results`."""
     files: dict[Path, str] = {}
     """The code and data that the key rests on, with their digests."""
+    versions: dict[str, str] = {}
+    """The libraries that the run was planned with."""
     firewall: Literal["auto", "kernel", "namespace", "process"] = "auto"
     hidden: list[Path] = []
     """Paths that stay closed even if they lie among software that a job may read."""
