@@ -65,6 +65,8 @@ def distinct(gate: Gate, values: Array, design: Design) -> list[int]:
     Shares of a few rows, such as accuracies, can agree by chance, so they are copies only if all
     agree. Zeros and ones can do even that, and their bounds allow for it.
     """
+    if gate.kind == "log_effect" and gate.control:
+        values = np.delete(values, 1, axis=-3)  # The control is no part of the effect.
     units = np.moveaxis(values, -1 if gate.unit == "seed" else -2, 0)
     every = list(range(len(units)))
     if not gate.is_statistical:
@@ -112,18 +114,10 @@ def _are_rounded_shares(values: Array) -> bool:
 
 def _against_each(gate: Gate, values: Array, design: Design, rules: Rules) -> dict[str, Any]:
     """The gate must hold against every rival. Its figures are those against the hardest."""
-    kept, sampling = distinct(gate, values, design), design.sampling(gate)
-    axis = -1 if gate.unit == "seed" else -2
-    facts: dict[str, Any] = {"better": rules.better, "repeats": values.shape[axis] - len(kept)}
-    if gate.unit == "seed" and gate.is_statistical:
-        facts |= {"replicates": sampling.replicates, "test_share": sampling.test_share or None}
-    if gate.kind != "log_effect" and gate.unit == "dataset":
-        gate = gate.model_copy(update={"worlds": [gate.worlds[place] for place in kept]})
-    values = values.take(kept, axis)
     if not gate.rivals():
-        return findings(gate, values, [], rules) | facts
+        return _on_distinct(gate, values, [], design, rules)
     found = {
-        rival: findings(gate, values[[0, place]], [rival], rules)
+        rival: _on_distinct(gate, values[[0, place]], [rival], design, rules)
         for place, rival in enumerate(gate.rivals(), start=1)
     }
     comparisons = {
@@ -135,7 +129,22 @@ def _against_each(gate: Gate, values: Array, design: Design, rules: Rules) -> di
     }
     favours = 1 if gate.kind == "log_effect" else -rules.sign
     best = min(found, key=lambda rival: (comparisons[rival].held, favours * found[rival]["mean"]))
+    facts: dict[str, Any] = {"comparisons": comparisons} if len(found) > 1 else {}
     if gate.kind == "check":
         facts["aggregates"] = {k: v for own in found.values() for k, v in own["aggregates"].items()}
-    several = {"comparisons": comparisons} if len(found) > 1 else {}
-    return found[best] | facts | several | {"best": best}
+        facts["aggregates"] |= found[best]["aggregates"]
+    return found[best] | facts | {"best": best}
+
+
+def _on_distinct(
+    gate: Gate, values: Array, rivals: list[str], design: Design, rules: Rules
+) -> dict[str, Any]:
+    """Of the candidate and one rival at most, so that another's noise cannot hide their repeats."""
+    kept, sampling = distinct(gate, values, design), design.sampling(gate)
+    axis = -1 if gate.unit == "seed" else -2
+    facts: dict[str, Any] = {"better": rules.better, "repeats": values.shape[axis] - len(kept)}
+    if gate.unit == "seed" and gate.is_statistical:
+        facts |= {"replicates": sampling.replicates, "test_share": sampling.test_share or None}
+    if gate.kind != "log_effect" and gate.unit == "dataset":
+        gate = gate.model_copy(update={"worlds": [gate.worlds[place] for place in kept]})
+    return findings(gate, values.take(kept, axis), rivals, rules) | facts
