@@ -12,10 +12,11 @@ from evidence.studies import Study, call, findings
 from report.sites import evidence_of, page_of, words_of
 from scipy import stats
 
+from unitmech import code
 from unitmech.errors import InputError
-from unitmech.evidence.freezing import freeze
+from unitmech.evidence.freezing import amend, freeze
 from unitmech.pipeline.schedule import plan_runs
-from unitmech.report.latex import results
+from unitmech.report.latex import claims_table, results, tabular
 from unitmech.report.pages import index_page, paper_page
 
 EXTERNAL = {"use": "external"}
@@ -218,11 +219,159 @@ def test_a_protocol_is_imported_whole_or_not_at_all(study, change, message):
 
 def test_it_needs_neither_torch_nor_snakemake(study):
     scores().to_csv("scores.csv")
-    code = """
+    script = """
 import sys
 from unitmech.cli.main import app
 for words in "plan p/e", "freeze p/e", "record p/e scores.csv", "audit", "report":
     assert not app(words.split(), standalone_mode=False)
     assert not {"torch", "sklearn", "snakemake"} & set(sys.modules), words
 """
-    subprocess.run([sys.executable, "-c", code], check=True)
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+SIMPLE = {
+    "worlds": {"w": EXTERNAL},
+    "learners": {"ours": EXTERNAL, "svm": EXTERNAL},
+    "metrics": {name: EXTERNAL | {"better": "higher"} for name in ("accuracy", "auc")},
+    "gates": [
+        {"claim": "helps", "kind": "log_effect", "metric": "accuracy", "candidate": "ours",
+         "baseline": "svm", "world": "w"},
+    ],
+    "tiers": PROTOCOL["tiers"],
+}  # fmt: skip
+
+
+def simple(seeds=SEEDS, models=("ours", "svm"), **axes):
+    axes = {"model": models, "seed": seeds, **axes}
+    frame = pd.DataFrame(product(*axes.values()), columns=list(axes))
+    noise = np.random.default_rng(0).normal(0, 0.01, len(frame))
+    return frame.assign(accuracy=0.7 + 0.1 * (frame.model == "ours") + noise, auc=0.9 + noise)
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    def started(frozen=True, **changes):
+        monkeypatch.chdir((made := Study.create(tmp_path, SIMPLE | changes)).root)
+        if frozen:
+            freeze(made.project, "p", "e")
+        return made
+
+    return started
+
+
+def test_an_upgrade_between_the_freeze_and_the_record_changes_nothing(start, monkeypatch):
+    start()
+    monkeypatch.setattr(code, "_our_files", lambda module: {module.name: (module.file, "newer")})
+    assert "helps: CONFIRMED" in record(simple())
+    assert findings()[0] == ""
+
+
+@pytest.mark.parametrize("tiers", [["confirmatory"], ["development", "confirmatory"]])
+def test_scores_that_were_offered_before_the_freeze_are_not_fresh(start, tiers):
+    tiers = {tier: SIMPLE["tiers"][tier] for tier in tiers}
+    study = start(frozen=False, tiers=tiers)
+    with pytest.raises(InputError, match=r"not frozen|need a frozen protocol"):
+        record(simple())
+    with pytest.raises(InputError, match=r"used seed 101.*previously_seen"):
+        freeze(study.project, "p", "e")
+    study.edit(SIMPLE | {"tiers": tiers, "previously_seen": True})
+    freeze(study.project, "p", "e")
+    record(simple())
+    evidence = evidence_of(study)
+    for name in ("claim/helps/status", "e/confirmatory/helps/verdict"):
+        assert r"\resultmark{previously seen}" in results(evidence)[name]
+    assert "previously seen" in tabular(claims_table(evidence))
+    assert "CONFIRMED (previously seen data" in call("status").output
+
+
+def test_a_gate_cannot_be_chosen_after_its_scores_as_if_they_never_ran(start):
+    study = start()
+    study.edit(SIMPLE | {"gates": [SIMPLE["gates"][0] | {"metric": "auc"}]})
+    with pytest.raises(InputError, match="changed after its lock"):
+        record(simple())
+    with pytest.raises(InputError, match="used seed 101"):
+        amend(study.project, "p", "e", "A better metric.", never_ran=True)
+
+
+@pytest.mark.parametrize(("replicates", "seen"), [("resplits", True), ("independent", False)])
+def test_new_splits_of_a_table_that_development_scored_are_labelled(start, replicates, seen):
+    study = start(frozen=False, worlds={"w": EXTERNAL | {"replicates": replicates}})
+    record(simple([1, 2, 3]))
+    assert freeze(study.project, "p", "e").previously_seen == seen
+    assert ("previously seen" in record(simple())) == seen
+    assert findings()[0] == ""
+
+
+def test_a_noisy_rival_or_control_does_not_hide_seeds_that_change_nothing(start):
+    gate = SIMPLE["gates"][0]
+    others = {"baseline": ["svm", "forest"]}, {"claim": "other", "control": {"world": "flat"}}
+    start(
+        worlds={"w": EXTERNAL, "flat": EXTERNAL},
+        learners=SIMPLE["learners"] | {"forest": EXTERNAL},
+        gates=[gate | own for own in others],
+        multiplicity="holm",
+    )
+    frame = simple(models=["ours", "svm", "forest"], world=["w", "flat"])
+    fixed = frame.model.map({"ours": 0.81234567, "svm": 0.71234567}).fillna(frame.accuracy)
+    said = record(frame.assign(accuracy=fixed.where(frame.world == "w", frame.auc)))
+    assert "helps: NOT CONFIRMED" in said and "other: NOT CONFIRMED" in said
+    assert said.count("count as 1 replicate") == 2
+
+
+def test_a_setting_is_not_taken_for_the_score_of_its_name(start):
+    study, frame = start(), simple()
+    record(frame.rename(columns={"auc": "metrics.auc"}).assign(**{"params.auc": 0.5}))
+    quoted = results(evidence_of(study))["e/confirmatory/mean/auc/w/clean/0/ours"]
+    assert quoted == f"{frame.auc[:8].mean():.3f}" + r"\resultimported{}"
+
+
+@pytest.mark.parametrize("status", ["RUNNING", "timeout"])
+def test_a_run_that_has_not_ended_gives_no_score(start, status):
+    start()
+    with pytest.raises(InputError, match=f"line 2: its status is '{status}'"):
+        record(simple().assign(status=[status, *["FINISHED"] * 15]))
+
+
+def test_arms_need_a_column_that_tells_them_apart(start):
+    arms = {"clean": {"levels": [0]}, "noise": EXTERNAL | {"levels": [0.2]}}
+    start(corruptions=arms, gates=[])
+    with pytest.raises(InputError, match="no column 'corruption'"):
+        record(simple())
+    assert "32 of 32" in record(simple(level=[0, 0.2]))
+
+
+def test_a_swept_setting_may_have_a_column_of_its_own(start):
+    sweep = {"rate": [0.001, 0.1], "deep": [True, False]}
+    study = start(worlds={"w": EXTERNAL | {"sweep": sweep}})
+    frame = simple(world=["w"], rate=["1e-3", "0.10"], deep=["True", "False"])
+    assert "Gate 4 of 4" in record(frame.rename(columns={"rate": "params.rate"}))
+    cells = {result.cell: result for result in evidence_of(study).main_run("e").cells()}
+    found = cells["w@deep=false@rate=0.001", "clean", 0, "ours", 101].metrics["accuracy"]
+    assert found == frame.accuracy[1]
+    assert "Friedman" not in words_of(page_of(study))
+
+
+def test_one_export_serves_every_attempt_and_addition(start):
+    study, later = start(), range(201, 209)
+    record(simple())
+    amended = SIMPLE | {"tiers": SIMPLE["tiers"] | {"confirmatory": {"seeds": list(later)}}}
+    study.edit(amended)
+    amend(study.project, "p", "e", "Again.")
+    assert "Left out 22 rows" in record(simple([1, 2, 3, *SEEDS, *later]))
+    study.edit(amended | {"added": {"learners": {"late": EXTERNAL}}})
+    said = record(simple([*SEEDS, *later]).pipe(lambda f: pd.concat([f, simple(later, ["late"])])))
+    assert "added after the verdict" in said
+    study.edit(amended | {"added": {"learners": {"late": EXTERNAL, "last": EXTERNAL}}})
+    assert "8 of 8 cells" in record(simple(later, ["last"]))
+    assert len(study.claim().attempts[-1].added) == 2 and findings()[0] == ""
+
+
+def test_added_cells_are_neither_of_another_world_nor_of_another_protocol(start):
+    study, added = start(), {"added": {"worlds": {"second": EXTERNAL}}}
+    record(simple())
+    study.edit(SIMPLE | added)
+    with pytest.raises(InputError, match="no column 'world'"):
+        record(simple(), name="p/e/added")
+    study.edit(SIMPLE | added | {"tiers": {"confirmatory": {"seeds": [*SEEDS, 109]}}})
+    with pytest.raises(InputError, match="added cells need the protocol"):
+        record(simple([*SEEDS, 109], world=["second"]), name="p/e/added")

@@ -46,11 +46,16 @@ _README = """\
 
 ```sh
 pip install -r requirements.txt
-unitmech audit --retrain 3    # checks the ledgers, and trains three cells again
-unitmech run                  # runs the experiments again, and compares them with their records
+{commands}
 ```
 
 """
+_RETRAIN = """\
+unitmech audit --retrain 3    # checks the ledgers, and trains three cells again
+unitmech run                  # runs the experiments again, and compares them with their records"""
+_AUDIT = (
+    "unitmech audit    # checks the ledgers. Another tool made the scores, so none is retrained"
+)
 _WITH_DATA = "The real data is here. Leave UNITMECH_DATA unset, so that this copy is read.\n"
 _WITHOUT_DATA = "Real data is named by hash, and is not here. Public data sets are downloaded.\n"
 _WITHHELD = "the authors (names withheld for review)"
@@ -95,9 +100,15 @@ def write_bundle(
     designs = [*(run.record.design for run in runs), *(lock.design for lock in locks.values())]
     licences = _licences(project, marks)
     files = _evidence(project, ledgers, locks) | _code(project, designs) | licences
-    files["README.md"] = (_README + (_WITH_DATA if data_files else _WITHOUT_DATA)).encode()
+    readme = _README.format(commands=_AUDIT)
+    if not all(design.is_imported for design in designs):
+        readme = _README.format(commands=_RETRAIN) + (_WITH_DATA if data_files else _WITHOUT_DATA)
+    files["README.md"] = readme.encode()
     files["requirements.txt"] = _requirements(runs, "pyproject.toml" in files).encode()
     lacking = [] if licences else ["The project has no LICENSE file, so all rights are reserved."]
+    code = own_files((use for design in designs for use in design.uses()), project.root)
+    if outside := [str(file) for file in code if not file.is_relative_to(project.root)]:
+        lacking.append(f"This code lies outside the project, and is left out:{listed(outside)}")
     if data_files:
         files |= _data(project, runs, data_files, lacking)
     elif any(run.record.sources for run in runs):

@@ -151,6 +151,7 @@ def _new_lock(
         design = with_traits(design, project.root, project.data)
         check_gates(design)
     sources, scored = sources_of(project, design), list(all_scored(project))
+    planned = Scored(design=design, sources=sources, world_code=world_code(design, project.root))
     statements = load_paper(project, design.paper).statements()
     draft = Lock(
         digest="",
@@ -163,8 +164,8 @@ def _new_lock(
         libraries=libraries(design.uses(), project.root),
         sources=sources,
         previously_seen=design.previously_seen
-        or any(shares_rows(sources, seen) for _, seen in scored),
-        world_code=world_code(design, project.root),
+        or any(shares_rows(planned, seen) for _, seen in scored),
+        world_code=planned.world_code,
         claims={gate.claim: statements[gate.claim] for gate in design.gates},
         power=estimate_power(design, ledger.runs_of(design.experiment, "development")),
         earlier=ledger.digests(),

@@ -165,7 +165,7 @@ def _claim(claim: ClaimStatus) -> list[str]:
         notes += [f"cells added after the verdict: {run}" for run in attempt.added]
         notes += [f"withdrawn because: {attempt.withdrawal}"] if attempt.withdrawal else []
         lines += indented(notes)
-    status = claim.status.replace("_", " ").upper() + " (imported scores)" * claim.imported
+    status = claim.status.replace("_", " ").upper() + claim.qualifier
     return [f"{claim.id}: {status}", *indented(lines)]
 
 

@@ -1,8 +1,8 @@
 """Another tool's scores, from their file into the ledger. Nothing here trains or needs torch."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 from operator import itemgetter
@@ -14,46 +14,68 @@ import pandas as pd
 from unitmech.errors import InputError
 from unitmech.evidence.celltable import cell_name
 from unitmech.evidence.gates import Judged, judge
+from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.ledger.lock import admit, listed
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.recording import record_run
+from unitmech.evidence.ledger.reuse import remember
 from unitmech.evidence.measurements import CellResult, Measurements
-from unitmech.evidence.protocol.design import Cell, Design
-from unitmech.evidence.protocol.loading import find_experiment, load_design, tiers_of
+from unitmech.evidence.protocol.design import Cell, Design, Tier
+from unitmech.evidence.protocol.loading import find_experiment, has_additions, load_design, tiers_of
 from unitmech.evidence.protocol.settings import at
 from unitmech.pipeline.schedule import select
 from unitmech.project import Project
 from unitmech.tables.cells import interpret
 from unitmech.tables.columns import find_column, numeric_column
+from unitmech.tables.formats import Grid
 from unitmech.tables.options import Reading
 from unitmech.tables.reading import read_cells
 
 _NAMES = ("world", "corruption", "model", "status")
-_FAILED = ("failed", "crashed", "killed", "error")
-_MLFLOW_PREFIX = re.compile(r"^(params|tags|metrics)\.")
+_FINISHED = ("", "ok", "finished", "success", "succeeded", "complete", "completed", "done")
+_FAILED = ("failed", "fail", "crashed", "killed", "error")
+_LOWER = ("smoke", "development")
+_SWEPT = {"worlds": "world", "learners": "model"}
 _LEVEL_DECIMALS = 6  # Single precision holds no more.
 
 
 def record_scores(
     project: Project, name: str, path: Path, options: Reading, notes: list[str]
 ) -> list[Outcome]:
-    """`name` is `paper/experiment`, at the tier that a run would have unless it names one."""
+    """`name` is `paper/experiment`, at the tiers that a run would have unless it names one."""
     names = find_experiment(project, "/".join(name.split("/")[:2]))
     designs = select(project, [name], smoke=False)
-    designs = [design for design in designs if design.tier == designs[0].tier]
-    for design in designs:
-        if not design.is_imported:
-            raise InputError(
-                f"{design.name} is run by unitmech itself, with `unitmech run`. To record another "
-                "tool's scores, declare its worlds, learners and metrics as {use: external}."
-            )
-        admit(project, design)
-    lower = [tier for tier in tiers_of(project, *names) if tier != "confirmatory"]
-    seeds = {seed for tier in lower for seed in load_design(project, *names, tier).seeds}
+    if not designs:
+        raise InputError("added cells need a verdict, so nothing was recorded.")
+    if not designs[0].is_imported:
+        raise InputError(
+            f"{designs[0].name} is run by unitmech itself, with `unitmech run`. To record another "
+            "tool's scores, declare its worlds, learners and metrics as {use: external}."
+        )
+    tiers: list[Tier] = tiers_of(project, *names)
+    tiers += ["added"] * (has_additions(project, *names) and "confirmatory" in tiers)
+    declared = {tier: load_design(project, *names, tier) for tier in tiers}
     with at(str(path)):
-        frames = ((design, _read(path, design, options, notes)) for design in designs)
-        judged = [_judged(d, _own_rows(d, frame, seeds, notes)) for d, frame in frames]
+        frame = _read(path, declared[designs[-1].tier], options, notes)
+    if "confirmatory" in declared:
+        _remember_seeds(project, declared["confirmatory"], designs[0], frame)
+    designs = [design for design in designs if _planned(design, frame).any()] or designs[-1:]
+    for design in designs:
+        admit(project, design)
+    attempts = [lock.design for lock in open_ledger(project, names[0]).locks_of(names[1])]
+    frame = _without_others(frame, designs, [*declared.values(), *attempts], notes)
+    with at(str(path)):
+        judged = [_judged(d, _without_others(frame, [d], designs, [])) for d in designs]
     return [record_run(project, each) for each in judged]
+
+
+def _remember_seeds(project: Project, top: Design, asked: Design, frame: pd.DataFrame) -> None:
+    """Confirmatory scores exist even if they are refused, so no later lock finds them fresh."""
+    shown = _planned(top, frame)
+    if asked.tier in _LOWER:
+        shown &= ~_planned(asked, frame)
+    if seeds := sorted(map(int, frame["seed"][shown].unique())):
+        remember(project, top.model_copy(update={"seeds": seeds}), {})
 
 
 def _judged(design: Design, frame: pd.DataFrame) -> Judged:
@@ -63,27 +85,27 @@ def _judged(design: Design, frame: pd.DataFrame) -> Judged:
     # A verdict cannot be recorded twice, so only a cell's own failure may leave it incomplete.
     reasons = [gate.reason for gate in gates if gate.verdict == "incomplete"]
     if reasons and all(cell.status == "ok" for cell in cells):
-        raise InputError(f"{reasons[0]}, so nothing was recorded. {_advice(design)}")
+        gated = {gate.metric for gate in design.gates}
+        whole = all(cell.metrics.keys() >= gated for cell in cells)
+        advice = "Correct the scores or the gate." if whole else _advice(design)
+        raise InputError(f"{reasons[0]}. Nothing was recorded. {advice}")
     return Judged(measurements=found, gates=gates)
 
 
 def _read(path: Path, design: Design, options: Reading, notes: list[str]) -> pd.DataFrame:
     """The columns that the design needs, under its names. An export's others are not read."""
     grid = read_cells(path, options, notes)
-    own = {_MLFLOW_PREFIX.sub("", name): name for name in grid.cells} | {n: n for n in grid.cells}
-    columns = {}
-    for wanted in (*Cell._fields, "status", *design.metrics):
-        try:
-            columns[wanted] = own[find_column(own, wanted)]
-        except InputError:
-            if wanted in _required(design):
-                raise
+    columns = {
+        wanted: column
+        for wanted in (*Cell._fields, "status", *design.metrics)
+        if (column := _column(grid, wanted, design))
+    }
     # A parent run has a status, and nothing else.
     telling = [column for wanted, column in columns.items() if wanted != "status"]
-    cells = grid.cells[list(columns.values())].dropna(how="all", subset=telling)
+    cells = grid.cells.dropna(how="all", subset=telling)
     numeric = [column for wanted, column in columns.items() if wanted not in _NAMES]
     numbers = interpret(replace(grid, cells=cells[numeric]), options, notes)
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             wanted: cells[column].map(_name, na_action="ignore").fillna("")
             if wanted in _NAMES
@@ -91,14 +113,32 @@ def _read(path: Path, design: Design, options: Reading, notes: list[str]) -> pd.
             for wanted, column in columns.items()
         }
     )
+    for sweep in design.sweeps:
+        own = [_column(grid, key, design) for key in next(iter(sweep.points.values()))]
+        if (axis := _SWEPT[sweep.section]) in frame and all(own):
+            points = {(*map(_setting, v.values()),): name for name, v in sweep.points.items()}
+            given = cells.loc[frame[axis] == sweep.name, own].astype(object)
+            found = [points.get((*map(_setting, row),), sweep.name) for row in given.to_numpy()]
+            frame.loc[given.index, axis] = found
+    return frame
 
 
-def _required(design: Design) -> set[str]:
+def _column(grid: Grid, wanted: str, design: Design) -> str | None:
+    """MLflow may hold one name twice: `params.coverage` was asked for, and is no score."""
+    prefixes = ["metrics."] if wanted in design.metrics else ["params.", "tags."]
+    for prefix in ("", *prefixes):
+        with suppress(InputError):
+            return find_column(grid.cells, prefix + wanted)
+    return find_column(grid.cells, wanted) if wanted in _required(design, grid) else None
+
+
+def _required(design: Design, grid: Grid) -> set[str]:
     """A column that tells no cells apart may be left out."""
     corruptions, levels = zip(*design.arms(), strict=True)
+    has_level = any(name.lower().rpartition(".")[2] == "level" for name in grid.cells)
     needed = {
         "world": len(design.worlds) > 1,
-        "corruption": len(set(levels)) < len(levels),
+        "corruption": len(set(levels)) < len(levels) or (len({*corruptions}) > 1 and not has_level),
         "level": len(set(corruptions)) < len(corruptions),
     }
     return {"model", "seed", *design.metrics, *filter(needed.get, needed)}
@@ -109,17 +149,35 @@ def _name(value: object) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
 
 
-def _own_rows(
-    design: Design, frame: pd.DataFrame, lower_seeds: set[int], notes: list[str]
+def _setting(value: object) -> float | str:
+    """A swept value, alike however a tool spells it: 1e-3 and 0.001, or True and true."""
+    with suppress(ValueError):
+        return float(str(value).replace(",", "."))
+    return str(value).replace(" ", "").lower()
+
+
+def _planned(design: Design, frame: pd.DataFrame) -> pd.Series:
+    """Which rows are on the design's seeds, learners and worlds."""
+    own = frame["seed"].isin(design.seeds) & frame["model"].isin(design.learners)
+    return own & frame["world"].isin(design.worlds) if "world" in frame else own
+
+
+def _without_others(
+    frame: pd.DataFrame, own: list[Design], others: list[Design], notes: list[str]
 ) -> pd.DataFrame:
-    """An export of every run holds those of the other tiers too."""
-    own = ~frame["seed"].isin(lower_seeds - set(design.seeds))
-    if design.tier == "added":
-        own &= frame["model"].isin(design.learners)
-        own &= frame["world"].isin(design.worlds) if "world" in frame else True
-    if not own.all():
-        notes.append(f"Left out {(~own).sum():,} rows of other tiers.")
-    return frame[own]
+    """An export of every run holds those of the other tiers and attempts too."""
+    seeds = {seed for design in others if design.tier in _LOWER for seed in design.seeds}
+    # Development may have tried learners that the protocol no longer names.
+    foreign = frame["seed"].isin(seeds - {seed for design in own for seed in design.seeds})
+    for design in others:
+        # Confirmatory scores must not pass unnoticed beside development's.
+        if design.tier in _LOWER or own[0].tier not in _LOWER:
+            foreign |= _planned(design, frame)
+    for design in own:
+        foreign &= ~_planned(design, frame)
+    if foreign.any():
+        notes.append(f"Left out {foreign.sum():,} rows of other tiers or attempts.")
+    return frame[~foreign]
 
 
 def _cells(design: Design, frame: pd.DataFrame) -> list[CellResult]:
@@ -146,6 +204,11 @@ def _cells(design: Design, frame: pd.DataFrame) -> list[CellResult]:
             if place in planned and own[1:]
         ],
         "These cells are missing": [cell_name(c) for at, c in planned.items() if at not in rows],
+        "These runs have neither finished nor failed": [
+            f"line {line}: its status is {status!r}"
+            for line, status in frame.get("status", pd.Series()).items()
+            if status.lower() not in (*_FINISHED, *_FAILED)
+        ],
     }
     _refuse(design, faults)
     cells = [_result(cell, rows[place][0][1], design.metrics) for place, cell in planned.items()]
@@ -173,8 +236,8 @@ def _refuse(design: Design, faults: Mapping[str, Sequence[str]]) -> None:
 
 def _advice(design: Design) -> str:
     advice = (
-        "Give each planned cell one row with its scores. For a run that failed, write `failed` in "
-        "a column `status`, which makes the verdict incomplete."
+        "Give each planned cell one row with its scores. A column `status` may say `finished`, or "
+        "`failed`, which makes the verdict incomplete."
     )
     if design.tier == "development":
         advice += (

@@ -103,7 +103,8 @@ def _describe_costs(project: Project, designs: dict[Tier, Design], may_pilot: bo
 def _describe_gates(project: Project, design: Design) -> list[str]:
     """Each gate's power, and what freezing would refuse."""
     lock, refusal = read_lock(project, design.paper, design.experiment), []
-    if lock and not differences(lock.design, design):
+    ledger = open_ledger(project, design.paper)
+    if lock and not differences(ledger.renamed(lock.design), design):
         return describe_power(lock.design, lock.power)
     try:
         # This runs plug-ins, which only a protocol that is still to be frozen calls for.
@@ -112,7 +113,7 @@ def _describe_gates(project: Project, design: Design) -> list[str]:
         check_gates(design)
     except InputError as error:
         refusal.append(f"Freezing will refuse {error}")
-    runs = open_ledger(project, design.paper).runs_of(design.experiment, "development")
+    runs = ledger.runs_of(design.experiment, "development")
     return [*describe_power(design, estimate_power(design, runs)), *refusal]
 
 

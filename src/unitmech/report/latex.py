@@ -34,7 +34,8 @@ _SPECIAL = {
 }  # fmt: skip
 _WRAPPED = r">{\raggedright\arraybackslash}X"
 _STATISTICS = ("median", "mean", "se", "mean_se")
-_IMPORTED = r"\resultmark{imported}"
+_IMPORTED, _SEEN = r"\resultmark{imported}", r"\resultmark{previously seen}"
+_IMPORTED_NUMBER = r"\resultimported{}"
 _FIELDS = ("mean", "ci_low", "ci_high", "n", "wins", "ties", "sign_p", "pair_wins", "pairs")
 
 
@@ -95,9 +96,8 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
     """Each key with its LaTeX. A figure that the ledger lacks has no key, and so fails a build."""
     found = {}
     for claim in evidence.claims.values():
-        found[key("claim", claim.id, "status")] = (
-            status_badge(claim.status).text + _IMPORTED * claim.imported
-        )
+        labels = _SEEN * claim.previously_seen + _IMPORTED * claim.imported
+        found[key("claim", claim.id, "status")] = status_badge(claim.status).text + labels
         if claim.basis:
             found[key("claim", claim.id, "basis")] = basis_name(claim.basis)
         found[key("claim", claim.id, "statement")] = escape(claim.statement)
@@ -105,11 +105,12 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
         for run in filter(None, (evidence.run(experiment, tier) for tier in RECORDED_TIERS)):
             caveat = evidence.caveat(run)
             mark = caveat and rf"\resultmark{{{'dev' if caveat == 'development' else caveat}}}"
+            imported = run.record.design.is_imported
+            of_verdict = mark + _SEEN * run.record.previously_seen + _IMPORTED * imported
+            mark += _IMPORTED_NUMBER * imported
             for path, text in _of_run(evidence, run):
-                imported = run.record.design.is_imported and path[-1] == "verdict"
-                found[key(experiment, run.record.tier, *path)] = (
-                    escape(text) + mark + _IMPORTED * imported
-                )
+                labels = of_verdict if path[-1] == "verdict" else mark
+                found[key(experiment, run.record.tier, *path)] = escape(text) + labels
             if whole := evidence.with_additions(run):
                 own = {tuple(path) for path, _ in _of_cells(evidence.summary(run))}
                 for path, text in _of_cells(whole):
@@ -142,6 +143,8 @@ def _of_run(evidence: PaperEvidence, run: Run) -> Iterator[tuple[list[str], str]
 def _of_cells(summary: RunSummary) -> Iterator[tuple[list[str], str]]:
     gated = [gate.metric for gate in summary.design.gates]
     own = [name for name in summary.metrics if label_of(name).text == name]
+    if summary.design.is_imported:
+        own = summary.metrics
     metrics = dict.fromkeys(filter(None, [summary.metric, *gated, *summary.averaged, *own]))
     for cells in product(metrics, summary.settings(), summary.learners):
         metric, setting, learner = cells
@@ -168,8 +171,8 @@ def _of_gate(result: GateResult) -> dict[str, str]:
     values = {name: value for name, value in result if name in _FIELDS}
     shares: dict[str, float | None] = {}
     if result.kind == "log_effect":
-        shares = {"saving": gain(result, result.mean or 0), "largest_effect": result.largest_effect}
-        shares["control_upper"] = result.control_upper
+        shares = {"saving": gain(result, result.mean or 0), "control_upper": result.control_upper}
+        shares["largest_effect"] = result.ci_high and gain(result, result.ci_high)
     elif result.kind == "dataset":
         for name, contrast in result.contrasts.items():
             values |= {f"{name}.{part}": value for part, value in contrast if part != "by_world"}
@@ -205,11 +208,7 @@ def _sentences(run: Run) -> Iterator[str]:
 
 def claims_table(evidence: PaperEvidence) -> Table:
     rows = [
-        [
-            claim.id,
-            claim.statement,
-            status_badge(claim.status).text + " (imported)" * claim.imported,
-        ]
+        [claim.id, claim.statement, status_badge(claim.status).text + claim.qualifier]
         for claim in evidence.claims.values()
     ]
     return Table("", ["Claim", "Statement", "Status"], rows)

@@ -91,7 +91,7 @@ def index_page(papers: Sequence[PaperEvidence]) -> Page:
     ]
     claims, checks = ([c for e in papers for c in _claims_and_checks(e)[n]] for n in (0, 1))
     sentence = f"{counted(len(papers), 'paper')}, with {tally(claims)}."
-    if seen := sum(claim.status == "confirmed" and _is_seen(claim) for claim in claims):
+    if seen := sum(claim.status == "confirmed" and claim.previously_seen for claim in claims):
         sentence += f" Of the confirmed claims, {seen} used data that had been seen before."
     apart = f"Counted apart are {tally(checks, 'check')}. {_CHECKS}" if checks else ""
     lead = [*(Text(" ".join(text.split())) for text in about), Text(apart, aside=True)]
@@ -136,13 +136,7 @@ def tally(claims: Iterable[ClaimStatus], noun: str = "claim") -> str:
 def claim_badge(claim: ClaimStatus) -> Badge:
     """Its status, with what a reader must know of the evidence behind it."""
     notes = [basis_name(claim.basis)] * bool(claim.basis)
-    notes += ["previously seen data"] * _is_seen(claim) + ["imported scores"] * claim.imported
-    return replace(status_badge(claim.status), notes=notes)
-
-
-def _is_seen(claim: ClaimStatus) -> bool:
-    behind = (attempt for attempt in claim.attempts if set(attempt.runs) & set(claim.evidence))
-    return any(attempt.previously_seen for attempt in behind)
+    return replace(status_badge(claim.status), notes=notes + claim.labels())
 
 
 def _declared(evidence: PaperEvidence, claim: ClaimStatus) -> Claim:

@@ -90,7 +90,7 @@ def check_seeds(held: list[tuple[Ledger, list[Lock]]], notes: Notes) -> None:
             lead = f"the lock of {name} reuses seeds"
             notes.fail_some("lock", lead, _sharing(lock, before))
             scored = (old for old in before.values() if isinstance(old, Record))
-            if not lock.previously_seen and any(shares_rows(lock.sources, old) for old in scored):
+            if not lock.previously_seen and any(shares_rows(lock, old) for old in scored):
                 notes.fail("lock", f"the lock of {name} does not say that its data was seen.")
             own = {run.id for run in ledger.runs_under(lock)}
             others = {

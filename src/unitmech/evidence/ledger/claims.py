@@ -58,6 +58,19 @@ class ClaimStatus(Schema):
     diagnostics: list[str]
     """Development runs with a gate for the claim. They support nothing."""
 
+    @property
+    def previously_seen(self) -> bool:
+        return any(attempt.previously_seen and attempt.runs for attempt in _latest(self.attempts))
+
+    def labels(self) -> list[str]:
+        """What must stand wherever the status does."""
+        return ["previously seen data"] * self.previously_seen + ["imported scores"] * self.imported
+
+    @property
+    def qualifier(self) -> str:
+        """The labels, as they follow a status in a line of text."""
+        return f" ({', '.join(self.labels())})" if self.labels() else ""
+
 
 def claim_statuses(paper: Paper, ledger: Ledger) -> list[ClaimStatus]:
     """A claim that was tested stands as it was frozen, even if `paper.yaml` rewords or drops it."""

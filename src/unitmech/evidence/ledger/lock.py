@@ -12,7 +12,13 @@ from unitmech.evidence.ledger.records import Lock, Record, read_stored
 from unitmech.evidence.ledger.reuse import Scored, shared_seeds, world_code
 from unitmech.evidence.ledger.views import check_views
 from unitmech.evidence.protocol.design import Design
-from unitmech.evidence.protocol.loading import is_name, list_papers, lock_path, protocol_path
+from unitmech.evidence.protocol.loading import (
+    is_name,
+    list_papers,
+    load_design,
+    lock_path,
+    protocol_path,
+)
 from unitmech.evidence.protocol.settings import changed_fields, differences
 from unitmech.project import Project
 
@@ -50,7 +56,7 @@ def admit(project: Project, design: Design) -> Lock | None:
     if design.tier == "development":
         return None
     if design.tier == "added":
-        _refuse_other_data(project, design, original_of(design, ledger).record)
+        _refuse_other_study(project, design, original_of(design, ledger).record)
         return None
     lock = read_lock(project, design.paper, design.experiment)
     if is_replaced(lock, held := ledger.locks_of(design.experiment)):
@@ -89,7 +95,13 @@ def _refuse_preview(project: Project, design: Design) -> None:
                 )
 
 
-def _refuse_other_data(project: Project, design: Design, original: Record) -> None:
+def _refuse_other_study(project: Project, design: Design, original: Record) -> None:
+    """Added cells take their seeds, arms and metrics from the protocol as it now stands."""
+    current = load_design(project, design.paper, design.experiment, "confirmatory")
+    if changes := differences(original.design, current):
+        raise InputError(
+            f"added cells need the protocol of {design.adds_to}:{listed(changes)}\nUndo that."
+        )
     shared = design.worlds.keys() & original.design.worlds.keys()
     old, new = (
         {world: own for world, own in sources.items() if world in shared}

@@ -15,7 +15,7 @@ from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, t
 from unitmech.evidence.ledger.lock import admit, data_changes, lock_path, sources_of
 from unitmech.evidence.ledger.outcome import Outcome, compare, summarise
 from unitmech.evidence.ledger.records import Lock, Record, sole_writer
-from unitmech.evidence.ledger.reuse import keep_copy, remember_smoke, world_code
+from unitmech.evidence.ledger.reuse import keep_copy, remember, world_code
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
 from unitmech.evidence.protocol.design import Design, Traits
@@ -32,7 +32,7 @@ def record_run(project: Project, judged: Judged, used: Used | None = None) -> Ou
     outcome = summarise(judged)
     design = outcome.design
     if design.tier == "smoke":
-        remember_smoke(project, design, used[1] if used else sources_of(project, design))
+        remember(project, design, used[1] if used else sources_of(project, design))
         return outcome
     with sole_writer(project):
         lock = admit(project, design)

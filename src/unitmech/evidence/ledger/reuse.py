@@ -52,7 +52,7 @@ def shared_seeds(new: Scored | Lock, old: Seen) -> list[tuple[str, int]]:
     seeds = set(new.design.seeds).intersection(old.design.seeds)
     if not seeds or new.design.previously_seen:
         return []
-    drawn = {mark for world in old.design.worlds for mark in _identity(old, world)}
+    drawn = _drawn(old)
     # Rows that were scored before give a lock its label, whatever the seeds.
     labelled = isinstance(new, Lock) and new.previously_seen
     return [
@@ -62,10 +62,19 @@ def shared_seeds(new: Scored | Lock, old: Seen) -> list[tuple[str, int]]:
     ]
 
 
-def shares_rows(sources: dict[str, list[Source]], old: Seen) -> bool:
+def shares_rows(new: Scored | Lock, old: Seen) -> bool:
     """New splits of rows that were scored before are not fresh data."""
-    hashes = {source.sha256 for own in sources.values() for source in own}
-    return any(source.sha256 in hashes for own in old.sources.values() for source in own)
+    design = new.design
+    resplit = {name for name, own in design.traits.worlds.items() if own.replicates == "resplits"}
+    resplit |= {
+        n for n, use in design.worlds.items() if use.settings.get("replicates") == "resplits"
+    }
+    drawn = _drawn(old)
+    return any(drawn & _identity(new, world) for world in {*new.sources, *resplit})
+
+
+def _drawn(seen: Seen) -> set[str]:
+    return {mark for world in seen.design.worlds for mark in _identity(seen, world)}
 
 
 def _identity(seen: Seen, world: str) -> set[str]:
@@ -74,7 +83,7 @@ def _identity(seen: Seen, world: str) -> set[str]:
     if sources := seen.sources.get(world):
         return {source.sha256 for source in sources}
     if use.use == "external":
-        return {f"external {world}"}
+        return {f"external {world.partition('@')[0]}"}  # The points of a sweep are one world.
     if not use.is_plugin:
         return {use.use}
     code = (seen.world_code or {}).get(world)
@@ -101,11 +110,12 @@ def all_scored(project: Project) -> Iterator[tuple[str, Seen]]:
     """Everything that has been scored, each with words for it. Recorded runs come first."""
     for run in (*_recorded(project), *_copies(project)):
         yield f"run {run.id} of {run.record.paper}", run.record
-    for found in (*_smoke_runs(project), *_judged(project)):
+    for found in (*_remembered(project), *_judged(project)):
         yield f"a {found.design.tier} run of {found.design.name} in results/", found
 
 
-def remember_smoke(project: Project, design: Design, sources: dict[str, list[Source]]) -> None:
+def remember(project: Project, design: Design, sources: dict[str, list[Source]]) -> None:
+    """That a design was scored, though no ledger may say so."""
     found = Scored(design=design, sources=sources, world_code=world_code(design, project.root))
     text = found.model_dump_json()
     write_text(project.results / "scored" / f"{text_digest(text)[:20]}.json", text)
@@ -165,7 +175,7 @@ def _copies(project: Project) -> Iterator[Run]:
             yield Run.read(folder)
 
 
-def _smoke_runs(project: Project) -> Iterator[Scored]:
+def _remembered(project: Project) -> Iterator[Scored]:
     for path in sorted(project.results.glob("scored/*.json")):
         with suppress(InputError):
             yield read_stored(Scored, path)

@@ -60,7 +60,9 @@ def rankings(summary: RunSummary) -> dict[tuple[str, float], Ranking]:
     metric, worlds, learners = summary.metric, summary.design.worlds, summary.learners
     sign = summary.sign(metric) if metric else 0
     suite = summary.example.kind == "table" and len(worlds) >= _FEWEST_WORLDS
-    if not (metric and sign and suite and learners[1:]):
+    # The points of a sweep are one data set, and Friedman's test counts independent ones.
+    swept = any(sweep.section == "worlds" for sweep in summary.design.sweeps)
+    if swept or not (metric and sign and suite and learners[1:]):
         return {}
     found = {}
     for arm in summary.design.arms():
