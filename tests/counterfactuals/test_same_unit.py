@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 from scipy import stats
+from support import task
 
 from unitmech.errors import InputError
 from unitmech.laws.beliefs import Sampling
 from unitmech.learners.counterfactual import CarriedResidual, SampledUnit, UpdatedUnit
 from unitmech.learners.networks import Direct, Unit
-from unitmech.methods.base import Task
 from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.scoring.base import Case
 from unitmech.scoring.curves import OracleGap
@@ -28,10 +28,6 @@ def draw():
 @pytest.fixture(scope="module")
 def control():
     return SameUnit(**SIZES, spread="event").draw(1, None)
-
-
-def task(draw, seed=0):
-    return Task(draw.public.train, draw.public.validation, seed)
 
 
 def predict(learner, draw):

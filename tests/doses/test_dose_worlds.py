@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from support import build, task
 
-from unitmech.component import Use
 from unitmech.errors import CellError, InputError
 from unitmech.laws import Point
 from unitmech.methods.base import Prediction, Task
@@ -18,14 +18,6 @@ from unitmech.worlds.base import Folders
 from unitmech.worlds.dose import DOSES, logit_normal_density
 
 NOWHERE = Folders(Path(), Path())
-
-
-def build(kind, use, **settings):
-    return Use(use=use, settings=settings).build(kind, Path())
-
-
-def task(draw, seed=0):
-    return Task(draw.public.train, draw.public.validation, seed)
 
 
 def measure(metric, prediction, draw):

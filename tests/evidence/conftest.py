@@ -18,3 +18,10 @@ def frozen(study):
     freeze(study.project, "p", "e")
     study.commit()
     return study
+
+
+@pytest.fixture
+def done(frozen):
+    frozen.run(effect=0)
+    frozen.commit()
+    return frozen

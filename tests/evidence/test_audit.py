@@ -26,13 +26,6 @@ LOCK = "config/papers/p/e.lock.json"
 
 
 @pytest.fixture
-def done(frozen):
-    frozen.run(effect=0)
-    frozen.commit()
-    return frozen
-
-
-@pytest.fixture
 def loose(done):
     """With no history, the records must give the tampering away by themselves."""
     shutil.rmtree(done.root / ".git")

@@ -3,18 +3,17 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
+from support import ROOT
 
 from unitmech.evidence.freezing import withdraw
 from unitmech.evidence.protocol.loading import list_experiments, load_design, tiers_of
 from unitmech.evidence.schemas import schema_files
 from unitmech.project import Project
 
-ROOT = Path(__file__).parents[2]
 FILES = {
     "record": "ledgers/*/runs/*/record.json",
     "example": "ledgers/*/runs/*/example.json",

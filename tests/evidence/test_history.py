@@ -15,13 +15,6 @@ from unitmech.evidence.ledger.views import refresh_views
 REMOVED = r"\[history\] ledgers/\w+/runs/e-confirmatory-\w+ was removed"
 
 
-@pytest.fixture
-def done(frozen):
-    frozen.run(effect=0)
-    frozen.commit()
-    return frozen
-
-
 def move(study, folder, source=""):
     (study.root / folder).mkdir(parents=True)
     study.git("mv", f"{source}config", f"{source}ledgers", folder)

@@ -1,8 +1,7 @@
 """The check experiments' gates hold, and fail once the code under check is wrong."""
 
-from pathlib import Path
-
 import pytest
+from support import ROOT, task
 
 from unitmech.evidence.gates import judge_cells
 from unitmech.evidence.measurements import CellResult
@@ -10,7 +9,6 @@ from unitmech.evidence.protocol.loading import load_design
 from unitmech.evidence.protocol.paper import load_paper
 from unitmech.laws.beliefs import base, importance
 from unitmech.learners.checks import Identities
-from unitmech.methods.base import Task
 from unitmech.methods.networks import identities
 from unitmech.models.unit import Bilinear
 from unitmech.project import Project
@@ -18,17 +16,13 @@ from unitmech.scoring.base import Case
 from unitmech.scoring.checks import AffineChecks
 from unitmech.worlds.checks import AffineCases
 
-ROOT = Path(__file__).parents[2]
 PROJECT = Project(ROOT)
 
 
 def measure(world, learner, metric, seed):
     draw = world.draw(seed, None)
-    public = draw.public
-    prediction = learner.fit(Task(public.train, public.validation, 7)).predict(
-        public.test, public.grid
-    )
-    return metric.measure(Case(prediction, public, draw.truth))
+    prediction = learner.fit(task(draw, 7)).predict(draw.public.test, draw.public.grid)
+    return metric.measure(Case(prediction, draw.public, draw.truth))
 
 
 def failed_claims(paper, experiment, only=None):

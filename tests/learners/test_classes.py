@@ -11,6 +11,7 @@ from sklearn import metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
+from support import learner
 
 from unitmech.component import Use
 from unitmech.corruptions.outcomes import Flip, Outliers, Shuffle
@@ -47,10 +48,6 @@ class Network(nn.Linear):
     def loss(self, outputs, outcome):
         return nn.functional.cross_entropy(outputs, outcome, reduction="none")
 """
-
-
-def learner(use, root=Path(), **settings):
-    return Use(use=use, settings=settings).build("learner", root)
 
 
 def scores(law, outcome=DRAW.truth.outcome, classes=3):

@@ -1,10 +1,10 @@
 """One committed cell of each of our learners, trained again and set beside its record."""
 
 from importlib import import_module
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from support import ROOT
 
 from unitmech.code import libraries
 from unitmech.evidence.audit.reruns import Pick
@@ -14,7 +14,6 @@ from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.stages.evaluate import score
 from unitmech.project import Project
 
-ROOT = Path(__file__).parents[2]
 ROUNDING = 1e-8
 """Some metrics are themselves rounding errors."""
 

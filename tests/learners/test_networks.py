@@ -1,8 +1,8 @@
 from dataclasses import FrozenInstanceError, replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from support import ROOT
 
 from unitmech.component import Use
 from unitmech.errors import InputError
@@ -16,7 +16,6 @@ from unitmech.project import Project
 from unitmech.training.budget import Budget
 from unitmech.worlds.bilinear import Bilinear
 
-ROOT = Path(__file__).parents[2]
 E01 = load_design(Project.open(ROOT), "learning-discoscm", "e01", "confirmatory")
 DRAW = Bilinear(units=2000, law="gaussian", evidence=8).draw(0, None)
 PUBLIC = DRAW.public

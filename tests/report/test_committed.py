@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from report.sites import CLAIM, rows_of
+from support import ROOT
 
 from unitmech.project import Project
 from unitmech.report.charts import COLOURS
@@ -14,7 +15,6 @@ from unitmech.report.html import write_alone
 from unitmech.report.pages import experiment_page, index_page, paper_page
 from unitmech.report.summary import read_papers
 
-ROOT = Path(__file__).parents[2]
 _QUIET = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
     "--disable-component-update", "--disable-sync",

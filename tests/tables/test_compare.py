@@ -1,6 +1,5 @@
 import json
 import re
-import sys
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from scipy import stats
 from unitmech.analysis import comparison as comparisons
 from unitmech.analysis.comparison import LONG_TABLE, plan_comparison, protocol
 from unitmech.analysis.ranking import estimate
-from unitmech.cli.main import main
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.worlds.table import TableWorld
 
@@ -23,14 +21,11 @@ def table(rows=200):
 
 
 @pytest.fixture
-def compare(tmp_path, monkeypatch, capsys):
+def compare(tmp_path, monkeypatch, command):
     def compare(content, *arguments):
         (tmp_path / "t.csv").write_text(content)
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["unitmech", "compare", "t.csv", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
+        return command("compare", "t.csv", *arguments)
 
     return compare
 

@@ -1,12 +1,10 @@
 import json
-import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-
-from unitmech.cli.main import main
 
 UNLABELLED, WRONG = np.arange(10, 30), [3, 50, 77]
 
@@ -20,21 +18,14 @@ def houses(rows, seed):
 
 
 @pytest.fixture
-def predict(tmp_path, monkeypatch, capsys):
+def predict(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     frame, _ = houses(200, 0)
     frame.loc[UNLABELLED, "price"] = np.nan
     frame.loc[WRONG, "price"] *= 10
     frame.to_csv("houses.csv", index=False)
     houses(30, 1)[0].drop(columns=["price", "agent"]).to_csv("offers.csv", index=False)
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["unitmech", "predict", *words])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return partial(command, "predict")
 
 
 def test_it_fills_gaps_names_wrong_labels_and_saves_a_model_to_reuse(predict):

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from support import learner, task
 
-from unitmech.component import Use
 from unitmech.errors import CellError, InputError
 from unitmech.methods.base import Prediction, Task
 from unitmech.scoring.base import Case
@@ -15,14 +15,6 @@ from unitmech.worlds.binary import Treatment
 from unitmech.worlds.binary_data import Acic, Ihdp, Lalonde
 
 FOLDERS = Folders(Path(), Path())
-
-
-def learner(use, **settings):
-    return Use(use=use, settings=settings).build("learner", Path())
-
-
-def task(draw):
-    return Task(draw.public.train, draw.public.validation, 5)
 
 
 def case(draw, predictor):
@@ -44,7 +36,7 @@ def test_neighbours_in_a_stack_change_no_bit_and_fail_alone():
     draws = [Treatment(units=150, test_units=9).draw(seed, FOLDERS) for seed in range(2)]
     public = draws[0].public
     one_arm = replace(public.train, query=0 * public.train.query)
-    tasks = [task(draws[0]), Task(one_arm, one_arm, 0), task(draws[1])]
+    tasks = [task(draws[0], 5), Task(one_arm, one_arm, 0), task(draws[1], 5)]
     _, failed, stacked = learner("disco_cate").fit_many(tasks, "cpu")
     assert isinstance(failed, CellError)
     alone = learner("disco_cate").fit(tasks[2])
@@ -68,7 +60,7 @@ def test_the_audit_catches_weights_that_are_recomputed_or_misreported():
     pytest.importorskip("econml")
     draw = Treatment(units=200, test_units=10).draw(0, FOLDERS)
     fixed, recomputed = (
-        case(draw, learner("forest_weights", trees=20, per_query=flag).fit(task(draw)))
+        case(draw, learner("forest_weights", trees=20, per_query=flag).fit(task(draw, 5)))
         for flag in (False, True)
     )
     assert DonorScores().measure(fixed)["weight_drift"] == 0
@@ -82,7 +74,7 @@ def test_the_audit_catches_weights_that_are_recomputed_or_misreported():
 def test_leaf_weights_reproduce_econmls_own_prediction():
     pytest.importorskip("econml")
     draw = Treatment(units=200, test_units=10).draw(1, FOLDERS)
-    model = learner("forest_weights", trees=20, per_query=True).fit(task(draw))
+    model = learner("forest_weights", trees=20, per_query=True).fit(task(draw, 5))
     evidence = draw.public.test.evidence
     own = model.forest.predict(np.column_stack([evidence, np.ones(10)]))[:, 0]
     np.testing.assert_allclose(model.weights(evidence, 1) @ model.effects.scores.outcome, own)
@@ -92,7 +84,7 @@ def test_leaf_weights_reproduce_econmls_own_prediction():
 def test_peers_find_a_large_effect(use):
     pytest.importorskip("econml")
     draw = Treatment(units=300, effect=10).draw(0, FOLDERS)
-    scores = EffectErrors().measure(case(draw, learner(use).fit(task(draw))))
+    scores = EffectErrors().measure(case(draw, learner(use).fit(task(draw, 5))))
     assert scores["pehe"] < 0.6 * np.diff(draw.truth.grid.location).std()
 
 

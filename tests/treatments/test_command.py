@@ -1,16 +1,13 @@
 import json
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from treatments.samples import rmse, study
 
-from unitmech.cli.main import main
-
 
 @pytest.fixture
-def effect(tmp_path, monkeypatch, capsys):
+def effect(tmp_path, monkeypatch, command):
     X, t, y, truth = study(300)
     frame = pd.DataFrame(X, columns=["age", "dose, mg", "risk", "noise"]).assign(
         patient_id=[f"=A{row}" for row in range(300)],
@@ -24,11 +21,7 @@ def effect(tmp_path, monkeypatch, capsys):
     frame.to_csv("trial.csv", index=False)
 
     def run(*more, treatment="arm"):
-        words = ["effect", "trial.csv", "--treatment", treatment, "--outcome", "gain", *more]
-        monkeypatch.setattr(sys, "argv", ["unitmech", *words])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
+        return command("effect", "trial.csv", "--treatment", treatment, "--outcome", "gain", *more)
 
     run.truth = truth
     return run
