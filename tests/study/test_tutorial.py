@@ -27,7 +27,7 @@ def test_the_tutorials_run_on_the_wheel_and_not_on_the_checkout(installed, tmp_p
 
 
 def test_a_study_of_ones_own(follow, tmp_path):
-    said = follow("docs/own-study.md")
+    said = follow("docs/tutorials/own-study.md")
     assert frozen_runs(tmp_path / "my study", said) == [("development", 10), ("confirmatory", 16)]
 
 
@@ -48,10 +48,17 @@ def test_imported_scores(follow, tmp_path):
 
 
 @pytest.mark.slow
+def test_comparing_methods_on_a_table(follow, tmp_path):
+    said = follow("docs/tables.md")
+    assert "unit_regressor" in said and "failed" not in said
+    assert "robust_boosting" in (tmp_path / "diabetes.html").read_text()
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git URL"])
 def test_a_study_of_ones_own_in_a_new_environment(follow, wheel, tmp_path, source):
     origin = str(wheel) if source == "wheel" else f"git+{ROOT.as_uri()}"
-    said = follow("docs/own-study.md", install={"CLONE": str(ROOT), "SOURCE": origin})
+    said = follow("docs/tutorials/own-study.md", install={"CLONE": str(ROOT), "SOURCE": origin})
     assert frozen_runs(tmp_path / "my study", said) == [("development", 10), ("confirmatory", 16)]
     assert (tmp_path / "env/bin/unitmech").exists()
 

@@ -44,7 +44,7 @@ def test_the_workflow_passes_snakemakes_lint(tmp_path):
 
 
 def test_a_host_workflow_imports_it_and_snakemake_reports_on_it(tmp_path):
-    page = (ROOT / "docs/own-study.md").read_text()
+    page = (ROOT / "docs/running.md").read_text()
     (host,) = re.findall(r"^```snakemake\n(.*?)^```", page, re.M | re.S)
     root = small_project(tmp_path)
     (root / "Snakefile").write_text(host.replace("my-paper/outliers", "study/trial"))
@@ -139,5 +139,5 @@ def test_absurd_protocols_are_refused_without_being_expanded(tmp_path):
 
 
 def test_the_manual_lists_every_setting():
-    page = (ROOT / "docs/clusters.md").read_text()
+    page = (ROOT / "docs/running.md").read_text()
     assert set(Config.model_fields) | {"run"} <= set(re.findall(r"^\| `(\w+)` \|", page, re.M))
