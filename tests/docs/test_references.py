@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import tomllib
+from pkgutil import resolve_name
 
 import pytest
 import yaml
@@ -10,18 +12,23 @@ from typer.main import get_command
 
 from unitmech.cli.main import app
 from unitmech.evidence.protocol.loading import resolve
+from unitmech.evidence.protocol.paper import Paper
+from unitmech.evidence.protocol.syntax import Protocol
+from unitmech.pipeline.scaffold import make_project
 from unitmech.pipeline.schedule import select
-from unitmech.project import Project
+from unitmech.project import Config, Project
 from unitmech.registry import BUILT_IN
 from unitmech.training.budget import Budget
 
 MANUAL = "\n".join(PAGES.values())
-PROTOCOLS = [
-    (name, raw)
+YAML = [
+    pytest.param(raw, id=f"{name}: {next(iter(raw))}")
     for name, bodies in blocks("yaml").items()
     for raw in map(yaml.safe_load, bodies)
-    if "tiers" in raw
+    if "channels" not in raw  # A conda environment is no file of ours.
 ]
+CONTRACTS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+LAYERS = CONTRACTS["contracts"][0]["layers"]
 
 
 def commands(program):
@@ -49,6 +56,16 @@ def test_every_unitmech_command_has_the_options_that_the_manual_gives_it():
         assert {word for word in arguments if word.startswith("--")} <= known, (name, arguments)
 
 
+@pytest.mark.parametrize("page", blocks("sh"))
+def test_a_pages_commands_have_all_that_they_need(page):
+    group = get_command(app)
+    for line in re.findall(
+        r"^ *unitmech (.*)", "".join(blocks("sh")[page]).replace("\\\n", ""), re.M
+    ):
+        name, *arguments = shlex.split(line, comments=True)
+        group.commands[name].make_context(name, arguments)
+
+
 def test_every_run_that_the_manual_names_can_be_selected():
     named = set(re.findall(r"--config run=([\w/-]+)", MANUAL))
     named |= {call[0] for call in commands("snakemake") if call[0][0] != "-"} - {"smoke", "all"}
@@ -57,10 +74,53 @@ def test_every_run_that_the_manual_names_can_be_selected():
     assert [name for name in named if not select(project, [name], smoke=True)] == []
 
 
-@pytest.mark.parametrize(("page", "raw"), PROTOCOLS, ids=[page for page, _ in PROTOCOLS])
-def test_a_whole_protocol_resolves_at_every_tier(page, raw):
-    for tier in raw["tiers"]:
-        assert resolve(raw, ROOT, "paper", "experiment", tier, page).gates
+def completed(part):
+    """A protocol with whatever this part of one leaves out."""
+    gates = part.get("gates", [])
+    roles = (gate.get(key, []) for gate in gates for key in ("candidate", "baseline", "against"))
+    names = [name for role in roles for name in ([role] if isinstance(role, str) else role)]
+    rest = {
+        "worlds": {"main": {"use": "bilinear", "law": "gaussian"}},
+        "learners": {name: {"use": "direct"} for name in names or ["ours"]},
+        "tiers": {"confirmatory": {"seeds": {"first": 1, "count": 10}}},
+    }
+    if part.keys() == {"gates"}:
+        rest["metrics"] = ["point", "law", "affine_checks"]
+        if any("level" in gate for gate in gates):
+            rest["corruptions"] = {"shuffle": {"levels": [0, 0.4]}}
+        if any("corruption" in gate for gate in gates):
+            rest["corruptions"] = {"clean": {"levels": [0]}, "outliers": {"levels": [0.1]}}
+        if any(gate["kind"] != "log_effect" for gate in gates):
+            tables = ("concrete", "energy", "airfoil", "yacht", "diabetes")
+            rest["worlds"] = {name: {"use": "table", "dataset": name} for name in tables}
+    return rest | part
+
+
+@pytest.mark.parametrize("raw", YAML)
+def test_yaml_is_part_of_a_valid_file(raw, tmp_path):
+    if raw.keys() <= Config.model_fields.keys():
+        Config.model_validate(raw)
+    elif raw.keys() <= Protocol.model_fields.keys():
+        make_project(tmp_path)
+        whole = completed(raw)
+        for tier in [*whole["tiers"], *["added"] * ("added" in raw)]:
+            design = resolve(whole, tmp_path, "paper", "experiment", tier, "the manual")
+            assert len(design.gates) == len(raw.get("gates", []))
+    else:
+        Paper.model_validate({"title": "T", "question": "Q", "estimand": "E"} | raw)
+
+
+def test_the_architectures_picture_is_the_import_contract():
+    (picture,) = blocks("text")["docs/architecture.md"]
+    assert re.findall(r"^(\w.*?)  ", picture, re.M) == LAYERS
+
+
+def test_the_code_that_the_architecture_names_exists():
+    packages = "|".join(LAYERS).replace(" ", "")
+    names = re.findall(rf"`((?:{packages})\.(?!zip)[\w.]+)`", PAGES["docs/architecture.md"])
+    assert len(names) > 15
+    for name in names:
+        resolve_name(f"unitmech.{name}")
 
 
 def test_every_built_in_component_is_named():
