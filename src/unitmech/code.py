@@ -3,7 +3,6 @@
 Users' files are parsed here and never run.
 """
 
-import hashlib
 import os
 import platform
 import re
@@ -22,7 +21,7 @@ from packaging.utils import canonicalize_name
 from unitmech import ESTIMATORS
 from unitmech.component import Use, builtin
 from unitmech.errors import InputError
-from unitmech.files import digest, file_digest, files_under
+from unitmech.files import digest, file_digest, files_under, sha256
 from unitmech.imports import Module, Plugin, distributions, find_in, installed, lineage, reached
 from unitmech.registry import BUILT_IN, ESTIMATOR_ADAPTER, LEARNING, MODULE_ADAPTER, Kind
 
@@ -184,7 +183,7 @@ def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
     for use in uses:
         modules, imported = _users(use, root)
         names |= imported
-        found |= {_label(m, root): (m.file, _sha256(m)) for m in modules if m.file}
+        found |= {_label(m, root): (m.file, sha256(m.source)) for m in modules if m.file}
         for file in _declared(use, root):
             if not file.is_file():
                 raise InputError(f"there is no file {file}. Paths start at the project's folder.")
@@ -275,7 +274,7 @@ def _our_files(module: Module) -> dict[str, tuple[Path, str]]:
     """A module's file, and the data files and folders beside it whose names it quotes."""
     if module.file is None:
         return {}
-    hashes = {module.file: _sha256(module)}
+    hashes = {module.file: sha256(module.source)}
     for other in module.file.parent.glob("[!_]*"):
         if f'"{other.name}"'.encode() in module.source and not any(other.rglob("*.py")):
             hashes |= {p: file_digest(p) for p in (other, *other.rglob("[!.]*")) if p.is_file()}
@@ -287,7 +286,3 @@ def _label(module: Module, root: Path) -> str:
     if module.file and module.name.startswith("."):
         return Path(os.path.relpath(module.file, root)).as_posix()
     return module.name
-
-
-def _sha256(module: Module) -> str:
-    return hashlib.sha256(module.source).hexdigest()

@@ -13,11 +13,12 @@ from unitmech.cli.main import app
 from unitmech.evidence.celltable import as_stored, write_cells
 from unitmech.evidence.gates import Judged, judge, judge_cells
 from unitmech.evidence.ledger.claims import claim_statuses
-from unitmech.evidence.ledger.ledger import add_run, open_ledger, text_digest
+from unitmech.evidence.ledger.ledger import add_run, open_ledger
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.ledger.views import open_papers, refresh_views
 from unitmech.evidence.measurements import CellResult, Example, Measurements
 from unitmech.evidence.protocol.loading import load_design
+from unitmech.files import sha256
 from unitmech.project import Project
 
 PAPER = {
@@ -178,7 +179,7 @@ def forge(study, change):
     }
     mended = {
         "gates": judge_cells(run.record.design, cells),
-        "digests": {name: text_digest(text) for name, text in files.items()},
+        "digests": {name: sha256(text) for name, text in files.items()},
     }
     shutil.rmtree(run.folder)
     add_run(ledger, run.record.model_copy(update=mended), files)

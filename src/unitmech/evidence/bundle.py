@@ -19,13 +19,13 @@ from unitmech.evidence.ledger.history import git_lines, head
 from unitmech.evidence.ledger.ledger import Ledger, Run
 from unitmech.evidence.ledger.lock import (
     data_changes,
-    listed,
     locked_experiments,
     read_lock,
     sources_of,
 )
 from unitmech.evidence.ledger.records import Lock, to_json
 from unitmech.evidence.ledger.views import as_text, portfolio
+from unitmech.evidence.numbers import listed
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import is_name, lock_path
 from unitmech.evidence.protocol.paper import load_paper
@@ -199,7 +199,7 @@ def _licences(project: Project, marks: set[str]) -> dict[str, bytes]:
 def _requirements(runs: list[Run], holds_package: bool) -> str:
     """What is installed here, but at the versions that the runs used, a verdict's before others."""
     recorded: dict[str, str] = {}
-    for run in sorted(runs, key=lambda run: bool(run.record.lock and not run.record.reproduction)):
+    for run in sorted(runs, key=lambda run: run.record.is_of_record):
         recorded |= {k: v for k, v in run.record.environment.items() if k not in MACHINE}
     pins = required_versions(["unitmech", *recorded]) | recorded
     # A label such as +cpu names one build, which an index need not have.

@@ -12,7 +12,6 @@ from unitmech.evidence.ledger.lock import (
     admit,
     data_changes,
     is_replaced,
-    listed,
     lock_path,
     read_lock,
     sources_of,
@@ -27,9 +26,9 @@ from unitmech.evidence.ledger.reuse import (
     shared_seeds,
     shares_rows,
     spent_locks,
-    world_code,
 )
 from unitmech.evidence.ledger.views import check_views, refresh_views
+from unitmech.evidence.numbers import listed
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import load_design, protocol_path, tiers_of
@@ -151,7 +150,7 @@ def _new_lock(
         design = with_traits(design, project.root, project.data)
         check_gates(design)
     sources, scored = sources_of(project, design), list(all_scored(project))
-    planned = Scored(design=design, sources=sources, world_code=world_code(design, project.root))
+    planned = Scored.of(design, sources, project.root)
     statements = load_paper(project, design.paper).statements()
     draft = Lock(
         digest="",
@@ -188,8 +187,7 @@ def _planned(
         design = load_design(project, *names, tier)
         same = (name for name, use in design.worlds.items() if new.design.worlds.get(name) == use)
         sources = {name: new.sources[name] for name in same if name in new.sources}
-        code = world_code(design, project.root)
-        yield f"the {tier} tier", Scored(design=design, sources=sources, world_code=code)
+        yield f"the {tier} tier", Scored.of(design, sources, project.root)
     for lock in spent_locks(ledger):
         if lock.design.experiment == new.design.experiment:
             yield f"attempt {lock.attempt}", lock
@@ -199,8 +197,9 @@ def _planned(
 
 def _refuse_used_seeds(new: Lock, used: list[tuple[str, Seen]], unrun: Lock | None) -> None:
     for name, seen in used:
-        excuse = ", or say --never-ran if it never ran" * (seen is unrun)
-        for world, seed in shared_seeds(new, seen):
+        if shared := shared_seeds(new, seen):
+            world, seed = shared[0]
+            excuse = ", or say --never-ran if it never ran" if seen is unrun else ""
             raise InputError(
                 f"tiers.confirmatory.seeds: {name} used seed {seed} in world {world!r}. Choose "
                 f"seeds that it did not use{excuse}, or declare `previously_seen: true`, a label "

@@ -81,5 +81,11 @@ def joined(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def listed(lines: Sequence[str], most: int = 10) -> str:
+    """To follow a colon, each on a line of its own."""
+    rest = [f"and {len(lines) - most} more"] if len(lines) > most else []
+    return "".join(f"\n  {line}" for line in [*lines[:most], *rest])
+
+
 def _signed(text: str) -> str:
     return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "\N{MINUS SIGN}")

@@ -15,11 +15,12 @@ from unitmech.errors import InputError
 from unitmech.evidence.celltable import cell_name
 from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.ledger.ledger import open_ledger
-from unitmech.evidence.ledger.lock import admit, listed
+from unitmech.evidence.ledger.lock import admit
 from unitmech.evidence.ledger.outcome import Outcome
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.ledger.reuse import remember
 from unitmech.evidence.measurements import CellResult, Measurements
+from unitmech.evidence.numbers import listed
 from unitmech.evidence.protocol.design import Cell, Design, Tier
 from unitmech.evidence.protocol.loading import find_experiment, has_additions, load_design, tiers_of
 from unitmech.evidence.protocol.settings import at
@@ -229,7 +230,7 @@ def _result(cell: Cell, row: Mapping[str, Any], metrics: Collection[str]) -> Cel
 
 
 def _refuse(design: Design, faults: Mapping[str, Sequence[str]]) -> None:
-    if found := [f"{kind}:{listed(list(lines))}" for kind, lines in faults.items() if lines]:
+    if found := [f"{kind}:{listed(lines)}" for kind, lines in faults.items() if lines]:
         opening = f"it does not match the {design.tier} tier, so nothing was recorded."
         raise InputError("\n".join([opening, *found, _advice(design)]))
 

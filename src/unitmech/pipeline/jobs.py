@@ -13,7 +13,7 @@ from functools import cache
 from itertools import chain, groupby, product
 from math import ceil
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -26,14 +26,13 @@ from unitmech.files import digest, file_digest
 from unitmech.pipeline.stages import tickets
 from unitmech.pipeline.stages.tickets import Ticket
 from unitmech.project import Config, Project
+from unitmech.schema import Item
 from unitmech.tables.catalogue import catalogue
 from unitmech.tables.fetching import fetch
 from unitmech.worlds.base import Folders, World
 
 # A run with more cells than this is split in two at least, so that it can use a second core.
 FEW_CELLS = 16
-
-Item = TypeVar("Item")
 
 
 def plan_jobs(design: Design, project: Project, results: Path) -> list[Ticket]:

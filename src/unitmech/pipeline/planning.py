@@ -13,7 +13,6 @@ from unitmech.evidence.ledger.ledger import open_ledger
 from unitmech.evidence.ledger.lock import read_lock
 from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design, Tier
-from unitmech.evidence.protocol.gates import Setting
 from unitmech.evidence.protocol.loading import load_design, tiers_of
 from unitmech.evidence.protocol.settings import differences
 from unitmech.evidence.protocol.traits import with_traits
@@ -56,7 +55,7 @@ def pilot(project: Project, development: Design) -> Timing:
     per_draw = len(development.arms()) * len(development.learners)
     draws = max(1, int(min(PILOT_SHARE * development.size(), PILOT_CELLS)) // per_draw)
     worlds = list(development.worlds)[:draws]
-    settings = [Setting(world, *arm) for world in worlds for arm in development.arms()]
+    settings = [setting for setting in development.settings() if setting.world in worlds]
     seeds = development.seeds[: draws // len(worlds)]
     part = development.part(settings, development.learners, seeds)
     preflight(part, project)

@@ -197,7 +197,7 @@ def _change(result: LogEffectResult, log_effect: float) -> str:
 
 
 def _leader(summary: RunSummary) -> str:
-    metric, settings = summary.metric, summary.settings()
+    metric, settings = summary.metric, summary.design.settings()
     if metric is None or not summary.sign(metric) or len(summary.learners) == 1:
         return f"it describes {counted(len(summary.found.cells), 'cell')}"
     wins, sign = Counter[str](), summary.sign(metric)

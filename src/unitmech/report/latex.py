@@ -84,10 +84,7 @@ def _row(entries: list[Entry]) -> str:
 
 
 def macros(evidence: PaperEvidence) -> str:
-    lines = [
-        (_TEMPLATES / "commands.tex").read_text(),
-        rf"\resultsof{{{evidence.name}}}",
-    ]
+    lines = [(_TEMPLATES / "commands.tex").read_text(), rf"\resultsof{{{evidence.name}}}"]
     lines += [rf"\defineresult{{{name}}}{{{text}}}" for name, text in results(evidence).items()]
     return "\n".join([*lines, ""])
 
@@ -146,7 +143,7 @@ def _of_cells(summary: RunSummary) -> Iterator[tuple[list[str], str]]:
     if summary.design.is_imported:
         own = summary.metrics
     metrics = dict.fromkeys(filter(None, [summary.metric, *gated, *summary.averaged, *own]))
-    for cells in product(metrics, summary.settings(), summary.learners):
+    for cells in product(metrics, summary.design.settings(), summary.learners):
         metric, setting, learner = cells
         if (mean := summary.mean(*cells)) is None:
             continue

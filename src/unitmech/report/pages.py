@@ -89,7 +89,9 @@ def index_page(papers: Sequence[PaperEvidence]) -> Page:
         ),
         Section("words", "How to read a status", [Facts("", _GLOSSARY)]),
     ]
-    claims, checks = ([c for e in papers for c in _claims_and_checks(e)[n]] for n in (0, 1))
+    split = [_claims_and_checks(evidence) for evidence in papers]
+    claims = [claim for own, _ in split for claim in own]
+    checks = [check for _, own in split for check in own]
     sentence = f"{counted(len(papers), 'paper')}, with {tally(claims)}."
     if seen := sum(claim.status == "confirmed" and claim.previously_seen for claim in claims):
         sentence += f" Of the confirmed claims, {seen} used data that had been seen before."
@@ -119,9 +121,9 @@ def paper_page(evidence: PaperEvidence) -> Page:
         Section("theorems", "Theorem targets", [targets.trimmed()] if theorems else []),
         Section("files", "For the manuscript", [Facts("", files)]),
     ]
-    counts = f"This paper has {tally(claims)}." + f" It also has {tally(checks, 'check')}." * bool(
-        checks
-    )
+    counts = f"This paper has {tally(claims)}."
+    if checks:
+        counts += f" It also has {tally(checks, 'check')}."
     lead = [Text(counts), Text(f"Its role: {paper.role}. Its stage: {paper.maturity}.", aside=True)]
     trail: list[Link | str] = [Link(SITE, "../index.html"), evidence.name]
     return Page(paper.title, paper.question, sections, lead=lead, trail=trail)
@@ -241,8 +243,9 @@ def _explanation(evidence: PaperEvidence, claim: ClaimStatus) -> list[str]:
 
 def _why_open(evidence: PaperEvidence, claim: ClaimStatus) -> str:
     latest = {attempt.experiment: attempt for attempt in claim.attempts}
-    for attempt in (attempt for attempt in latest.values() if attempt.status == "open"):
-        return f"Attempt {attempt.attempt} of {attempt.experiment} is frozen, and has not run."
+    for attempt in latest.values():
+        if attempt.status == "open":
+            return f"Attempt {attempt.attempt} of {attempt.experiment} is frozen, and has not run."
     if lacking := [name for name in _declared(evidence, claim).experiments if name not in latest]:
         return f"It still needs a verdict from {joined(lacking)}."
     return "No frozen experiment has tested it yet."

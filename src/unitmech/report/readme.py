@@ -7,8 +7,8 @@ from pathlib import Path
 
 from unitmech.errors import InputError
 from unitmech.evidence.ledger.claims import ClaimStatus
-from unitmech.evidence.ledger.ledger import Run, text_digest
-from unitmech.files import digest, write_text
+from unitmech.evidence.ledger.ledger import Run
+from unitmech.files import digest, sha256, write_text
 from unitmech.project import Project
 from unitmech.report.blocks import Figure
 from unitmech.report.charts import Chart
@@ -79,7 +79,7 @@ def _seal(picture: str, evidence: PaperEvidence, run: Run) -> str:
     """Ties the picture's bytes to the numbers that it draws, whichever matplotlib drew it."""
     series = [[asdict(each) for each in chart.series] for chart in _charts(evidence, run)]
     numbers = re.sub(r"-?\d+\.\d+(e[-+]?\d+)?", lambda n: f"{float(n[0]):.6g}", repr(series))
-    drawn = text_digest(picture)
+    drawn = sha256(picture)
     return f"<!-- {digest([run.id, evidence.caveat(run), numbers, drawn])} -->\n"
 
 

@@ -162,9 +162,6 @@ class RunSummary:
     def pen(self, learner: str) -> Pen:
         return pen(self.learners.index(learner))
 
-    def settings(self) -> list[Setting]:
-        return self.design.settings()
-
     def values(self, metric: str, setting: Setting, learner: str) -> list[float]:
         """One a seed, less the cells that failed or have no finite value."""
         found = (cell.metrics.get(metric) for cell in self._cells.get((setting, learner), ()))

@@ -71,7 +71,9 @@ def check_attempts(ledger: Ledger, beside: list[Lock], notes: Notes) -> None:
         if not first and (lock.supersedes, lock.attempt, lock.digest) not in opened:
             notes.fail("lock", f"{name} was opened by no amendment in the ledger.")
     for amendment in amendments:
-        for run in ledger.runs_under(amendment.amends) if amendment.never_ran else ():
+        if not amendment.never_ran:
+            continue
+        for run in ledger.runs_under(amendment.amends):
             notes.fail("lock", f"{run.folder} ran an attempt that is declared never to have run.")
     for run in ledger.runs:
         _check_under_lock(run, ledger, notes)

@@ -47,7 +47,7 @@ def rules_for(gate: Gate, design: Design, alpha: float) -> Rules:
 def gate_values(gate: Gate, table: CellTable, version: int = GATE_VERSION) -> Array:
     """Shaped (learners, arms, worlds, seeds), with the candidate and all of its rivals."""
     table.require_complete(gate.metric)
-    learners, settings = (gate.candidate, *gate.rivals()), gate.settings()
+    learners, settings = gate.learners(), gate.settings()
     values = np.array([[table.values(gate.metric, at, one) for at in settings] for one in learners])
     if gate.kind == "log_effect" or (version > 1 and gate.takes_logs):
         for setting, least in zip(settings, values.min(axis=(0, 2)), strict=True):

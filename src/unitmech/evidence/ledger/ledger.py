@@ -1,6 +1,5 @@
 """One paper's ledger: its run records and amendments, each written once and never changed."""
 
-import hashlib
 import re
 import shutil
 from collections.abc import Iterable, Mapping
@@ -13,7 +12,7 @@ from unitmech.evidence.ledger.records import Amendment, Lock, Names, Record, rea
 from unitmech.evidence.measurements import CellResult, Example
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import is_name
-from unitmech.files import file_digest, write_text
+from unitmech.files import file_digest, sha256, write_text
 from unitmech.project import Project
 
 ID_DIGITS = 12
@@ -169,10 +168,6 @@ def open_ledger(project: Project, paper: str) -> Ledger:
     return Ledger.of(folder, map(Run.read, runs), map(Amended.read, amendments))
 
 
-def text_digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
 def entry_id(record: Record | Amendment, sha256: str) -> str:
     kind = record.tier if isinstance(record, Record) else "amendment"
     return f"{record.experiment}-{kind}-{sha256[:ID_DIGITS]}"
@@ -181,7 +176,7 @@ def entry_id(record: Record | Amendment, sha256: str) -> str:
 def add_run(ledger: Ledger, record: Record, files: Mapping[str, str]) -> str:
     """The run's folder appears whole or not at all. The caller holds the writers' lock."""
     text = _as_json(record)
-    run_id = entry_id(record, text_digest(text))
+    run_id = entry_id(record, sha256(text))
     partial = ledger.folder / "runs" / ".run.partial"
     shutil.rmtree(partial, ignore_errors=True)
     try:
@@ -195,7 +190,7 @@ def add_run(ledger: Ledger, record: Record, files: Mapping[str, str]) -> str:
 
 def add_amendment(ledger: Ledger, amendment: Amendment) -> None:
     text = _as_json(amendment)
-    name = entry_id(amendment, text_digest(text))
+    name = entry_id(amendment, sha256(text))
     write_text(ledger.folder / "amendments" / f"{name}.json", text)
 
 

@@ -9,8 +9,9 @@ from unitmech.errors import InputError
 from unitmech.evidence.ledger.additions import original_of
 from unitmech.evidence.ledger.ledger import Ledger, open_ledger, refuse_former_name
 from unitmech.evidence.ledger.records import Lock, Record, read_stored
-from unitmech.evidence.ledger.reuse import Scored, shared_seeds, world_code
+from unitmech.evidence.ledger.reuse import Scored, shared_seeds
 from unitmech.evidence.ledger.views import check_views
+from unitmech.evidence.numbers import listed
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import (
     is_name,
@@ -85,9 +86,9 @@ def _refuse_preview(project: Project, design: Design) -> None:
                 continue
             if open_ledger(project, paper).runs_under(lock):
                 continue
-            sources, code = sources_of(project, design), world_code(design, project.root)
-            planned = Scored(design=design, sources=sources, world_code=code)
-            for world, seed in shared_seeds(lock, planned):
+            planned = Scored.of(design, sources_of(project, design), project.root)
+            if shared := shared_seeds(lock, planned):
+                world, seed = shared[0]
                 raise InputError(
                     f"{design.name}: tiers.{design.tier}.seeds: {paper}/{experiment} is frozen on "
                     f"seed {seed} in world {world!r}, and has not run. Choose other seeds, or run "
@@ -103,11 +104,8 @@ def _refuse_other_study(project: Project, design: Design, original: Record) -> N
             f"added cells need the protocol of {design.adds_to}:{listed(changes)}\nUndo that."
         )
     shared = design.worlds.keys() & original.design.worlds.keys()
-    old, new = (
-        {world: own for world, own in sources.items() if world in shared}
-        for sources in (original.sources, sources_of(project, design))
-    )
-    if changes := data_changes(old, new):
+    now = {world: own for world, own in sources_of(project, design).items() if world in shared}
+    if changes := data_changes(original.sources_in(shared), now):
         raise InputError(
             f"added cells need the data of {design.adds_to}:{listed(changes)}\nRestore that copy."
         )
@@ -166,8 +164,3 @@ def data_changes(old: dict[str, list[Source]], new: dict[str, list[Source]]) -> 
         return {world: " ".join(sorted(s.sha256 for s in own)) for world, own in sources.items()}
 
     return list(changed_fields(hashes(old), hashes(new), "the hash of worlds"))
-
-
-def listed(lines: list[str], most: int = 10) -> str:
-    rest = [f"and {len(lines) - most} more"] if len(lines) > most else []
-    return "".join(f"\n  {line}" for line in [*lines[:most], *rest])

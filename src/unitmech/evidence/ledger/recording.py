@@ -11,16 +11,16 @@ from unitmech.errors import InputError
 from unitmech.evidence.celltable import as_stored, shorten, without_paths, write_cells
 from unitmech.evidence.gates import GATE_VERSION, Judged, judge_cells
 from unitmech.evidence.ledger.additions import original_of
-from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger, text_digest
+from unitmech.evidence.ledger.ledger import Ledger, Run, add_run, open_ledger
 from unitmech.evidence.ledger.lock import admit, data_changes, lock_path, sources_of
-from unitmech.evidence.ledger.outcome import Outcome, compare, summarise
+from unitmech.evidence.ledger.outcome import Outcome, compare, count_complete, summarise
 from unitmech.evidence.ledger.records import Lock, Record, sole_writer
 from unitmech.evidence.ledger.reuse import keep_copy, remember, world_code
 from unitmech.evidence.ledger.views import refresh_views
 from unitmech.evidence.measurements import Example
 from unitmech.evidence.protocol.design import Design, Traits
 from unitmech.evidence.protocol.settings import differences
-from unitmech.files import digest, file_digest
+from unitmech.files import digest, file_digest, sha256
 from unitmech.project import Project
 
 Used = tuple[str, dict[str, list[Source]]]
@@ -29,11 +29,10 @@ Used = tuple[str, dict[str, list[Source]]]
 
 def record_run(project: Project, judged: Judged, used: Used | None = None) -> Outcome:
     """Safe to repeat, and to run beside other writers. `used` defaults to what is here now."""
-    outcome = summarise(judged)
-    design = outcome.design
+    design = judged.measurements.design
     if design.tier == "smoke":
         remember(project, design, used[1] if used else sources_of(project, design))
-        return outcome
+        return summarise(judged)
     with sole_writer(project):
         lock = admit(project, design)
         ledger = open_ledger(project, design.paper)
@@ -42,8 +41,7 @@ def record_run(project: Project, judged: Judged, used: Used | None = None) -> Ou
         ruling = lock or (earlier[0].record if earlier else None)
         version = ruling.gate_version if ruling else GATE_VERSION
         judged = _as_ruled(judged, ruling.design.traits if ruling else design.traits, version)
-        outcome = summarise(judged)
-        record, files = _draft(project.root, judged, outcome, ledger, lock, used, earlier, version)
+        record, files = _draft(project.root, judged, ledger, lock, used, earlier, version)
         if design.adds_to:
             _refuse_other_draws(record, original_of(design, ledger))
         run_id = None
@@ -52,7 +50,7 @@ def record_run(project: Project, judged: Judged, used: Used | None = None) -> Ou
             run_id = next(repeats, None) or add_run(ledger, record, files)
             keep_copy(project, design.paper)
         refresh_views(project)
-    return outcome.model_copy(
+    return summarise(judged).model_copy(
         update={
             "run": run_id,
             "reproduction": record.reproduction,
@@ -96,7 +94,6 @@ def _as_ruled(judged: Judged, traits: Traits, version: int) -> Judged:
 def _draft(
     root: Path,
     judged: Judged,
-    outcome: Outcome,
     ledger: Ledger,
     lock: Lock | None,
     used: Used,
@@ -107,28 +104,27 @@ def _draft(
     found = judged.measurements
     design = found.design
     cells = as_stored(design, found.cells)
-    faults, gates = found.faults, judged.gates
     files = {"cells.csv": write_cells(cells)}
     if found.example:
         files["example.json"] = _example_text(found.example)
     code, sources = used
     environment = found.environment and found.environment | libraries(design.uses(), root)
-    repeat = compare(earlier[0], cells, gates, code, environment) if earlier else None
+    repeat = compare(earlier[0], cells, judged.gates, code, environment) if earlier else None
     fields = {
         "paper": design.paper,
         "experiment": design.experiment,
         "tier": design.tier,
         "gate_version": version,
-        "gates": gates,
-        "cells_planned": outcome.cells_planned,
-        "cells_complete": outcome.cells_complete,
+        "gates": judged.gates,
+        "cells_planned": design.size(),
+        "cells_complete": count_complete(design, found.cells),
         "firewall": found.firewall,
-        "faults": faults,
+        "faults": found.faults,
         "previously_seen": (lock or design).previously_seen,
         "reproduction": repeat,
         "code": code,
         "environment": environment,
-        "digests": {name: text_digest(text) for name, text in files.items()},
+        "digests": {name: sha256(text) for name, text in files.items()},
         "earlier": ledger.digests(),
         "sources": sources,
         "world_code": world_code(design, root),

@@ -16,12 +16,11 @@ from unitmech.evidence.ledger.ledger import (
     ledger_names,
     open_ledger,
     run_folders,
-    text_digest,
 )
 from unitmech.evidence.ledger.records import Lock, Record, Stored, read_json, read_stored
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import list_papers
-from unitmech.files import write_text
+from unitmech.files import sha256, write_text
 from unitmech.project import Project
 from unitmech.schema import validate
 
@@ -33,6 +32,10 @@ class Scored(Stored):
     sources: dict[str, list[Source]] = {}
     world_code: dict[str, str] | None = None
 
+    @classmethod
+    def of(cls, design: Design, sources: dict[str, list[Source]], root: Path) -> "Scored":
+        return cls(design=design, sources=sources, world_code=world_code(design, root))
+
 
 Seen = Scored | Record | Lock
 
@@ -43,7 +46,7 @@ def world_code(design: Design, root: Path) -> dict[str, str]:
     for name, use in design.worlds.items():
         with suppress(OSError, SyntaxError, ValueError):
             if use.is_plugin:
-                found[name] = text_digest(ast.unparse(ast.parse((root / use.use).read_bytes())))
+                found[name] = sha256(ast.unparse(ast.parse((root / use.use).read_bytes())))
     return found
 
 
@@ -116,9 +119,8 @@ def all_scored(project: Project) -> Iterator[tuple[str, Seen]]:
 
 def remember(project: Project, design: Design, sources: dict[str, list[Source]]) -> None:
     """That a design was scored, though no ledger may say so."""
-    found = Scored(design=design, sources=sources, world_code=world_code(design, project.root))
-    text = found.model_dump_json()
-    write_text(project.results / "scored" / f"{text_digest(text)[:20]}.json", text)
+    text = Scored.of(design, sources, project.root).model_dump_json()
+    write_text(project.results / "scored" / f"{sha256(text)[:20]}.json", text)
 
 
 def keep_copy(project: Project, paper: str) -> None:

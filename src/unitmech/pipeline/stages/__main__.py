@@ -15,7 +15,12 @@ from unitmech.code import installed_versions
 from unitmech.errors import DamagedError, InputError
 from unitmech.files import file_digest, write_text
 from unitmech.pipeline.stages import firewall
-from unitmech.pipeline.stages.supervisor import FirewallError, in_words, serve, supervise
+from unitmech.pipeline.stages.supervisor import (
+    FirewallError,
+    exiting_plainly,
+    serve,
+    supervise,
+)
 from unitmech.pipeline.stages.tickets import (
     STAGE_OUTPUTS,
     Ticket,
@@ -176,8 +181,7 @@ def _run(ticket: Ticket, level: str) -> None:
 
 if __name__ == "__main__":
     try:
-        main()
-    except (InputError, OSError) as error:
-        sys.exit(f"error: {in_words(error)}")
+        with exiting_plainly():
+            main()
     except KeyboardInterrupt:
         sys.exit("error: it was interrupted. Run again: finished jobs are kept.")

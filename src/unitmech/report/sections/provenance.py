@@ -316,7 +316,7 @@ def _of_cells(wanted: CellFigure, summary: RunSummary) -> float | None:
     def is_wanted(setting: Setting) -> bool:
         return all(asked in (None, own) for asked, own in zip(axes, setting, strict=True))
 
-    settings = list(filter(is_wanted, summary.settings()))
+    settings = list(filter(is_wanted, summary.design.settings()))
     values = [
         v for setting in settings for v in summary.values(wanted.metric, setting, wanted.model)
     ]
