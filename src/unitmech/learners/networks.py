@@ -96,11 +96,11 @@ class VaryingCoefficient(NetworkLearner):
     law: Literal["cauchy", "gaussian"] = "cauchy"
 
     def model(self, evidence: int, queries: int) -> "LawModel":
-        from unitmech.models import baselines
+        from unitmech.models.baselines import VaryingCoefficientLaw
         from unitmech.models.densities import ALPHA
 
         sizes = evidence, queries, self.hidden, self.activation
-        return baselines.VaryingCoefficient(*sizes, ALPHA[self.law])
+        return VaryingCoefficientLaw(*sizes, ALPHA[self.law])
 
 
 class Mixture(NetworkLearner):

@@ -72,7 +72,7 @@ class DirectLaw(OneNetwork):
 
 
 @dataclass(frozen=True)
-class VaryingCoefficient(DirectLaw):
+class VaryingCoefficientLaw(DirectLaw):
     """The evidence alone gives an intercept, slopes in the query, and a scale."""
 
     @property

@@ -24,16 +24,10 @@ Progress = Callable[[int], object]
 """Told how many more cells have been trained."""
 
 
-def run_design(
-    design: Design,
-    project: Project,
-    results: Path,
-    cores: int | None = None,
-    progress: Progress = lambda cells: None,
-) -> Judged:
+def run_design(design: Design, project: Project, results: Path, cores: int | None = None) -> Judged:
     preflight(design, project)
     jobs = plan_jobs(design, project, results)
-    run_jobs(jobs, cores, progress)
+    run_jobs(jobs, cores)
     return read_result(Judged, jobs[-1].outputs["judged"])
 
 

@@ -137,7 +137,7 @@ def tally(claims: Iterable[ClaimStatus], noun: str = "claim") -> str:
 
 def claim_badge(claim: ClaimStatus) -> Badge:
     """Its status, with what a reader must know of the evidence behind it."""
-    notes = [basis_name(claim.basis)] * bool(claim.basis)
+    notes = [basis_name(claim.basis)] if claim.basis else []
     return replace(status_badge(claim.status), notes=notes + claim.labels())
 
 

@@ -98,7 +98,9 @@ def find_sentinel(values: Array) -> tuple[float, str] | None:
     distinct = pd.Series(values).value_counts().index
     coded = np.array([*map(_is_code_like, distinct)])
     rest = np.sort(distinct[~coded])
-    for code in distinct[coded] if len(rest) else ():
+    if not len(rest):
+        return None
+    for code in distinct[coded]:
         # -1 is a real value of many short scales, and of any column that reaches 0.
         if code < 0 <= rest[0] and (code != -1 or (rest[0] > 0 and len(rest) > 10)):
             return code, "its other values are never negative"

@@ -13,6 +13,8 @@ from unitmech.laws.mixture import Mixture
 from unitmech.laws.simple import Stable, gaussian
 from unitmech.rows import Array
 
+_CONDENSED_COMPONENTS = 8
+
 LawByState = Callable[[Array, Array], Law]
 """A mechanism, from states (units, draws, coordinates) and one query a unit to (units, draws).
 
@@ -78,7 +80,7 @@ def _placed(state: Stable, standard: Array) -> Array:
     return state.location[:, None] + state.scale[:, None] * standard
 
 
-def condense(law: Law, components: int = 8) -> Law:
+def condense(law: Law) -> Law:
     """A sampled response with few components, since a grid of whole ones is too large to store.
 
     Neighbouring states merge into one Gaussian, which keeps the law's mean and variance. A law in
@@ -89,7 +91,7 @@ def condense(law: Law, components: int = 8) -> Law:
         return law
     centres = np.sort(given.location, axis=-1)
     # The states lie furthest apart in the tails, so the groups there are the smallest.
-    cuts = centres.shape[-1] * np.sin(np.linspace(0, np.pi / 2, components + 1)) ** 2
+    cuts = centres.shape[-1] * np.sin(np.linspace(0, np.pi / 2, _CONDENSED_COMPONENTS + 1)) ** 2
     groups = np.split(centres, np.unique(cuts.round().astype(int))[1:-1], axis=-1)
     mean = np.stack([group.mean(-1) for group in groups], axis=-1)
     spread = np.stack([group.var(-1) for group in groups], axis=-1)

@@ -14,6 +14,7 @@ from unitmech.rows import Array, Rows
 from unitmech.training.runtime import isolated
 
 _DIFFERENCE = 1e-4
+_NODES, _STEPS = 8192, 40
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,13 @@ def _largest_score(law: Stable) -> Array:
     return abs(_scores(outcomes, law.location, law.scale, law.alpha)[0]).max(0) * law.scale
 
 
-def _best_parameters(law: Stable, nodes: int = 8192, steps: int = 40) -> Array:
+def _best_parameters(law: Stable) -> Array:
     """Descends the expected log score from a wrong start, by quadrature over the true law."""
-    outcomes = law.quantile((np.arange(nodes)[:, None] + 0.5) / nodes)
+    outcomes = law.quantile((np.arange(_NODES)[:, None] + 0.5) / _NODES)
     location, scale = law.location + 2 * law.scale, 3 * law.scale
     # Fisher scoring: these are the reciprocal informations of location / scale and of log scale.
     rates = 2.0, (2.0 if law.alpha == 1 else 0.5)
-    for _ in range(steps):
+    for _ in range(_STEPS):
         shift, widen = (
             part.mean(0) * scale for part in _scores(outcomes, location, scale, law.alpha)
         )
