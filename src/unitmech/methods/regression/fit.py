@@ -134,18 +134,18 @@ def _resist(training: _Training, first: _Round, progress: Progress) -> tuple[_Ro
         progress("Judging the labels")
         return judge(training.held_out(fitted.summary), training.units)
 
-    fitted, verdict, trust = first, judged(first), np.ones(len(first.error))
+    fitted, verdict, used = first, judged(first), np.ones(len(first.error))
     for _ in range(1, ROUNDS):
-        weighed = training.weight * fitted.error
-        if abs(verdict.trust - trust) @ weighed <= SETTLED * verdict.trust @ weighed:
+        before = training.weight * fitted.error
+        if abs(verdict.weight - used) @ before <= SETTLED * verdict.weight @ before:
             break
-        trust = verdict.trust
-        fitted = _fit_round(training, trust, progress)
+        used = verdict.weight
+        fitted = _fit_round(training, used, progress)
         verdict = judged(fitted)
-        error = verdict.trust @ (training.weight * fitted.error)
-        if verdict.trust.min() == 1 or error > (1 - SETTLED) * verdict.trust @ weighed:
+        after = training.weight * fitted.error
+        if verdict.trust.min() == 1 or verdict.weight @ ((1 - SETTLED) * before - after) < 0:
             break
-    return (fitted, verdict.trust) if verdict.clear else (first, np.ones(len(trust)))
+    return (fitted, verdict.trust) if verdict.clear else (first, np.ones(len(used)))
 
 
 def _fit_round(training: _Training, trust: Array, progress: Progress) -> _Round:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from unitmech.laws import gaussian
+from unitmech.laws import cauchy, gaussian
 from unitmech.methods.regression.calibration import Fitted, HeldOut, Likelihood
 from unitmech.methods.regression.preprocessing import evenly
 from unitmech.methods.scaling import Scaling
@@ -27,7 +27,7 @@ CEILING = np.array([0.3, 0.45])
 LEAST_CEILING = 0.02
 """A source whose share must be less is not tried."""
 
-CLEAR_GAIN, CLEAR_GAIN_PER_LABEL = 8.0, np.array([0.35, 0.06])
+CLEAR_GAIN, CLEAR_GAIN_PER_LABEL = 8.0, np.array([0.25, 0.06])
 """A source is admitted for such a gain in log likelihood, in all and for each label that it claims.
 The first guards a short table against chance, and the second a long one against the law's flaws."""
 SUSPECT_GAIN, SUSPECT_GAIN_PER_LABEL, SUSPECT_SHARE = 1.0, 0.025, 0.06
@@ -36,19 +36,24 @@ SUSPECT_GAIN, SUSPECT_GAIN_PER_LABEL, SUSPECT_SHARE = 1.0, 0.025, 0.06
 NEAREST = 3.0
 """Gross errors typically lie at least this many spreads from the centre."""
 LOG_DEVIATIONS = (0.15, 1.0)
+STRAY = 0.1
+"""The share of gross errors that land anywhere, as from a Cauchy law of their typical distance."""
 PROBES, BANDWIDTH = 32, 0.25
 """The marginal law is a mixture of so many rows' laws, widened by this part of their spread."""
 EXTREME = 0.15
 """The share of predictions, at each end, among which mislinking must show."""
+FULL_WEIGHT = 2.5
+"""Beyond so many scales of the noise, a label's weight falls as a Student-t law would have it."""
 EM_STEPS = 5
 TINY = 1e-300
 
 
 class Verdict(NamedTuple):
-    """`trust` is each label's probability of being sound. Unless the evidence for bad labels is
-    `clear`, it serves only to try another round."""
+    """`trust` is each label's probability of being sound, and `weight` is its worth to the next
+    round. Unless the evidence for bad labels is `clear`, they serve only to try that round."""
 
     trust: Array
+    weight: Array
     clear: bool
 
 
@@ -72,10 +77,14 @@ def judge(held: HeldOut, units: Scaling) -> Verdict:
         if admitted or (suspected and gain > max(SUSPECT_GAIN, SUSPECT_GAIN_PER_LABEL * claimed)):
             best, mixture, value, clear = fitted, rival, found, admitted
     if not mixture.shares.any():
-        return Verdict(np.ones(len(held.outcome)), False)
+        return Verdict(np.ones(len(held.outcome)), np.ones(len(held.outcome)), False)
     whole, fitted = replace(mixture, likelihood=likelihood), likelihood.at(best.parameters)
     chance = np.exp(fitted.log_probability - whole.mix(fitted))
-    return Verdict((chance * (1 - whole.shares.sum())).clip(1e-12, 1), bool(clear))
+    trust = (chance * (1 - whole.shares.sum())).clip(1e-12, 1)
+    # The law's tails shelter a few bad labels, and a fit by least squares would follow them.
+    low, high = (fitted.edges - fitted.location) / fitted.scale
+    distance = np.maximum(low, -high).clip(FULL_WEIGHT)
+    return Verdict(trust, trust * (FULL_WEIGHT / distance) ** 2, bool(clear))
 
 
 class GrossErrors(NamedTuple):
@@ -84,6 +93,11 @@ class GrossErrors(NamedTuple):
     centre: float
     deviation: float
     above: float
+
+    def revised(self, standard: Array, weight: Array) -> "GrossErrors":
+        """A step of EM, in which the strays take no part."""
+        usual = np.exp(self._log_usual(standard) - self.log_density(standard))
+        return self.fit(standard, weight * usual)
 
     @classmethod
     def fit(cls, standard: Array, weight: Array) -> "GrossErrors":
@@ -94,8 +108,12 @@ class GrossErrors(NamedTuple):
         return cls(centre, deviation.clip(*LOG_DEVIATIONS), above)
 
     def log_density(self, standard: Array) -> Array:
+        stray = np.log(STRAY) + cauchy(0, np.exp(self.centre)).log_density(standard)
+        return np.logaddexp(self._log_usual(standard), stray)
+
+    def _log_usual(self, standard: Array) -> Array:
         distance = np.log(abs(standard) + 1e-9)
-        side = np.where(standard > 0, np.log(self.above), np.log1p(-self.above))
+        side = np.log((1 - STRAY) * np.where(standard > 0, self.above, 1 - self.above))
         return gaussian(self.centre, self.deviation).log_density(distance) - distance + side
 
 
@@ -125,8 +143,8 @@ class Contamination:
             claimed = self.shares[:, None] * chances[:2] * (weight / total)
             shares = np.minimum(claimed.sum(1) / weight.sum(), self.ceiling)
             self.shares = np.maximum(shares, 1e-3 * self.shares)
-        if self.shares[GROSS]:
-            self.gross = GrossErrors.fit(standard, claimed[GROSS])
+        if self.gross and self.shares[GROSS]:
+            self.gross = self.gross.revised(standard, claimed[GROSS])
         return largest + np.log(np.r_[self.shares, 1 - self.shares.sum()] @ chances + TINY)
 
     @cached_property
