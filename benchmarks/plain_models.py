@@ -30,7 +30,7 @@ class Plain(nn.Module):
             return baselines.POINT_LOSSES[self.model.criterion](guess, outcome).mean()
         if isinstance(self.model, unit.UnitModel):
             location, scale = self.respond(self.network(evidence), self.mechanism(query))
-        elif isinstance(self.model, baselines.VaryingCoefficient):
+        elif isinstance(self.model, baselines.VaryingCoefficientLaw):
             intercept, raw, slope = self.network(evidence).chunk(3, 1)
             location, scale = intercept + slope * query, positive(raw)
         elif isinstance(self.model, baselines.CauchyMixture):
