@@ -98,7 +98,7 @@ def test_a_dropped_or_doubled_cell(loose, copies, word):
 @pytest.mark.parametrize(
     ("name", "pattern"),
     [
-        ("claims.json", r"\[status\] .*helps is typed confirmed, but the records give not_conf"),
+        ("claims.json", r"\[status\] .*helps is listed as confirmed, but the records give not_c"),
         ("experiments.json", r"\[view\] .*experiments.json.*gates.0.verdict was \"confirmed\""),
         ("runs/e-conf*/record.json", r"\[gate\] .*verdict was \"confirmed\""),
     ],

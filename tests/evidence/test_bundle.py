@@ -112,7 +112,7 @@ def test_tampering_inside_a_bundle_is_named(done):
     with zipfile.ZipFile("b.zip", "w") as archive:
         for name, data in (files | {"ledgers/p/claims.json": json.dumps(claims)}).items():
             archive.writestr(name, data)
-    assert "[status] ledgers/p/claims.json: the claim other is typed" in findings("b.zip")[0]
+    assert "[status] ledgers/p/claims.json: the claim other is listed" in findings("b.zip")[0]
 
 
 def test_a_truncated_bundle_gets_a_clear_error(done):

@@ -41,7 +41,7 @@ def smoke(**plan):
         (protocol(gates=[GATE | {"metric": "rmse"}]), "no expectation in the heavy-tailed"),
         (protocol(gates=[GATE | {"claim": "sibling"}]), "declares no claim 'sibling'"),
         (protocol(gates=[GATE, GATE | {"claim": "other"}]), "multiplicity"),
-        (protocol(worlds={"main": TABLE, "flat": TABLE}), "metrics.curve: it needs an oracle"),
+        (protocol(worlds={"main": TABLE, "flat": TABLE}), "metrics.curve: it needs true resp"),
         (protocol(matched_size=[["ours", "thiers"]]), "matched_size"),
         (
             protocol(tuning_metric="curve_error"),

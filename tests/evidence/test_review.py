@@ -114,7 +114,7 @@ def test_an_honest_run_rescores_retrains_and_replicates(honest):
     before = honest.files()
     result = call("audit", "--retrain", "1", "--replicate", "my phrase")
     assert result.exit_code == 0, result.output
-    for words in ("recomputed from results/", "equal in every", "unchanged to the bit"):
+    for words in ("in results/ (runs", "equal in every", "unchanged to the bit"):
         assert words in result.output
     assert re.search(r"(?s)Replication of .*helps: CONFIRMED.*record says confirmed", result.output)
     assert honest.files() == before

@@ -35,7 +35,7 @@ def test_a_plugin_is_tried_with_the_settings_of_its_protocol(tmp_path):
 
 
 FAULTS = [
-    (LEARNER, "return Line(slopes", "return Line(slopes * np.random.rand()", "two fits"),
+    (LEARNER, "return Line(slopes", "return Line(slopes * np.random.rand()", "different fit"),
     (LEARNER, "return Line(slopes", "return Line(slopes * np.nan", "not finite"),
     (LEARNER, "@ self.slopes,", "[1:] @ self.slopes,", "shaped (60,), not (59,)"),
     (LEARNER, "slopes = np", "y -= 1; slopes = np", "read-only (mine.py, line 16)"),
@@ -50,16 +50,16 @@ FAULTS = [
     ),
     (LEARNER, "class Line", WORLD + "\nclass Line", "a file of its own"),
     (LEARNER, "class Line", "class Twin(Ridge): ...\nclass Line", "Ridge, Twin"),
-    (WORLD, "default_rng(seed)", "default_rng()", "two draws"),
-    (WORLD, "default_rng(seed)", "default_rng(0)", "one draw"),
+    (WORLD, "default_rng(seed)", "default_rng()", "different rows"),
+    (WORLD, "default_rng(seed)", "default_rng(0)", "same rows"),
     (WORLD, "x[:, 0] +", "np.inf +", "not finite"),
     (WORLD, "SealedTruth(test.y)", "SealedTruth(test.y[1:])", "(199,)"),
     (CORRUPTION, "replace=False", "replace=True", "distinct rows"),
     (CORRUPTION, "[0.0]", "[float('nan')]", "not finite"),
-    (CORRUPTION, "[0.0]", "[__import__('random').random()]", "two results"),
+    (CORRUPTION, "[0.0]", "[__import__('random').random()]", "different outcomes"),
     (METRIC, 'return {"worst_error"', 'return {"other"', "`columns` lacks"),
     (METRIC, ".max()", ".max() * float('inf')", "not finite"),
-    (METRIC, ".max()", ".max() * __import__('random').random()", "two scores"),
+    (METRIC, ".max()", ".max() * __import__('random').random()", "different scores"),
     (METRIC, "class Worst(Metric)", "class Worst", "defines no World"),
 ]
 
@@ -80,7 +80,7 @@ def test_a_fit_that_depends_on_its_neighbours_fails(tmp_path):
 
 class Line"""
     result = check(tmp_path, LEARNER.replace("class Line", pooling), "mine.py")
-    assert "beside another task" in result.stdout
+    assert "depends on another task" in result.stdout
 
 
 def test_a_missing_file_is_a_wrong_call(tmp_path):

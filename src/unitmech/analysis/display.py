@@ -30,8 +30,8 @@ HEADINGS = {
 }
 _LEGEND = (
     "Scores are means on clean test rows, with 95% intervals over splits.\n"
-    "'tied': the paired gap to the first method could be zero.\n"
-    "This is a development screen. It supports no claim, and nothing was recorded."
+    "'tied' means that the interval of the gap to the first method includes zero.\n"
+    "This comparison is exploratory. It supports no claim, and nothing was recorded."
 )
 
 

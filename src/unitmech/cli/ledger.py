@@ -14,13 +14,18 @@ _OUTPUT = Path("results/evidence.zip")
 def freeze(
     experiment: Experiment,
     reference: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Where you posted the lock's digest.")
+        str,
+        typer.Option(metavar="ADDRESS", help="Store where you have published the lock's digest."),
     ] = "",
     restore: Annotated[
-        bool, typer.Option("--restore", help="Put back records that only results/ still holds.")
+        bool,
+        typer.Option("--restore", help="Put back recorded runs that only results/ still holds."),
     ] = False,
 ) -> None:
-    """Lock a protocol's confirmatory tier, with its code and data."""
+    """Lock an experiment's plan, code and data before its final run.
+
+    Commit your code first. The next run uses the confirmatory seeds, and gives the verdict.
+    """
     from unitmech.evidence import freezing
     from unitmech.evidence.protocol.loading import find_experiment
     from unitmech.evidence.wording import describe_lock
@@ -36,16 +41,19 @@ def freeze(
 
 def amend(
     experiment: Experiment,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Your reason, which is recorded.")],
     withdraw: Annotated[
-        bool, typer.Option("--withdraw", help="Withdraw the latest verdict, and open no attempt.")
+        bool, typer.Option("--withdraw", help="Only withdraw the latest verdict.")
     ] = False,
     never_ran: Annotated[
         bool,
-        typer.Option("--never-ran", help="Declare that the attempt never ran, and keep its seeds."),
+        typer.Option("--never-ran", help="Keep the seeds, as the frozen experiment never ran."),
     ] = False,
 ) -> None:
-    """Open a new attempt on fresh seeds, or withdraw a verdict."""
+    """Freeze a changed experiment again, or withdraw its verdict.
+
+    Give the protocol new confirmatory seeds first. Every earlier attempt stays on record.
+    """
     from unitmech.evidence import freezing
     from unitmech.evidence.protocol.loading import find_experiment
     from unitmech.evidence.wording import describe_lock, indented
@@ -90,23 +98,31 @@ def audit(
     ] = None,
     retrain: Annotated[
         int,
-        typer.Option(min=0, metavar="N", help="Train N random cells again, and test for leaks."),
+        typer.Option(
+            min=0, metavar="N", help="Repeat N random fits, and test that no test label leaked."
+        ),
     ] = 0,
     cell: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME", help="Retrain this cell: [RUN/]world/corruption/level/model/seed."
+            metavar="NAME", help="Repeat this fit: [RUN/]world/corruption/level/model/seed."
         ),
     ] = None,
     replicate: Annotated[
-        str | None, typer.Option(metavar="PHRASE", help="Run the gates on seeds from your phrase.")
+        str | None,
+        typer.Option(
+            metavar="PHRASE", help="Repeat the experiments on new seeds, made from any phrase."
+        ),
     ] = None,
     results: Annotated[
-        bool, typer.Option(help="Check the metrics and the report in results/.")
+        bool, typer.Option(help="Also check the scores and the report in results/.")
     ] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Check the ledgers. Exit 0: sound, whatever the verdicts. 1: something does not hold."""
+    """Check that the recorded verdicts follow from their runs.
+
+    Exits with 0 if all that was checked holds, whatever the verdicts, and with 1 if not.
+    """
     from unitmech.evidence import audit as auditing
     from unitmech.evidence.audit.findings import describe_audit
     from unitmech.evidence.bundle import unpacked
@@ -130,7 +146,7 @@ def bundle(
     paper: Annotated[
         str | None, typer.Argument(metavar="PAPER", help="One paper. By default, all.")
     ] = None,
-    output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The archive.")] = _OUTPUT,
+    output: Annotated[Path, typer.Option(metavar="FILE.zip", help="Where to write it.")] = _OUTPUT,
     data: Annotated[bool, typer.Option("--data", help="Pack the runs' real data too.")] = False,
 ) -> None:
     """Pack the evidence into one anonymous archive, for a reviewer."""

@@ -13,10 +13,9 @@ from unitmech.cli import effect, ledger, predict, project, results, tables
 from unitmech.errors import InputError
 
 COMMANDS: tuple[Callable[..., None], ...] = (
-    results.status, ledger.audit, results.report, ledger.bundle,
-    predict.predict, tables.compare, effect.effect, tables.data,
     project.init, project.check, project.run, project.plan, ledger.freeze, results.record,
-    ledger.amend, ledger.rename,
+    results.status, results.report, ledger.audit, ledger.bundle, ledger.amend, ledger.rename,
+    predict.predict, tables.compare, effect.effect, tables.data,
 )  # fmt: skip
 _PASSED_ON: dict[str, Any] = {
     "context_settings": {"allow_extra_args": True, "ignore_unknown_options": True},
@@ -44,7 +43,11 @@ def _about(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Evidence for Unit Mechanism Learning, from a declared experiment to a checkable verdict."""
+    """Test a claim about a method in a frozen experiment that others can audit.
+
+    Start with `unitmech init DIR`. To analyse a table of your own, with no project, use `predict`,
+    `compare` or `effect`.
+    """
 
 
 for _command in COMMANDS:

@@ -31,12 +31,12 @@ def init(
     template: Annotated[
         Template,
         typer.Option(
-            help="A simulator and a model of your own, regression on tables, classifiers, or "
-            "another tool's scores."
+            help="What to start from: a simulator and a model of your own, regressions on tables, "
+            "classifiers, or another tool's scores."
         ),
     ] = Template.SIMULATION,
 ) -> None:
-    """Make a project, with a paper and a protocol, that runs at once."""
+    """Make a project, with an example experiment that is ready to run."""
     from unitmech.pipeline.scaffold import make_project
 
     make_project(folder, template)
@@ -54,10 +54,13 @@ def check(
         ),
     ] = None,
     classes: Annotated[
-        bool, typer.Option("--classes", help="If no protocol names it, try it on a class outcome.")
+        bool, typer.Option("--classes", help="Try a plug-in that no protocol names on classes.")
     ] = False,
 ) -> None:
-    """Test plug-ins for shapes, finite values and determinism. Exit 1 if one fails."""
+    """Try your own learners, worlds, corruptions and metrics.
+
+    Each must give finite values of the right shape, and repeat them. Exits with 1 if one fails.
+    """
     from unitmech.pipeline.checking import fault_of, find_subjects
 
     faults = 0
@@ -71,10 +74,10 @@ def check(
 def plan(
     experiment: Experiment,
     pilot: Annotated[
-        bool, typer.Option(help="With no run in results/, time a few development cells.")
+        bool, typer.Option(help="If results/ holds no run to judge by, time a few fits.")
     ] = True,
 ) -> None:
-    """An experiment's cells, time and disk, and its gates' power."""
+    """Estimate an experiment's time, disk space and statistical power."""
     from unitmech.evidence.protocol.loading import find_experiment
     from unitmech.pipeline.planning import describe_plan
     from unitmech.project import Project
@@ -84,7 +87,10 @@ def plan(
 
 
 def run(context: typer.Context) -> None:
-    """Run this folder's project. Arguments go to Snakemake, as in `unitmech run smoke -n`."""
+    """Run the experiments of the project in this folder.
+
+    Arguments go to Snakemake. `unitmech run smoke` is a quick trial, and `-n` only lists the jobs.
+    """
     # Snakemake finds the packaged default profile beside the packaged Snakefile.
     packaged = Path(__file__).parents[1] / "workflow" / "Snakefile"
     own = Path("Snakefile").exists() or Path("workflow/Snakefile").exists()

@@ -13,16 +13,18 @@ from unitmech.errors import InputError
 def record(
     experiment: Experiment,
     scores: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A row for each world, model and seed.")
+        Path,
+        typer.Argument(metavar="FILE", help="A table with a row for each world, model and seed."),
     ],
     reproduction: Annotated[
-        bool, typer.Option("--reproduction", help="Record them though they repeat a recorded run.")
+        bool,
+        typer.Option("--reproduction", help="Record scores even if they repeat a recorded run."),
     ] = False,
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
 ) -> None:
-    """Put another tool's scores through the gates and into the ledger."""
+    """Test and record the scores that another tool gave."""
     from unitmech.evidence.wording import describe
     from unitmech.pipeline.importing import record_scores
     from unitmech.project import Project
@@ -42,10 +44,11 @@ def status(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     refresh: Annotated[
-        bool, typer.Option("--refresh", help="Derive the ledgers' views again, as after a merge.")
+        bool,
+        typer.Option("--refresh", help="Rebuild the summary files in ledgers/, as after a merge."),
     ] = False,
 ) -> None:
-    """Every claim, its status and its evidence."""
+    """List every claim, with its status and the runs behind it."""
     from unitmech.evidence.ledger.claims import claim_statuses
     from unitmech.evidence.ledger.lock import awaiting_a_run
     from unitmech.evidence.ledger.records import to_json
@@ -78,10 +81,10 @@ def report(
         bool, typer.Option("--check", help="Write nothing, and exit 1 if a file is stale.")
     ] = False,
     readme: Annotated[
-        bool, typer.Option("--readme", help="Do only the README's verdicts and figure.")
+        bool, typer.Option("--readme", help="Rewrite only the findings and figure in README.md.")
     ] = False,
 ) -> None:
-    """Write pages, LaTeX and figures from the ledgers."""
+    """Write web pages, LaTeX and figures of the recorded results."""
     from unitmech.project import Project
     from unitmech.report.build import build_report
     from unitmech.report.manifest import default_folder, stale_files

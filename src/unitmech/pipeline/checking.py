@@ -118,9 +118,9 @@ def fault_of(subject: Subject) -> str | None:
 
 def _world(subject: Subject, world: Any) -> None:
     first, other, again = (_contents(_draw(subject, world, SEEDS[i])) for i in (0, 1, 0))
-    _same(first, again, "one seed gave two draws. Draw only from `seed`.")
+    _same(first, again, "the same seed gave different rows. Draw only from `seed`.")
     if fingerprint(first) == fingerprint(other):
-        raise InputError("two seeds gave one draw, so seeds would not be independent. Use `seed`.")
+        raise InputError("two seeds gave the same rows. Draw your random numbers from `seed`.")
     if world.has_oracle != (first["truth"]["grid"] is not None):
         raise InputError("`has_oracle` must be true exactly when its truth has a `grid`.")
 
@@ -131,15 +131,19 @@ def _corruption(subject: Subject, corruption: Any) -> None:
         (first, _), (again, _) = (corrupt(public, corruption, level, 0) for _ in range(2))
         if not all(np.isfinite(outcome).all() for outcome in first.values()):
             raise InputError(f"at level {level:g} it gave an outcome that is not finite.")
-        _same(first, again, "one generator gave two results. Draw only from `rng`.")
+        _same(first, again, "a repeat gave different outcomes. Draw only from `rng`.")
 
 
 def _learner(subject: Subject, learner: Any) -> None:
     public = _example_draw(subject).public
     first, again = (vars(_predict(learner, public, [0])) for _ in range(2))
-    _same(first, again, "one task gave two fits. Draw only from `task.seed`, and keep no state.")
+    _same(first, again, "a repeat gave a different fit. Draw only from `task.seed`; keep no state.")
     beside = vars(_predict(learner, public, [1, 0]))
-    _same(first, beside, "its fit changed beside another task. Keep the tasks of `fit_many` apart.")
+    _same(
+        first,
+        beside,
+        "its fit depends on another task in the same call to `fit_many`. Keep them apart.",
+    )
 
 
 def _metric(subject: Subject, metric: Any) -> None:
@@ -152,7 +156,7 @@ def _metric(subject: Subject, metric: Any) -> None:
             raise InputError(f"it gave {column!r}, which its `columns` lacks. List it there.")
         if not isfinite(value):
             raise InputError(f"its {column!r} is not finite.")
-    _same(first, again, "one case gave two scores. Use no randomness, or a fixed seed.")
+    _same(first, again, "a repeat gave different scores. Use no randomness, or a fixed seed.")
 
 
 _TRIALS: dict[Kind, Callable[[Subject, Any], None]] = {

@@ -93,7 +93,7 @@ class TableWorld(World, Reading):
             together = self.path is not None and labelled.groups is None
         if together:
             groups = identical if labelled.groups is None else merge_groups(identical, groups)
-            advice = "Rows with identical features stay together: --split-identical lets them part."
+            advice = "Rows with identical features stay together, unless you use --split-identical."
         return chosen, identical, split_rows(groups, self.split, rng, advice)
 
     def draw(self, seed: int, folders: Folders) -> Draw:
@@ -121,7 +121,10 @@ class TableWorld(World, Reading):
         features, outcome = labelled.features, labelled.target.to_numpy()
         encoder = Encoder.fit(features.iloc[train])
         if not encoder.names:
-            raise InputError("no feature has a value that recurs in the training rows.")
+            raise InputError(
+                "every feature is text that hardly repeats in the training rows, so there is "
+                "nothing to learn from. Add a column of numbers, dates or categories."
+            )
         if (units := labelled.groups) is not None:
             # Groups are numbered in the file's order, and the file may be sorted by the target.
             units = np.random.default_rng([seed, 1]).permutation(units.max() + 1)[units]

@@ -181,12 +181,12 @@ def _say_done(ledgers: list[Ledger], notes: Notes) -> None:
     records = [run.record for ledger in ledgers for run in ledger.runs]
     cells = sum(record.cells_planned for record in records)
     gates = sum(len(record.gates) for record in records)
-    notes.did(
-        f"Schemas, digests and order of records (papers: {len(ledgers)}, runs: {len(records)})."
-    )
-    notes.did(f"Planned against reported cells ({cells:,}), and each gate recomputed ({gates}).")
-    notes.did("Locks against protocols, claims, runs and the seeds used before them.")
-    notes.did("Every view and status rederived; tiers and isolation.")
+    counts = f"papers: {len(ledgers)}, runs: {len(records)}"
+    notes.did(f"That records match their digests, and no earlier one is gone ({counts}).")
+    notes.did(f"That the reported cells are the planned ones ({cells:,}).")
+    notes.did(f"That each gate's result follows from its cells ({gates}).")
+    notes.did("That each lock matches its protocol, claims and runs, and hides no reused seed.")
+    notes.did("That each status follows from the confirmatory runs of the claim's own paper.")
     if weak := sum(record.firewall == "process" for record in records):
         notes.skip(f"That no sealed file was read in runs without the kernel firewall ({weak}).")
     if imported := sum(record.firewall == "none" for record in records):

@@ -54,7 +54,7 @@ def check_results(
                 del left[run.id]
                 _check_scores(run, result, scored, same_code, alike, notes)
     if done := total - len(left):
-        notes.did(f"Metrics and fingerprints recomputed from results/ (runs: {done}).")
+        notes.did(f"That metrics follow from the predictions in results/ (runs: {done}).")
     if left:
         notes.skip(
             f"That metrics follow from predictions, where results/ lacks them (runs: {len(left)})."

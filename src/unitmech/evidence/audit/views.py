@@ -67,7 +67,7 @@ def check_citations(
         if claim.status != statuses.get(claim.id, claim.status):
             notes.fail(
                 "status",
-                f"{lead} is typed {claim.status}, but the records give {statuses[claim.id]}.",
+                f"{lead} is listed as {claim.status}, but the records give {statuses[claim.id]}.",
             )
         for cited in claim.evidence:
             if tiers.get(cited) == "development":

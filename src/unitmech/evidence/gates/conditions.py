@@ -90,7 +90,7 @@ def chances(power: Power) -> str:
     if power.spread is not None:
         known.append(f"spread {figure(power.spread)}")
     truth = figure(power.effect) + (f" ({'; '.join(known)})" if known else "")
-    parts = [f"Power: {percent(power.power, 0)}, were the development run's {truth} the truth."]
+    parts = [f"Power: {percent(power.power, 0)}, if the development run's {truth} is true."]
     if power.assurance is not None:
         parts.append(f"Allowing for its uncertainty, it is {percent(power.assurance, 0)}.")
     if power.false_rate is not None:
@@ -123,7 +123,7 @@ def _sampling(result: GateResult) -> list[str]:
         lines.append("The seeds count as independent replicates.")
     if result.replicates == "resplits":
         lines.append(
-            f"The seeds are resplits of the same rows, each with {level(result.test_share or 0)} "
+            f"The seeds split the same rows anew, each with {level(result.test_share or 0)} "
             "of them for testing. The intervals allow for that."
         )
     if result.repeats:

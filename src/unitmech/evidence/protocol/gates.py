@@ -90,7 +90,9 @@ class LogEffectGate(_Margin, _Gate):
         if self.control and others[0] == own:
             raise ValueError("control: name a world or a level other than the gate's own.")
         if self.relative_to and others[-1] == own:
-            raise ValueError("relative_to: name a world or an arm other than the gate's own.")
+            raise ValueError(
+                "relative_to: name a world, corruption or level other than the gate's own."
+            )
         return self
 
     @property

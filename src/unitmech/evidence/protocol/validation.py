@@ -108,7 +108,7 @@ def _check_oracles(worlds: dict[str, Any], metrics: dict[str, Any]) -> None:
     for name, metric in metrics.items():
         if metric.needs_oracle and blind:
             raise InputError(
-                f"metrics.{name}: it needs an oracle, and world {blind[0]!r} has none. "
+                f"metrics.{name}: it needs true responses, which world {blind[0]!r} does not know. "
                 "Remove the metric, or give that world an experiment of its own."
             )
 
@@ -132,7 +132,7 @@ def _check_stable(gate: Gate, worlds: dict[str, Any], metrics: dict[str, Any]) -
         if setting.world in worlds and worlds[setting.world].heavy_tailed:
             raise InputError(
                 f"metric: {gate.metric!r} has no expectation in the heavy-tailed world "
-                f"{setting.world!r}. Gate on an error against the oracle, a median or a log score."
+                f"{setting.world!r}. Test `median_error`, `nll` or `curve_error` instead."
             )
 
 

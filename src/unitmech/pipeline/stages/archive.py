@@ -103,7 +103,9 @@ def _encode(value: object, arrays: list[Array]) -> object:
 def _fields(value: dict[str, Any] | Rows | PublicRows | Law) -> dict[str, Any]:
     """The arguments that build `value` again."""
     if type(value).__name__ not in _BUILDERS:
-        raise InputError(f"a {type(value).__name__} cannot be stored. Use a law of unitmech.laws.")
+        raise InputError(
+            f"a {type(value).__name__} cannot be stored. Use a distribution from unitmech.laws."
+        )
     if isinstance(value, Mixture):
         return {"components": value.components, "weights": value.weights}
     if isinstance(value, Law):
