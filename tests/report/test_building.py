@@ -102,19 +102,23 @@ def test_the_readme_follows_the_ledgers(study):
     assert len(stale_readme(study.project)) == 2
     assert call("report", "--readme").exit_code == 0
     assert stale_readme(study.project) == []
-    assert "| p | open | `helps`, `other` |" in readme.read_text()
+    assert readme.read_text().count("- **Open**: ") == 2
+    assert "Found (a development run, which is no evidence)" in readme.read_text()
 
     confirmed(study)
     assert call("report", "--readme", "--check").exit_code == 1
     assert len(stale_readme(study.project)) == 2
     refresh_readme(study.project)
-    assert "| p | confirmed | `helps` |\n|  | open | `other` |" in readme.read_text()
+    assert "- **Confirmed** (statistical test, fresh data): " in readme.read_text()
+    assert "% interval: " in readme.read_text() and "- **Open**: " in readme.read_text()
     assert readme.read_bytes().startswith(b"Before\r\n") and readme.read_text().endswith("After")
 
     figure.write_text(figure.read_text().replace("#0072b2", "#0072b3"))
     assert [FIGURE in problem for problem in stale_readme(study.project)] == [True]
 
-    claims = [*PAPER["claims"], {"id": "<b>|_a_", "statement": ""}]
+    claims = [*PAPER["claims"], {"id": "<b>|_a_", "statement": "", "central": True}]
     study.write("config/papers/p/paper.yaml", PAPER | {"claims": claims})
     refresh_readme(study.project)
     assert "&#60;b&#62;&#124;&#95;a&#95;" in readme.read_text()
+    assert "**Confirmed**" not in readme.read_text()
+    assert "3 claims: 1 confirmed and 2 open" in readme.read_text()

@@ -53,7 +53,7 @@ _FILES = {
     "claims.tex": "The table of claims",
     "sample.tex": "A document with every table and figure",
 }
-_CHECKS = "A check holds the code to an identity or a contract, and is no finding about the world."
+_CHECKS = "A check tests the code, as against a known identity, and is no scientific finding."
 _GLOSSARY = [
     (
         "Confirmed",
@@ -89,15 +89,20 @@ def index_page(papers: Sequence[PaperEvidence]) -> Page:
         ),
         Section("words", "How to read a status", [Facts("", _GLOSSARY)]),
     ]
+    sentence, apart = claim_counts(papers)
+    lead = [*(Text(" ".join(text.split())) for text in about), Text(apart, aside=True)]
+    return Page("What the evidence shows", sentence, sections, lead=lead)
+
+
+def claim_counts(papers: Sequence[PaperEvidence]) -> tuple[str, str]:
+    """Sentences that count the claims by status, and others that count the checks of the code."""
     split = [_claims_and_checks(evidence) for evidence in papers]
     claims = [claim for own, _ in split for claim in own]
     checks = [check for _, own in split for check in own]
     sentence = f"{counted(len(papers), 'paper')}, with {tally(claims)}."
     if seen := sum(claim.status == "confirmed" and claim.previously_seen for claim in claims):
         sentence += f" Of the confirmed claims, {seen} used data that had been seen before."
-    apart = f"Counted apart are {tally(checks, 'check')}. {_CHECKS}" if checks else ""
-    lead = [*(Text(" ".join(text.split())) for text in about), Text(apart, aside=True)]
-    return Page("What the evidence shows", sentence, sections, lead=lead)
+    return sentence, f"Counted apart are {tally(checks, 'check')}. {_CHECKS}" if checks else ""
 
 
 def paper_page(evidence: PaperEvidence) -> Page:
@@ -169,7 +174,7 @@ def _central(evidence: PaperEvidence) -> list[Card]:
     claims = [claim for claim in evidence.claims.values() if _declared(evidence, claim).central]
     rows: list[list[Entry]] = [
         [
-            Noted(claim.statement, " ".join(_explanation(evidence, claim))),
+            Noted(claim.statement, " ".join(explanation(evidence, claim))),
             _tested_in(evidence, claim),
             claim_badge(claim),
         ]
@@ -221,13 +226,13 @@ def _serving(evidence: PaperEvidence, claim: str) -> list[Run]:
 def _claim(evidence: PaperEvidence, claim: ClaimStatus) -> Card:
     experiments = (run.record.experiment for run in _serving(evidence, claim.id))
     links = [Link(f"The experiment {name}", f"{name}/index.html") for name in experiments]
-    asides: list[str | Link] = [*_explanation(evidence, claim), *links]
+    asides: list[str | Link] = [*explanation(evidence, claim), *links]
     blocks = [Text(claim.statement), *(Text(aside, aside=True) for aside in asides)]
     title = claim.id + " (central)" * _declared(evidence, claim).central
     return Card(title, claim_badge(claim), blocks)
 
 
-def _explanation(evidence: PaperEvidence, claim: ClaimStatus) -> list[str]:
+def explanation(evidence: PaperEvidence, claim: ClaimStatus) -> list[str]:
     """What each experiment found, and why the claim is disputed or open."""
     sentences = []
     for run in _serving(evidence, claim.id):

@@ -1,4 +1,4 @@
-"""The README's verdicts and its figure, which the ledgers decide."""
+"""The README's findings and its figure, which the ledgers decide."""
 
 import re
 from collections.abc import Sequence
@@ -12,8 +12,7 @@ from unitmech.files import digest, sha256, write_text
 from unitmech.project import Project
 from unitmech.report.blocks import Figure
 from unitmech.report.charts import Chart
-from unitmech.report.findings import verdict
-from unitmech.report.labels import status_badge
+from unitmech.report.pages import claim_badge, claim_counts, explanation
 from unitmech.report.sections.errors import errors
 from unitmech.report.sections.gates import gates
 from unitmech.report.summary import PaperEvidence, read_papers
@@ -34,14 +33,14 @@ def refresh_readme(project: Project) -> list[Path]:
 
         picture = side_by_side(_charts(*headline), headline[0].caveat(headline[1]))
         write_text(figure, picture + _seal(picture, *headline))
-    write_text(path, before + _block(papers, headline) + after)
+    write_text(path, before + _block(project, papers, headline) + after)
     return [path, figure] if headline else [path]
 
 
 def stale_readme(project: Project) -> list[str]:
     papers, problems = read_papers(project), []
     headline = _headline(project, papers)
-    if _split(project.root / "README.md")[1] != _block(papers, headline):
+    if _split(project.root / "README.md")[1] != _block(project, papers, headline):
         problems.append(f"The verdicts in README.md differ from the ledgers. {_FIX}")
     if headline and not _holds(project.root / FIGURE, *headline):
         problems.append(f"{FIGURE} differs from the ledgers. {_FIX}")
@@ -89,26 +88,38 @@ def _holds(figure: Path, evidence: PaperEvidence, run: Run) -> bool:
     return mark + seal == _seal(picture, evidence, run)
 
 
-def _block(papers: Sequence[PaperEvidence], headline: tuple[PaperEvidence, Run] | None) -> str:
-    lines = []
+def _block(
+    project: Project, papers: Sequence[PaperEvidence], headline: tuple[PaperEvidence, Run] | None
+) -> str:
+    paragraphs = []
     if headline:
         evidence, run = headline
-        question = f"{run.record.design.name}: {evidence.titles[run.record.experiment]}"
-        lines += [f"![Errors and gate of {run.record.design.name}]({FIGURE})", ""]
-        lines += [f"**{_text(question)}** {_text(verdict(evidence, run))}", ""]
-    lines += ["| Paper | Status | Claims |", "|---|---|---|"]
-    for evidence in papers:
-        claims = evidence.claims.values()
-        for index, status in enumerate(sorted({claim.status for claim in claims})):
-            names = ", ".join(_name(claim) for claim in claims if claim.status == status)
-            paper = "" if index else evidence.name
-            lines.append(f"| {paper} | {status_badge(status).text} | {names} |")
-    return "\n".join(["", *lines, "", ""])
+        name, title = run.record.design.name, evidence.titles[run.record.experiment]
+        paragraphs += [f"![Errors and gate of {name}]({FIGURE})", f"*{_text(f'{name}: {title}')}*"]
+    paragraphs += [_finding(*pair) for pair in _central_claims(project, papers)]
+    paragraphs.append(_text(f"In all, the project has {' '.join(claim_counts(papers))}"))
+    return "\n" + "\n\n".join(paragraphs) + "\n\n"
 
 
-def _name(claim: ClaimStatus) -> str:
-    name = f"`{claim.id}`" if re.fullmatch(r"[\w.-]+", claim.id) else _text(claim.id)
-    return name + " (imported)" * claim.imported
+def _central_claims(
+    project: Project, papers: Sequence[PaperEvidence]
+) -> list[tuple[PaperEvidence, ClaimStatus]]:
+    """Of the main job's papers. Where none of their claims is marked central, all are."""
+    main = {target.split("/")[0] for target in project.config.default}
+    shown = [evidence for evidence in papers if evidence.name in main or not main]
+    central = [(e, e.claims[claim.id]) for e in shown for claim in e.paper.claims if claim.central]
+    return central or [(e, claim) for e in shown for claim in e.claims.values()]
+
+
+def _finding(evidence: PaperEvidence, claim: ClaimStatus) -> str:
+    badge = claim_badge(claim)
+    notes = [
+        *badge.notes,
+        *(["fresh data"] if claim.evidence and not claim.previously_seen else []),
+    ]
+    lead = f"**{badge.text.capitalize()}**" + (f" ({', '.join(notes)})" if notes else "")
+    lines = [claim.statement or claim.id, *explanation(evidence, claim)]
+    return f"- {lead}: " + "\\\n  ".join(map(_text, lines))
 
 
 def _text(text: str) -> str:
