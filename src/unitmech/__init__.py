@@ -11,6 +11,7 @@ ESTIMATORS = {
     "UnitEffect": "treatment",
     "DiscoCATE": "treatment",
     "DoseResponse": "dose_response",
+    "PanelRegressor": "panel_regressor",
 }
 _HOMES = {name: f"estimators.{module}" for name, module in ESTIMATORS.items()}
 _HOMES["load_cells"] = "evidence.dataframe"

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import unitmech
-from unitmech import DiscoCATE
+from unitmech import DiscoCATE, PanelRegressor
 from unitmech.errors import InputError
 from unitmech.laws import Stable
 from unitmech.laws.beliefs import Belief, Sampling
@@ -57,6 +57,17 @@ def dose(outcome):
     )
 
 
+def panel():
+    def named(X):
+        return X.assign(unit=X.index // 4)
+
+    return Subject(
+        PanelRegressor(time="size", epochs=2, random_state=0),
+        lambda model, t: model.fit(named(t.X), pd.Series(dosed(t))),
+        lambda model, X: model.predict(named(X)),
+    )
+
+
 SUBJECTS = {
     "regressor": regression(),
     "cauchy regressor": regression(abduction="cauchy"),
@@ -66,8 +77,10 @@ SUBJECTS = {
     "disco": treatment(effect(DiscoCATE), treated),
     "dose": dose(dosed),
     "yes-or-no dose": dose(lambda t: 1.0 * (dosed(t) > 1)),
+    "panel": panel(),
 }
-ABDUCTING = [n for n, each in SUBJECTS.items() if hasattr(each.estimator, "abduct")]
+# A panel's belief takes many events a unit, and tests/panels holds it to that.
+ABDUCTING = [n for n, s in SUBJECTS.items() if hasattr(s.estimator, "abduct") and n != "panel"]
 every_estimator = pytest.mark.parametrize("name", SUBJECTS)
 every_belief = pytest.mark.parametrize("name", ABDUCTING)
 
@@ -125,7 +138,7 @@ def test_columns_are_found_by_name_and_rows_are_answered_apart(name):
         answer(name, model, NEW.X.drop(columns="age"))
 
 
-@pytest.mark.parametrize("name", ["regressor", "effect", "disco", "dose"])
+@pytest.mark.parametrize("name", ["regressor", "effect", "disco", "dose", "panel"])
 def test_the_same_labels_in_another_order_are_refused(name):
     rows = TRAINING._replace(X=TRAINING.X[::-1], uniform=pd.Series(TRAINING.uniform))
     with pytest.raises(InputError, match="same index labels in different orders"):

@@ -46,6 +46,11 @@ from unitmech.methods.dose.prior import CurvePrior
 from unitmech.methods.dose.support import DoseCells, DoseDensity, Support
 from unitmech.methods.folds import Ensemble
 from unitmech.methods.inference import Sample
+from unitmech.methods.panel.linear import Basis, MixedModel
+from unitmech.methods.panel.model import ErrorLaw, PanelMechanism, PanelModel
+from unitmech.methods.panel.network import Networks, PanelNetwork
+from unitmech.methods.panel.outliers import Contamination
+from unitmech.methods.panel.variance import Components, EventShare
 from unitmech.methods.regression.boosting import BoostedTrees
 from unitmech.methods.regression.gaussian_process import Block, GaussianProcess
 from unitmech.methods.regression.model import RegressionMechanism, Regressor, Stack
@@ -56,6 +61,7 @@ from unitmech.models.tabular import TabularUnit
 from unitmech.models.unit import Abduction, Bilinear
 from unitmech.rows import Array
 from unitmech.tables.encoding import Encoder
+from unitmech.tables.panels import PanelEncoder
 from unitmech.training.member import Trained
 
 FORMAT = 2
@@ -115,6 +121,18 @@ PARTS: dict[str, type] = {
     "dose noise": Noise,
     "dose support": Support,
     "population curve": Population,
+    # Panels
+    "bad events": Contamination,
+    "event share": EventShare,
+    "forecast error law": ErrorLaw,
+    "mixed model": MixedModel,
+    "panel encoder": PanelEncoder,
+    "panel mechanism": PanelMechanism,
+    "panel model": PanelModel,
+    "panel network": PanelNetwork,
+    "panel networks": Networks,
+    "spline basis": Basis,
+    "variance components": Components,
     **migration.RETIRED,
 }
 """Every record that a file may hold, by the name that it has there. Names never change."""

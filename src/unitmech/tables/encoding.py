@@ -1,6 +1,7 @@
 """From a DataFrame or an array to a finite float matrix."""
 
 import re
+from collections import defaultdict
 from functools import cached_property
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -80,7 +81,7 @@ class Encoder(Schema):
 
     def transform(self, table: Tabular) -> Array:
         """A new float64 matrix, shaped (rows, len(names))."""
-        table = self._aligned(table)
+        table = self.aligned(table)
         numbers = _numbers(table, self.numeric, self.columns)
         matrix = np.zeros((len(table), len(self.sources)))
         count, start = len(self.numeric), len(self.numeric) + len(self.flagged)
@@ -104,14 +105,16 @@ class Encoder(Schema):
             *((code.column, suffix) for code in self.codes for suffix in code.suffixes()),
         ]
 
-    def _aligned(self, table: Tabular) -> Tabular:
+    def aligned(self, table: Tabular) -> Tabular:
         if self.named and isinstance(table, pd.DataFrame) and _names(table) != self.columns:
-            table = table.set_axis(_names(table), axis=1)
+            places = defaultdict(list)
+            for place, name in enumerate(_names(table)):
+                places[name].append(place)
             for name in self.columns:
-                if name not in table.columns:
-                    hint = suggest(name, table.columns)
+                if name not in places:
+                    hint = suggest(name, places)
                     raise InputError(f"column {name!r} was there in training, but not now. {hint}")
-            table = table[self.columns]
+            table = table.take([place for name in self.columns for place in places[name]], axis=1)
         if table.shape[1] != len(self.columns):
             raise InputError(
                 f"the table has {table.shape[1]} columns, but training had {len(self.columns)}."

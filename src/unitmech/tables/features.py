@@ -83,7 +83,7 @@ class Levels(Schema):
 
     @classmethod
     def fit(cls, column: int, values: Array, width: int) -> Self:
-        index, spelled = _spell(values)
+        index, spelled = spell(values)
         counts: Counter[str] = Counter()
         for level, count in zip(spelled, np.bincount(index, minlength=len(spelled)), strict=True):
             counts[level] += int(count)
@@ -99,7 +99,7 @@ class Levels(Schema):
         return indicators + [f" (words {n + 1})" for n in range(SKETCH_WIDTH) if self.words]
 
     def write(self, values: pd.Series | Array, name: str, out: Array) -> None:
-        index, spelled = _spell(np.asarray(values))
+        index, spelled = spell(np.asarray(values))
         places = np.array([self._places.get(level, -1) for level in spelled])[index]
         rows = np.flatnonzero(places >= 0)
         out[rows, places[rows]] = 1
@@ -138,7 +138,7 @@ def _days(values: pd.Series | Array, name: str) -> tuple[Array, set[bool]]:
     return elapsed / np.timedelta64(1, "D"), zones
 
 
-def _spell(values: Array) -> tuple[Array, list[str]]:
+def spell(values: Array) -> tuple[Array, list[str]]:
     """Each cell's index among the spellings. A gap makes pandas turn 1 into 1.0: both are "1"."""
     try:
         index, distinct = pd.factorize(values)

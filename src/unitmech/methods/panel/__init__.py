@@ -1,0 +1,1 @@
+"""Several events a unit: a mixed model whose mechanism is learned. `fit` tells the story."""
