@@ -36,6 +36,8 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "observed_doses": "worlds.dose_data.ObservedDoses",
         "word_doses": "worlds.dose_covariates.WordDoses",
         "three_treatments": "worlds.dose_covariates.ThreeTreatments",
+        "panel": "worlds.panel.PanelWorld",
+        "unit_curves": "worlds.panel.UnitCurves",
         "external": "evidence.protocol.external.ExternalWorld",
     },
     "corruption": {
@@ -69,6 +71,11 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "dose_network": "learners.dose_baselines.DoseNetworkLearner",
         "propensity_score": "learners.dose_baselines.PropensityScore",
         "unit_regressor": "learners.regression.UnitRegressorLearner",
+        "panel_regressor": "learners.panel.PanelRegressorLearner",
+        "mixed_model": "learners.panel_peers.LinearMixedModel",
+        "gpboost": "learners.panel_peers.GPBoost",
+        "history_boosting": "learners.panel_peers.HistoryBoosting",
+        "last_value": "learners.panel_peers.LastValue",
         "command": "learners.command.Command",
         "pooled": "learners.imported.Pooled",
         "external": "evidence.protocol.external.External",
@@ -86,6 +93,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "type_checks": "scoring.checks.TypeChecks",
         "affine_checks": "scoring.checks.AffineChecks",
         "latent": "scoring.latent.LatentDiagnostics",
+        "event_share": "scoring.panel.ShareErrors",
         "external": "evidence.protocol.external.ExternalMetric",
     },
 }

@@ -6,10 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from unitmech.analysis.leakage import find_leakage
+import numpy as np
+
+from unitmech.analysis.leakage import find_leakage, find_panel
 from unitmech.errors import InputError, suggest
 from unitmech.evidence.gates import Judged
 from unitmech.evidence.measurements import Measurements
+from unitmech.evidence.numbers import counted
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.methods.scaling import safe_unit
@@ -23,6 +26,7 @@ from unitmech.schema import read_result
 from unitmech.tables.encoding import Encoder
 from unitmech.tables.supervised import LabelledTable
 from unitmech.worlds.base import Folders
+from unitmech.worlds.panel import PanelWorld
 from unitmech.worlds.table import TableWorld
 
 MAX_VALUES = 60_000_000
@@ -38,6 +42,8 @@ _CORRUPTIONS = {
     "outliers": {"levels": [0.1]},
 }
 _FLIPS = {"clean": {"levels": [0]}, "flip": {"levels": [0.2]}}
+_ONLY_IF_NAMED = ("mixed_model", "gpboost")
+"""They need the `peers` extra."""
 _LEFT_OUT_OF_LONG_TABLES = ("unit_regressor", "gaussian_ualbm", "direct_mlp", "forest")
 
 
@@ -80,9 +86,34 @@ def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Compariso
         )
     if not labelled.classes and labelled.target.nunique() == 2:
         notes.append("The target has two values. To predict them as classes, use --classes.")
-    warnings = tuple(find_leakage(labelled))
+    panel = find_panel(labelled)
+    warnings = (*find_leakage(labelled, suggest_groups=not panel), *panel)
     cores = 1 if rows * width > _SHARED_VALUES else 2
     return Comparison(design, str(labelled.target.name), tuple(notes), warnings, cores)
+
+
+def plan_panel_comparison(world: PanelWorld, methods: Sequence[str] = ()) -> Comparison:
+    """Held-out units show up to three events, and at most half of a typical series."""
+    folders = Folders(Path(), Project(Path()).data)
+    labelled = world.read(folders)
+    _check_sizes(labelled)
+    counts = np.bincount(np.asarray(labelled.groups))
+    shown = int(np.clip(np.median(counts) // 2, 1, 3))
+    width = max(1, len(Encoder.fit(labelled.features).names))
+    most = min(world.max_rows or MAX_VALUES, MAX_VALUES // width)
+    world = world.model_copy(update={"shown": shown, "max_rows": most})
+    public = world.draw(1, folders).public
+    rows = len(public.train) + len(public.validation) + len(public.test)
+    raw = protocol(world.model_dump(mode="json"), rows, methods)
+    design = resolve(raw, Path(), "compare", "screen", "development", "compare")
+    plan = (
+        f"Forecasting {labelled.target.name!r} for held-out units from their first "
+        f"{counted(shown, 'event')}, on {len(design.seeds)} splits of {rows:,} rows. "
+        f"The table has {len(counts):,} units."
+    )
+    notes, warnings = (*labelled.notes, plan), tuple(find_leakage(labelled))
+    cores = 1 if rows * width > _SHARED_VALUES else 2
+    return Comparison(design, str(labelled.target.name), notes, warnings, cores)
 
 
 def _check_sizes(labelled: LabelledTable) -> None:
@@ -114,17 +145,19 @@ def protocol(
     world: dict[str, Any], rows: int, methods: Sequence[str], classes: bool = False
 ) -> dict[str, Any]:
     """A protocol as a YAML file would hold it. With no `methods`, the defaults for this size."""
-    offered, long = _offered(rows, classes), rows > LONG_TABLE
+    panel, long = "unit" in world, rows > LONG_TABLE
+    offered = _offered_for_panels(rows) if panel else _offered(rows, classes)
     for name in methods:
         if name not in offered and "." not in name:
             raise InputError(
                 f"unknown method {name!r}. {suggest(name, offered)} "
                 f"An import path, such as sklearn.svm.{'SVC' if classes else 'SVR'}, works too."
             )
-    defaults = [name for name in offered if not (long and name in _LEFT_OUT_OF_LONG_TABLES)]
+    left_out = (*_ONLY_IF_NAMED, *_LEFT_OUT_OF_LONG_TABLES * long)
+    defaults = [name for name in offered if name not in left_out]
     return {
         "title": "Which method keeps its accuracy when labels go bad?",
-        "worlds": {"table": {"use": "table", **world}},
+        "worlds": {"table": {"use": "panel" if panel else "table", **world}},
         "corruptions": _FLIPS if classes else _CORRUPTIONS,
         "metrics": ["classes"] if classes else ["point", "law"],
         "learners": {name: offered.get(name) or _named(name) for name in methods or defaults},
@@ -138,6 +171,15 @@ def _named(name: str, **params: Any) -> dict[str, Any]:
     if name.endswith(".py"):
         return {"use": name}
     return {"use": "pooled", "path": name, "params": params}
+
+
+def _offered_for_panels(rows: int) -> dict[str, dict[str, Any]]:
+    plain = {"linear": True, "serial_correlation": False, "trust_labels": True}
+    own = ("panel_regressor", "history_boosting", "last_value", *_ONLY_IF_NAMED)
+    return {name: {"use": name} for name in own} | {
+        "linear_mixed": {"use": "panel_regressor", **plain},
+        "boosting": _offered(rows, classes=False)["boosting"],
+    }
 
 
 def _offered(rows: int, classes: bool) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,7 @@
 """Target leakage: features that would make every method look better than it will be in use."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,9 @@ from unitmech.tables.supervised import LabelledTable
 _SAMPLE = 3000
 _ALONE = 0.98
 _TOGETHER = 0.9999
+_TIME = re.compile(
+    r"(?i)(.*[ _.-])?(t|time|date|year|quarter|month|week|day|hour|age|wave|visit|period|session)s?"
+)
 
 
 def find_leakage(labelled: LabelledTable, suggest_groups: bool = True) -> list[str]:
@@ -34,6 +39,34 @@ def find_leakage(labelled: LabelledTable, suggest_groups: bool = True) -> list[s
             if named_like_identifier(name) and labelled.features[name].dropna().duplicated().any()
         ]
     return found
+
+
+def find_panel(labelled: LabelledTable) -> list[str]:
+    """A sentence for the user, if some column and a time together tell the rows apart.
+
+    The column must be named like an identifier, or its values must mostly share their times.
+    """
+    frame = labelled.features
+    if labelled.classes or labelled.groups is not None:
+        return []
+    levels = frame.nunique()
+    times = [
+        n
+        for n, v in frame.items()
+        if v.dtype.kind == "M" or (v.dtype.kind == "f" and _TIME.fullmatch(n))
+    ]
+    units = [name for name in frame if 8 <= levels[name] <= len(frame) / 2 and name not in times]
+    for unit in sorted(units, key=lambda name: not named_like_identifier(name)):
+        for time in sorted(times, key=levels.get):
+            alike = levels[unit] * levels[time] <= 3 * len(frame)
+            if (alike or named_like_identifier(unit)) and frame.duplicated(
+                [unit, time]
+            ).mean() < 0.02:
+                return [
+                    f"This looks like a panel, with several rows for each {unit!r}. To forecast "
+                    f"each one's later rows, use --unit {unit!r} --time {time!r}."
+                ]
+    return []
 
 
 def _explained(feature: pd.Series, target: pd.Series) -> float:

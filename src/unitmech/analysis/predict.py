@@ -1,7 +1,7 @@
 """Predictions, intervals and suspect labels for a user's table."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,8 @@ import pandas as pd
 
 from unitmech.analysis.leakage import find_leakage
 from unitmech.errors import InputError
+from unitmech.estimators import saving
+from unitmech.estimators.panel_regressor import PanelRegressor
 from unitmech.estimators.unit_regressor import UnitRegressor
 from unitmech.laws import Law
 from unitmech.methods.regression.fit import Progress
@@ -20,6 +22,8 @@ from unitmech.tables.reading import read_cells, read_table
 from unitmech.tables.supervised import LabelledTable, with_target
 
 SUSPECTS = 10
+
+Regressor = UnitRegressor | PanelRegressor
 
 
 class Suspect(Schema):
@@ -79,14 +83,41 @@ def prepare(table: Table, target: str, keep: tuple[str, ...]) -> Training:
     return Training(table, labelled, tuple(notes), tuple(leaks))
 
 
+def prepare_panel(
+    table: Table, target: str, keep: tuple[str, ...], unit: str, time: str | None
+) -> tuple[Training, dict[str, str | None]]:
+    """Also the columns of the unit and the time, under the table's own names."""
+    roles = {"unit": table.find(unit), "time": time and table.find(time)}
+    if table.find(target) in roles.values():
+        raise InputError(f"{target!r} is the target, so it cannot be the unit or the time.")
+    training = prepare(table, target, (*keep, *filter(None, roles.values())))
+    if training.labelled.classes:
+        raise InputError(f"a panel's target must hold numbers, and {target!r} has classes.")
+    # A unit's label is meant to say much of the target.
+    others = replace(
+        training.labelled, features=training.labelled.features.drop(columns=roles["unit"])
+    )
+    return replace(training, warnings=tuple(find_leakage(others, suggest_groups=False))), roles
+
+
+def load(path: Path) -> Regressor:
+    panel = saving.load(path).estimator == PanelRegressor.__name__
+    return PanelRegressor.load(path) if panel else UnitRegressor.load(path)
+
+
 def fit(
-    training: Training, model: UnitRegressor, coverage: float, progress: Progress
+    training: Training, model: Regressor, coverage: float, progress: Progress
 ) -> tuple[Assessment, pd.DataFrame]:
     """Fits `model`. A labelled row gets its held-out answers, and any other row the model's."""
     features, target = training.labelled.features, training.labelled.target
-    model.fit(features, target, progress=progress)
+    labels = target.to_numpy()
+    if isinstance(model, PanelRegressor):
+        progress("Fitting the panel")
+        law, bad = model.fit(features, target).leave_one_out(features, target)
+    else:
+        model.fit(features, target, progress=progress)
+        law, bad = model.held_out_dist(), model.bad_label_probability_
     progress("Predicting")
-    law, bad, labels = model.held_out_dist(), model.bad_label_probability_, target.to_numpy()
     answers = _answers(law, coverage, target.index).assign(bad_label_probability=bad)
     frame = training.table.frame
     unlabelled = frame.drop(index=target.index)
@@ -135,17 +166,24 @@ def read_new(path: Path, options: Reading) -> Table:
     return read_table(path, options.model_copy(update=own))
 
 
-def predict(model: UnitRegressor, table: Table, coverage: float) -> pd.DataFrame:
-    """A column that is empty in `table` counts as gaps."""
+def predict(model: Regressor, table: Table, coverage: float) -> pd.DataFrame:
+    """A column that is empty in `table` counts as gaps. A panel's labelled rows are history too."""
+    frame = table.frame.assign(**dict.fromkeys(table.empty, np.nan))
+    if isinstance(model, PanelRegressor):
+        labels = frame.get(model.outcome_name_, np.full(len(frame), np.nan))
+        return _answers(model.leave_one_out(frame, labels)[0], coverage, frame.index)
     if not model.encoder_.named or model.query_encoder_ is not None:
         raise InputError("this model was fitted to unnamed columns or a query. Use it in Python.")
-    frame = table.frame.assign(**dict.fromkeys(table.empty, np.nan))
     return _answers(model.predict_dist(frame), coverage, frame.index)
 
 
-def unused(table: Table, model: UnitRegressor) -> pd.DataFrame:
+def unused(table: Table, model: Regressor) -> pd.DataFrame:
     """What the output repeats: the identifiers, the target, and any other column beside them."""
-    others = table.frame.drop(columns=model.encoder_.columns, errors="ignore")
+    if isinstance(model, PanelRegressor):
+        used = [*model.evidence_columns_, *(n for n in model.query_columns_ if n != model.time)]
+    else:
+        used = model.encoder_.columns
+    others = table.frame.drop(columns=used, errors="ignore")
     return others.loc[:, others.nunique(dropna=False) >= min(2, len(others))]
 
 

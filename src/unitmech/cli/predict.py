@@ -17,6 +17,9 @@ from unitmech.cli.tables import (
     Keep,
     Missing,
     Sheet,
+    Time,
+    Unit,
+    is_panel,
     reading_options,
 )
 from unitmech.errors import InputError
@@ -36,6 +39,8 @@ def predict(
     target: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column to predict.")
     ] = None,
+    unit: Unit = None,
+    time: Time = None,
     new: Annotated[Path | None, _file("More rows to predict, with the same columns.")] = None,
     save: Annotated[Path | None, _file("Keep the fitted model.", "MODEL")] = None,
     model: Annotated[Path | None, _file("Predict TABLE with a saved model.", "MODEL")] = None,
@@ -60,26 +65,36 @@ def predict(
         raise InputError(f"--coverage must lie between 0 and 1, such as 0.9, not {coverage:g}.")
     if (target is None) == (model is None):
         raise InputError("give --target COLUMN to fit a model, or else --model MODEL to reuse one.")
-    if model and (new or save or trust_labels):
-        raise InputError("--model fits nothing, so it takes no --new, --save or --trust-labels.")
-    from unitmech import UnitRegressor
+    panel = is_panel(unit, time)
+    if model and (new or save or trust_labels or panel):
+        raise InputError(
+            "--model fits nothing, so it takes no --new, --save, --trust-labels or --unit."
+        )
+    from unitmech import PanelRegressor, UnitRegressor
     from unitmech.analysis import predict as analysis
     from unitmech.analysis.output import write_rows
     from unitmech.tables.reading import read_table
 
     written = _outputs(table, new, model, output, save, overwrite)
+    # A unit's labels may look like numbers with a few faults, as 207 and 207a do.
+    keep = [*(keep or ()), *[str(unit)] * panel]
     reading = reading_options(drop, keep, encoding, sheet, decimal, dates, missing)
     log, result, lines = sys.stderr if as_json else sys.stdout, {}, []
     # Every file is read before the fit, so that a fault in one costs no wait.
     source = table if model else new
     fresh = analysis.read_new(source, reading) if source else None
     if model:
-        regressor = UnitRegressor.load(model)
+        regressor = analysis.load(model)
     else:
-        training = analysis.prepare(read_table(table, reading), str(target), reading.keep)
+        given = read_table(table, reading), str(target), reading.keep
+        if panel:
+            training, roles = analysis.prepare_panel(*given, str(unit), time)
+            regressor = PanelRegressor(**roles, trust_labels=trust_labels, random_state=seed)
+        else:
+            training = analysis.prepare(*given)
+            regressor = UnitRegressor(trust_labels=trust_labels, random_state=seed)
         warnings = [f"Warning: {warning}" for warning in training.warnings]
         print(*training.notes, *warnings, sep="\n", file=log, flush=True)
-        regressor = UnitRegressor(trust_labels=trust_labels, random_state=seed)
         with _showing_steps(len(training.labelled.target) >= LONG_FIT) as progress:
             found, rows = analysis.fit(training, regressor, coverage, progress)
         if save:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unitmech.errors import UnavailableError
+from unitmech.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
     from unitmech.tables.options import Reading
@@ -21,6 +21,12 @@ Keep = Annotated[
     typer.Option(
         metavar="COLUMN", help="Use a column as it is, despite its looks or codes. Repeatable."
     ),
+]
+Unit = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Makes it a panel: whose each row is.")
+]
+Time = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="With --unit: when each row happened.")
 ]
 Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="A workbook's sheet. Default: the largest.")
@@ -58,6 +64,12 @@ Report = Annotated[
 ]
 
 
+def is_panel(unit: str | None, time: str | None) -> bool:
+    if time is not None and unit is None:
+        raise InputError("--time needs --unit: the column that says whose each row is.")
+    return unit is not None
+
+
 def compare(
     table: Annotated[
         Path, typer.Argument(metavar="TABLE", help="CSV or other text, Excel, Parquet or Stata.")
@@ -70,6 +82,8 @@ def compare(
         str | None,
         typer.Option(metavar="COLUMN", help="Rows that share its value stay on one side."),
     ] = None,
+    unit: Unit = None,
+    time: Time = None,
     drop: Drop = None,
     keep: Keep = None,
     method: Annotated[
@@ -91,16 +105,27 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Rank methods on your table, as its labels go bad."""
-    from unitmech.analysis.comparison import plan_comparison, run_comparison
+    from unitmech.analysis.comparison import plan_comparison, plan_panel_comparison, run_comparison
     from unitmech.analysis.display import show, showing_progress
     from unitmech.analysis.ranking import rank
     from unitmech.schema import validate
+    from unitmech.worlds.panel import PanelWorld
     from unitmech.worlds.table import TableWorld
 
     settings = dict(reading_options(drop, keep, encoding, sheet, decimal, dates, missing))
-    settings |= {"path": str(table), "target": target, "classes": classes, "group": group}
-    settings |= {"max_rows": max_rows, "group_identical": False if split_identical else None}
-    comparison = plan_comparison(validate(TableWorld, settings), method or ())
+    settings |= {"path": str(table), "target": target, "max_rows": max_rows}
+    if is_panel(unit, time):
+        if classes or group or split_identical:
+            raise InputError(
+                "a panel is split by --unit and has no classes. Leave out --group, "
+                "--split-identical and --classes."
+            )
+        panel = validate(PanelWorld, settings | {"unit": unit, "time": time})
+        comparison = plan_panel_comparison(panel, method or ())
+    else:
+        settings |= {"classes": classes, "group": group}
+        settings |= {"group_identical": False if split_identical else None}
+        comparison = plan_comparison(validate(TableWorld, settings), method or ())
     lines = [*comparison.notes, *(f"Warning: {warning}" for warning in comparison.warnings)]
     print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
     with showing_progress(len(comparison.design.cells())) as progress:
