@@ -20,7 +20,7 @@ ESTIMATOR_ADAPTER, MODULE_ADAPTER = "learners.imported", "learners.module"
 
 BUILT_IN: dict[Kind, dict[str, str]] = {
     "world": {
-        "bilinear": "worlds.bilinear.Bilinear",
+        "bilinear": "worlds.bilinear.BilinearWorld",
         "same_unit": "worlds.same_unit.SameUnit",
         "table": "worlds.table.TableWorld",
         "clusters": "worlds.clusters.Clusters",
@@ -51,7 +51,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
     "learner": {
         "direct": "learners.networks.Direct",
         "varying_coefficient": "learners.networks.VaryingCoefficient",
-        "mixture": "learners.networks.Mixture",
+        "mixture": "learners.networks.MixtureLearner",
         "unit": "learners.networks.Unit",
         "inspected_unit": "learners.networks.InspectedUnit",
         "unit_classifier": "learners.classifiers.UnitClassifier",
@@ -83,7 +83,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
     "metric": {
         "point": "scoring.factual.PointErrors",
         "law": "scoring.factual.LawScores",
-        "classes": "scoring.classes.ClassScores",
+        "classes": "scoring.factual.ClassScores",
         "curve": "scoring.curves.CurveErrors",
         "oracle_gap": "scoring.curves.OracleGap",
         "effect": "scoring.binary.EffectErrors",

@@ -1,10 +1,10 @@
 from unitmech.learners.networks import Unit
 from unitmech.methods.base import Task
-from unitmech.worlds.bilinear import Bilinear
+from unitmech.worlds.bilinear import BilinearWorld
 
 
 def factual_error(units):
-    world = Bilinear(units=units, evidence=2, coordinates=2)
+    world = BilinearWorld(units=units, evidence=2, coordinates=2)
     public = world.draw(3, None).public
     learner = Unit(hidden=(32, 32), budget={"epochs": 60, "learning_rate": 0.005})
     law = learner.fit(Task(public.train, public.validation, 0)).predict(public.test, None).factual

@@ -27,8 +27,7 @@ from unitmech.pipeline.stages.tickets import LearnerGrid
 from unitmech.pipeline.stages.train import check_prediction, fit_tasks
 from unitmech.rows import PublicRows, Rows
 from unitmech.scoring.base import Case
-from unitmech.scoring.classes import ClassScores
-from unitmech.scoring.factual import LawScores, PointErrors
+from unitmech.scoring.factual import ClassScores, LawScores, PointErrors
 from unitmech.training.inference import stack_weights
 from unitmech.worlds.base import SealedTruth
 from unitmech.worlds.clusters import Clusters

@@ -3,7 +3,7 @@ import pytest
 import torch
 from scipy import stats
 
-from unitmech.learners.networks import Direct, Mixture, Unit
+from unitmech.learners.networks import Direct, MixtureLearner, Unit
 from unitmech.methods.base import Task
 from unitmech.methods.networks.network import marginal_log_density
 from unitmech.models.densities import student_log_density
@@ -24,7 +24,7 @@ def task(share, seed=0):
     return Task(rows.take(slice(1200)), rows.take(slice(1200, None)), seed)
 
 
-@pytest.mark.parametrize("learner", [Unit(abduction="gaussian"), Direct(), Mixture()])
+@pytest.mark.parametrize("learner", [Unit(abduction="gaussian"), Direct(), MixtureLearner()])
 def test_the_loss_mixes_any_law_with_the_background(learner):
     rng, model = np.random.default_rng(0), LinkageAware(learner.model(2, 1))
     own = model.initial(rng) | {LOGITS: np.log([[0.3 / 0.7]]) / PACE}

@@ -14,10 +14,10 @@ from unitmech.pipeline.stages.tickets import LearnerGrid
 from unitmech.pipeline.stages.train import check_sizes, fit_tasks
 from unitmech.project import Project
 from unitmech.training.budget import Budget
-from unitmech.worlds.bilinear import Bilinear
+from unitmech.worlds.bilinear import BilinearWorld
 
 E01 = load_design(Project.open(ROOT), "learning-discoscm", "e01", "confirmatory")
-DRAW = Bilinear(units=2000, law="gaussian", evidence=8).draw(0, None)
+DRAW = BilinearWorld(units=2000, law="gaussian", evidence=8).draw(0, None)
 PUBLIC = DRAW.public
 TASK = Task(PUBLIC.train, PUBLIC.validation, 0)
 

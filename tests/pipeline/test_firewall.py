@@ -209,9 +209,9 @@ WORLD = """
 import pyarrow
 from unitmech.files import file_digest
 from unitmech.worlds.base import Source
-from unitmech.worlds.bilinear import Bilinear
+from unitmech.worlds.bilinear import BilinearWorld
 
-class Reading(Bilinear):
+class Reading(BilinearWorld):
     listed: list[str] = []
     read: str = ""
     native: bool = False

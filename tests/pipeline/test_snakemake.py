@@ -56,8 +56,8 @@ def test_an_edit_retrains_one_learner_and_a_forced_training_reaches_the_verdict(
 
 def test_looking_at_the_plan_fetches_no_data(tmp_path):
     (tmp_path / "world.py").write_text(
-        "from unitmech.worlds.bilinear import Bilinear\n"
-        "class Fetched(Bilinear):\n"
+        "from unitmech.worlds.bilinear import BilinearWorld\n"
+        "class Fetched(BilinearWorld):\n"
         "    def prepare(self, folders): (folders.root / 'downloaded').touch()\n"
     )
     small_project(tmp_path, worlds={"main": {"use": "world.py"}})

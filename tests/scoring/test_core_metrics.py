@@ -8,9 +8,9 @@ from unitmech.methods.base import Prediction
 from unitmech.scoring.base import Case
 from unitmech.scoring.curves import CurveErrors
 from unitmech.scoring.factual import LawScores, PointErrors
-from unitmech.worlds.bilinear import Bilinear
+from unitmech.worlds.bilinear import BilinearWorld
 
-DRAW = Bilinear(units=1000, query_range=0.3).draw(0, None)
+DRAW = BilinearWorld(units=1000, query_range=0.3).draw(0, None)
 OUTCOME = DRAW.truth.outcome
 
 

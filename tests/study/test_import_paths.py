@@ -140,7 +140,7 @@ def test_a_package_that_is_upgraded_during_a_job_stops_it(tmp_path, install):
 
 
 def test_a_job_refuses_a_plugin_that_was_edited_while_it_waited(tmp_path):
-    source = "from unitmech.worlds.bilinear import Bilinear\nclass Mine(Bilinear): ...\n"
+    source = "from unitmech.worlds.bilinear import BilinearWorld\nclass Mine(BilinearWorld): ...\n"
     (tmp_path / "world.py").write_text(source)
     project, design = make_project(tmp_path, worlds={"main": {"use": "world.py"}})
     generate, *_ = plan_jobs(design, project, project.results)

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from unitmech.errors import CellError
-from unitmech.learners.networks import Direct, Mixture, Unit, VaryingCoefficient
+from unitmech.learners.networks import Direct, MixtureLearner, Unit, VaryingCoefficient
 from unitmech.models.base import Model, Parameter
 from unitmech.models.layers import MLP
 from unitmech.training.batches import GATHER_VALUES, Batches
@@ -20,7 +20,7 @@ MODELS = {
     "direct": Direct(hidden=(66, 66)).model(8, 1),
     "huber": Direct(loss="huber", activation="tanh", hidden=(7, 3)).model(8, 1),
     "varying": VaryingCoefficient().model(8, 1),
-    "mixture": Mixture(experts=3).model(8, 1),
+    "mixture": MixtureLearner(experts=3).model(8, 1),
 }
 
 

@@ -7,11 +7,11 @@ from unitmech.corruptions.outcomes import Outliers, Shuffle, ValueShuffle
 from unitmech.errors import InputError
 from unitmech.pipeline.stages.archive import fingerprint
 from unitmech.pipeline.stages.corrupt import corrupt
-from unitmech.worlds.bilinear import Bilinear
+from unitmech.worlds.bilinear import BilinearWorld
 
 
 def test_level_four_tenths_moves_exactly_1920_outcomes_and_no_test_row():
-    public = Bilinear().draw(0, None).public
+    public = BilinearWorld().draw(0, None).public
     before = fingerprint(public.test)
     outcomes, masks = corrupt(public, Shuffle(), 0.4, seed=0)
     for split, count in (("train", 1440), ("validation", 480)):
@@ -39,7 +39,7 @@ def test_value_shuffle_changes_every_value_or_is_impossible(values, data):
 
 
 def test_outliers_move_half_up_and_half_down_by_clean_training_deviations():
-    public = Bilinear(units=500, law="gaussian").draw(0, None).public
+    public = BilinearWorld(units=500, law="gaussian").draw(0, None).public
     outcomes, _ = corrupt(public, Outliers(), 0.1, seed=0)
     shifts = (outcomes["validation"] - public.validation.y) / public.train.y.std()
     assert np.sort(shifts) == pytest.approx([-5] * 5 + [0] * 90 + [5] * 5)

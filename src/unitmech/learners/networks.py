@@ -103,7 +103,7 @@ class VaryingCoefficient(NetworkLearner):
         return VaryingCoefficientLaw(*sizes, ALPHA[self.law])
 
 
-class Mixture(NetworkLearner):
+class MixtureLearner(NetworkLearner):
     """Cauchy experts with a gate."""
 
     experts: PositiveInt = 4

@@ -4,8 +4,8 @@ import numpy as np
 from pydantic import JsonValue
 
 from unitmech.errors import InputError
-from unitmech.laws import Point
-from unitmech.laws.scores import PINBALL, law_scores, point_errors
+from unitmech.laws import Categorical, Point
+from unitmech.laws.scores import PINBALL, class_scores, law_scores, point_errors
 from unitmech.rows import Array
 from unitmech.scoring.base import Case, Metric
 
@@ -56,6 +56,40 @@ class LawScores(Metric):
             return {}
         counts, _ = np.histogram(law.cdf(case.truth.outcome).clip(0, 1), bins=10, range=(0, 1))
         return {"pit_counts": counts.tolist()}
+
+
+class ClassScores(Metric):
+    """The predicted classes and their probabilities, against the test rows' classes.
+
+    Each is defined as in scikit-learn. Means over classes take those that the test rows hold.
+    A learner that gives no probabilities has only the two accuracies.
+    """
+
+    columns = ("accuracy", "balanced_accuracy", "log_loss", "brier", "auc")
+    better = {
+        "accuracy": "higher",
+        "balanced_accuracy": "higher",
+        "log_loss": "lower",
+        "brier": "lower",
+        "auc": "higher",
+    }
+
+    def measure(self, case: Case) -> dict[str, float]:
+        law, count = case.prediction.factual, len(case.public.test.classes)
+        if not count:
+            raise InputError(
+                "this world's outcome is a number. Use the metrics `point` and `law`, or give a "
+                "table `classes: true`."
+            )
+        return class_scores(law, case.truth.outcome, count)
+
+    def illustrate(self, case: Case) -> dict[str, JsonValue]:
+        """The classes' names, and their probabilities for the first test unit."""
+        law = case.prediction.factual
+        series: dict[str, JsonValue] = {"class_names": [*case.public.test.classes]}
+        if isinstance(law, Categorical):
+            series["class_probabilities"] = law.probabilities[0].round(5).tolist()
+        return series
 
 
 def _numbers(case: Case) -> Array:

@@ -11,7 +11,7 @@ from unitmech.rows import Array, PublicRows, Rows
 from unitmech.worlds.base import Draw, Folders, SealedTruth, World
 
 
-class Bilinear(World):
+class BilinearWorld(World):
     """Units with stable coordinates, under one bilinear mechanism.
 
     Evidence is uniform on a cube; the query is uniform within `query_range` of zero.
