@@ -48,39 +48,48 @@ def _value(description: str) -> Any:
 def effect(
     context: typer.Context,
     table: Annotated[Path, typer.Argument(help="CSV or other text, Excel, Parquet or Stata.")],
-    treatment: Annotated[str, _column("What was done to each row.")],
-    outcome: Annotated[str, _column("Numbers, or two values.")],
+    treatment: Annotated[str, _column("The treatment or dose that each row received.")],
+    outcome: Annotated[str, _column("The outcome: numbers, or two values such as yes and no.")],
     covariates: Annotated[
         list[str] | None,
-        _columns("Pretreatment columns, all or none. Default: all, unless that choice matters."),
+        _columns(
+            "The pretreatment columns to adjust for, or `all` or `none`. Default: all, but it "
+            "stops to ask where the choice matters."
+        ),
     ] = None,
     categorical: Annotated[
-        list[str] | None, _columns("Numbers that are categories' codes.")
+        list[str] | None, _columns("Columns whose numbers are codes for categories.")
     ] = None,
     drop: Drop = None,
     keep: Keep = None,
     continuous: Annotated[
         bool | None,
-        typer.Option("--continuous/--binary", help="A dose, or arms. Default: by the values."),
+        typer.Option(
+            "--continuous/--binary",
+            help="Take the treatment as a dose, or as groups. Default: judged from its values.",
+        ),
     ] = None,
-    control: Annotated[str | None, _value("The control arm. Default: an evident one.")] = None,
+    control: Annotated[
+        str | None, _value("The control arm. Default: one with a name such as placebo.")
+    ] = None,
     treated: Annotated[str | None, _value("Which of two values is the treated arm.")] = None,
     propensity: Annotated[
         str | None,
         typer.Option(metavar="COLUMN|P", help="The known probability of a treated arm."),
     ] = None,
     cluster: Annotated[
-        str | None, _column("Rows that share its value are not independent.")
+        str | None, _column("Allow for dependence among rows that share this column's value.")
     ] = None,
     independent: Annotated[
-        bool, typer.Option("--independent", help="No other column marks clusters.")
+        bool,
+        typer.Option("--independent", help="Declare that no other column marks clusters of rows."),
     ] = False,
     weights: Annotated[str | None, _column("Survey weights.")] = None,
     location: Annotated[
         bool, typer.Option("--location", help="Compare robust locations, and not means.")
     ] = False,
     by: Annotated[list[str] | None, _columns("Give the effect at each level of these.")] = None,
-    project: Annotated[list[str] | None, _columns("Give the effect's best line in these.")] = None,
+    project: Annotated[list[str] | None, _columns("Regress the effect on these columns.")] = None,
     output: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="CSV of per-row effects. Default: NAME.effects.csv."),
@@ -90,11 +99,13 @@ def effect(
         typer.Option(metavar="FILE.svg", help="Image of a dose's curve. Default: beside the CSV."),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing files.")] = False,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Deals the folds.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The random seed.")] = 0,
     splits: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help="Dealings of the folds. Default: as the table needs."
+            metavar="N",
+            min=1,
+            help="How often to repeat the cross-fitting. Default: as the table needs.",
         ),
     ] = None,
     encoding: Encoding = None,

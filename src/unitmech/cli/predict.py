@@ -42,15 +42,17 @@ def predict(
     unit: Unit = None,
     time: Time = None,
     new: Annotated[Path | None, _file("More rows to predict, with the same columns.")] = None,
-    save: Annotated[Path | None, _file("Keep the fitted model.", "MODEL")] = None,
+    save: Annotated[Path | None, _file("Save the fitted model to this file.", "MODEL")] = None,
     model: Annotated[Path | None, _file("Predict TABLE with a saved model.", "MODEL")] = None,
-    output: Annotated[Path | None, _file("CSV of answers. Default: NAME.predictions.csv.")] = None,
+    output: Annotated[
+        Path | None, _file("The CSV to write. Default: NAME.predictions.csv.")
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing files.")] = False,
-    coverage: Annotated[float, typer.Option(metavar="P", help="Of the intervals.")] = 0.9,
+    coverage: Annotated[float, typer.Option(metavar="P", help="The intervals' coverage.")] = 0.9,
     trust_labels: Annotated[
         bool, typer.Option("--trust-labels", help="Take every label as correct.")
     ] = False,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Deals the folds.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The random seed.")] = 0,
     drop: Drop = None,
     keep: Keep = None,
     encoding: Encoding = None,

@@ -19,15 +19,13 @@ Drop = Annotated[
 Keep = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="COLUMN", help="Use a column as it is, despite its looks or codes. Repeatable."
+        metavar="COLUMN", help="Keep a column that looks like an id or has codes. Repeatable."
     ),
 ]
 Unit = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="Makes it a panel: whose each row is.")
+    str | None, typer.Option(metavar="COLUMN", help="For repeated measures: each row's subject.")
 ]
-Time = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="With --unit: when each row happened.")
-]
+Time = Annotated[str | None, typer.Option(metavar="COLUMN", help="With --unit: each row's time.")]
 Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="A workbook's sheet. Default: the largest.")
 ]
@@ -42,7 +40,8 @@ Missing = Annotated[
     typer.Option(metavar="CODE", help="A code for a missing cell, or COLUMN=CODE. Repeatable."),
 ]
 Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Of a text file, as cp1250. Default: detected.")
+    str | None,
+    typer.Option(metavar="NAME", help="A text file's, such as cp1250. Default: detected."),
 ]
 
 
@@ -66,7 +65,7 @@ Report = Annotated[
 
 def is_panel(unit: str | None, time: str | None) -> bool:
     if time is not None and unit is None:
-        raise InputError("--time needs --unit: the column that says whose each row is.")
+        raise InputError("--time needs --unit: the column that names each row's subject.")
     return unit is not None
 
 
@@ -76,11 +75,11 @@ def compare(
     ],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     classes: Annotated[
-        bool, typer.Option("--classes", help="The target's numbers are classes. Words always are.")
+        bool, typer.Option("--classes", help="Treat a target of numbers as classes.")
     ] = False,
     group: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Rows that share its value stay on one side."),
+        typer.Option(metavar="COLUMN", help="Never split up rows that share this column's value."),
     ] = None,
     unit: Unit = None,
     time: Time = None,
@@ -88,13 +87,16 @@ def compare(
     keep: Keep = None,
     method: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A method, import path or plug-in. Repeatable."),
+        typer.Option(
+            metavar="NAME", help="Run only this method, import path or plug-in. Repeatable."
+        ),
     ] = None,
     max_rows: Annotated[
         int | None, typer.Option(metavar="N", help="Draw at most this many rows for each split.")
     ] = None,
     split_identical: Annotated[
-        bool, typer.Option("--split-identical", help="Let identical feature rows part.")
+        bool,
+        typer.Option("--split-identical", help="Allow identical rows on both sides of a split."),
     ] = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -104,7 +106,7 @@ def compare(
     report: Report = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Rank methods on your table, as its labels go bad."""
+    """Rank methods on your table, with clean and with corrupted labels."""
     from unitmech.analysis.comparison import plan_comparison, plan_panel_comparison, run_comparison
     from unitmech.analysis.display import show, showing_progress
     from unitmech.analysis.ranking import rank
