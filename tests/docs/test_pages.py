@@ -1,9 +1,12 @@
 import doctest
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from docs.pages import FENCE, PAGES, ROOT, blocks
 from report.test_latex import compiled
@@ -55,3 +58,18 @@ def test_every_page_is_listed_in_the_readme_or_with_the_results():
     listed = re.findall(r"\]\((docs/[^)#]+)\)", PAGES["README.md"].partition("## Manual")[2])
     results = re.findall(r"\]\(([\w-]+\.md)\)", PAGES["docs/results/README.md"])
     assert {*listed, *(f"docs/results/{name}" for name in results)} == PAGES.keys() - {"README.md"}
+
+
+def test_the_readmes_commands_run(command, tmp_path, monkeypatch):
+    for folder in ("config", "ledgers"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    rng = np.random.default_rng(0)
+    size, arm, noise = rng.normal(size=80), rng.integers(2, size=80), rng.normal(size=(2, 80))
+    table = {"size": size, "arm": arm, "price": size + noise[0], "y": arm + noise[1]}
+    pd.DataFrame(table).to_csv(tmp_path / "yours.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    for line in blocks("sh")["README.md"][-1].splitlines():
+        _, *words = shlex.split(line, comments=True)
+        quick = ["--method", "linear"] if words[0] == "compare" else []
+        status, _, errors = command(*words, *quick)
+        assert status == 0, (line, errors)
