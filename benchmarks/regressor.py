@@ -5,7 +5,7 @@
     python benchmarks/regressor.py parts [--cache FOLDER] [TABLE ...]
 
 Each table has five folds, and test labels are always clean. Corrupted labels, the peers' laws and
-the parts take long, so on a LONG table they use only the first fold, unless told otherwise.
+the parts take long, so they use only the first fold, unless told otherwise.
 """
 
 import argparse
@@ -33,7 +33,7 @@ TABLES = (
     "wine", "california", "cps1988", "protein", "diamonds",
 )  # fmt: skip
 TIMED = ("computers", "wine", "california", "cps1988", "protein", "diamonds")
-FOLDS, LONG = 5, 2000
+FOLDS = 5
 ARMS = {"outliers": (Outliers(), 0.1), "shuffles": (Shuffle(), 0.2)}
 LEVELS = (np.arange(100)[:, None] + 0.5) / 100
 RESAMPLES = 1000
@@ -103,7 +103,7 @@ class Scores:
 
     def __call__(self, name, method, arm="clean", slow=False):
         """Arrays with one entry a test row."""
-        folds = 1 if slow and len(load(name)[1]) > LONG and not self.every_fold else FOLDS
+        folds = 1 if slow and not self.every_fold else FOLDS
         parts = [self._fold(name, method, arm, fold) for fold in range(folds)]
         return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 

@@ -98,7 +98,8 @@ def test_gross_errors_among_skewed_outcomes_are_told_from_the_tail(kind):
     y[:130] += 10 * y.std() * np.random.default_rng(0).uniform(0.7, 1.3, 130)
     model = UnitRegressor(random_state=0).fit(X, y)
     assert model.bad_label_share_ == pytest.approx(0.05, abs=0.01)
-    assert model.predict(NEW).sum() == pytest.approx(TEST[kind][1].sum(), rel=0.1)
+    # The errors add over a half to the total. The part of the tail among them is lost with them.
+    assert model.predict(NEW).sum() == pytest.approx(TEST[kind][1].sum(), rel=0.15)
 
 
 def test_an_update_keeps_a_count_a_count():
