@@ -153,6 +153,13 @@ def test_a_new_freeze_after_a_reset_must_first_restore_the_verdict(frozen):
     assert findings()[0] == ""
 
 
+def test_an_attempt_that_never_ran_shares_no_seeds_with_the_next(frozen):
+    amend(frozen.project, "p", "e", "A typo.", never_ran=True)
+    frozen.run()
+    found = json.loads(call("audit", "--json").stdout)
+    assert found["sound"] and not found["notes"]
+
+
 def test_a_verdict_that_reached_no_ledger_blocks_never_ran(frozen):
     path = frozen.root / "results/gate/key/judged.json"
     path.parent.mkdir(parents=True)

@@ -14,7 +14,7 @@ from unitmech.evidence.gates import Judged, inference, judge, judge_cells
 from unitmech.evidence.gates.kinds import Rules, gate_statistics
 from unitmech.evidence.ledger.recording import record_run
 from unitmech.evidence.protocol.loading import resolve
-from unitmech.evidence.protocol.traits import with_traits
+from unitmech.evidence.protocol.traits import check_draws, with_traits
 from unitmech.evidence.protocol.validation import check_gates
 from unitmech.evidence.wording import describe, describe_claims
 from unitmech.report.latex import results
@@ -34,6 +34,7 @@ class Mine(Metric):
         return {{}}
 """
 WORLD = """
+from typing import ClassVar
 import numpy as np
 from unitmech.rows import PublicRows, Rows
 from unitmech.worlds.base import Draw, SealedTruth, World
@@ -45,7 +46,7 @@ class Mine(World):
     def draw(self, seed, folders):
         x = np.random.default_rng({data}).normal(size=(100, 2))
         x = x[np.random.default_rng({split}).permutation(100)]
-        y = x.sum(1) + self.number
+        y = {outcome}
         x = {features}
         rows = Rows(x, x[:, :0], y)
         test = Rows(x[75:], x[75:, :0])
@@ -271,9 +272,33 @@ def test_copies_of_a_table_are_one_data_set():
     assert (result.verdict, result.n) == ("not_confirmed", 1)
 
 
-def plug_in(root, data="seed", split="seed", features="x", line=""):
-    (root / "w.py").write_text(WORLD.format(data=data, split=split, features=features, line=line))
+def plug_in(root, **changes):
+    parts = {"data": "seed", "split": "seed", "features": "x", "outcome": "x.sum(1) + self.number"}
+    (root / "w.py").write_text(WORLD.format(**parts | {"line": ""} | changes))
     return {"use": "w.py"}
+
+
+BALANCED = "1.0 * (x.sum(1) > np.median(x.sum(1)))"
+
+
+def test_a_world_that_draws_from_a_generator_of_its_own_cannot_be_frozen(tmp_path):
+    line = "_rng: ClassVar = np.random.default_rng(0)"
+    world = plug_in(tmp_path, line=line, data="self._rng")
+    with pytest.raises(InputError, match=r"worlds\.w: one seed gave two draws"):
+        freeze(Study.create(tmp_path, raw_of(PAIRED, worlds={"w": world})).project, "p", "e")
+
+
+def test_a_plug_ins_views_of_one_table_are_one_data_set(tmp_path):
+    def check(**changes):
+        world = plug_in(tmp_path, features="x * (1 + self.number)", outcome=BALANCED, **changes)
+        worlds = {f"w{number}": world | {"number": number} for number in range(5)}
+        design = design_of(PAIRED | {"kind": "dataset"}, root=tmp_path, worlds=worlds)
+        check_draws(design, tmp_path, tmp_path)
+
+    check(data="self.number")
+    check(data="seed")
+    with pytest.raises(InputError, match="'w0' and 'w1' draw on the same data"):
+        check(data=0)
 
 
 @pytest.mark.parametrize(
@@ -284,6 +309,8 @@ def plug_in(root, data="seed", split="seed", features="x", line=""):
         ({"line": "replicates = 'resplits'"}, "resplits"),
         ({"data": 0}, "resplits"),
         ({"data": 0, "features": "x / x[:50].std(0)"}, "resplits"),
+        ({"outcome": BALANCED}, "independent"),
+        ({"outcome": BALANCED, "data": 0, "features": "x / x[:50].std(0)"}, "resplits"),
         ({"data": 0, "split": 0, "line": "replicates = 'independent'"}, "identical"),
         ({"data": 0, "split": "seed % 5"}, "identical"),
     ],

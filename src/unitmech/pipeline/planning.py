@@ -15,7 +15,7 @@ from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design, Tier
 from unitmech.evidence.protocol.loading import load_design, tiers_of
 from unitmech.evidence.protocol.settings import differences
-from unitmech.evidence.protocol.traits import with_traits
+from unitmech.evidence.protocol.traits import check_draws, with_traits
 from unitmech.evidence.protocol.validation import check_design, check_gates
 from unitmech.evidence.wording import describe_power, indented
 from unitmech.pipeline.execution import run_jobs
@@ -110,6 +110,7 @@ def _describe_gates(project: Project, design: Design) -> list[str]:
         check_design(design, project.root, plugins=True)
         design = with_traits(design, project.root, project.data)
         check_gates(design)
+        check_draws(design, project.root, project.data)
     except InputError as error:
         refusal.append(f"Freezing will refuse {error}")
     runs = ledger.runs_of(design.experiment, "development")

@@ -54,7 +54,7 @@ def plan_runs(
     Only a run that is `executing`, and so holds the project's lock, fetches data or removes damaged
     files. With `reuse`, a training job copies the fits that earlier jobs have made.
     """
-    for name in (design.name for design in designs if design.is_imported):
+    for name in dict.fromkeys(design.name for design in designs if design.is_imported):
         print(f"Another tool runs {name}. Use `unitmech record {name} FILE`.", file=sys.stderr)
     designs, ready, skipped = [design for design in designs if not design.is_imported], [], []
     for design, fault in zip(designs, plugin_faults(designs, project), strict=True):

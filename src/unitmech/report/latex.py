@@ -103,10 +103,11 @@ def results(evidence: PaperEvidence) -> dict[str, str]:
             caveat = evidence.caveat(run)
             mark = caveat and rf"\resultmark{{{'dev' if caveat == 'development' else caveat}}}"
             imported = run.record.design.is_imported
-            of_verdict = mark + _SEEN * run.record.previously_seen + _IMPORTED * imported
+            seen = _SEEN * run.record.previously_seen
+            of_words = {"verdict": mark + seen + _IMPORTED * imported, "basis": mark, "run": mark}
             mark += _IMPORTED_NUMBER * imported
             for path, text in _of_run(evidence, run):
-                labels = of_verdict if path[-1] == "verdict" else mark
+                labels = of_words.get(path[-1], mark)
                 found[key(experiment, run.record.tier, *path)] = escape(text) + labels
             if whole := evidence.with_additions(run):
                 own = {tuple(path) for path, _ in _of_cells(evidence.summary(run))}

@@ -86,7 +86,8 @@ def check_seeds(held: list[tuple[Ledger, list[Lock]]], notes: Notes) -> None:
     """A lock names the runs of its paper that came before it. Of others, the order is not known."""
     runs = [run for ledger, _ in held for run in ledger.runs]
     for ledger, locks in held:
-        for lock in {lock.digest: lock for lock in locks}.values():
+        unrun = {a.record.amends.digest for a in ledger.amendments if a.record.never_ran}
+        for lock in {lock.digest: lock for lock in locks if lock.digest not in unrun}.values():
             name = f"{ledger.paper}/{lock.design.experiment}, attempt {lock.attempt},"
             before = _came_before(lock, ledger) if lock.world_code is not None else {}
             lead = f"the lock of {name} reuses seeds"

@@ -99,8 +99,9 @@ def chances(power: Power) -> str:
         )
     if power.seeds_needed:
         assured = f"{power.seeds_assured:,}" if power.seeds_assured else "none up to the limit"
+        needed = counted(power.seeds_needed, "seed")
         allowing = "" if power.assurance is None else f"; allowing for the uncertainty, {assured}"
-        parts.append(f"{power.seeds_needed:,} seeds give 80% power{allowing}.")
+        parts.append(f"{needed} give{'s' * (power.seeds_needed == 1)} 80% power{allowing}.")
     return " ".join(filter(None, [*parts, power.note]))
 
 

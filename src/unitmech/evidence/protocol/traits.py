@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unitmech.component import Kind, Use
-from unitmech.errors import blamed
+from unitmech.errors import InputError, blamed
 from unitmech.evidence.protocol.design import Design, Traits
 from unitmech.registry import Better
 from unitmech.schema import validate
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _PROBED_SEEDS = 12
 _MARKS = 200
 _SHARED_ROWS = 0.05
+_FEW_VALUES = 10
 _UNKNOWN_TEST_SHARE = 1 / 3
 
 
@@ -44,12 +45,7 @@ def with_traits(design: Design, root: Path, data: Path | None = None) -> Design:
     def drawn(name: str, world: Any, seeds: int) -> list[_Rows]:
         if data is None or not design.worlds[name].is_plugin:
             return []
-        from unitmech.worlds.base import Folders
-
-        folders = Folders(root, data)
-        with blamed(f"drawing the world {name!r}"):
-            world.prepare(folders)
-            return [_Rows(world.draw(seed, folders)) for seed in design.seeds[:seeds]]
+        return _draws(name, world, design.seeds[:seeds], root, data)
 
     worlds = {n: _sampling(w, drawn(n, w, _PROBED_SEEDS)) for n, w in counted("seed").items()}
     suite = counted("dataset")
@@ -57,6 +53,37 @@ def with_traits(design: Design, root: Path, data: Path | None = None) -> Design:
     coupled = _groups(origins)
     found = {"directions": better, "worlds": worlds, "coupled": coupled}
     return design.model_copy(update={"traits": validate(Traits, found, "traits")})
+
+
+def check_draws(design: Design, root: Path, data: Path) -> None:
+    """A new lock takes no plug-in world that would pass one replicate off as several."""
+    suites = [
+        {setting.world for setting in gate.settings()}
+        for gate in design.gates
+        if gate.is_statistical and gate.unit == "dataset"
+    ]
+    earlier: dict[str, _Rows] = {}
+    for name, use in ((name, use) for name, use in design.worlds.items() if use.is_plugin):
+        seeds = [design.seeds[0], design.seeds[-1], design.seeds[0]]
+        first, last, again = _draws(name, world := use.build("world", root), seeds, root, data)
+        # Each job would start such a world's generator anew, and so draw the same rows.
+        if (first.labelled, first.test) != (again.labelled, again.test):
+            raise InputError(
+                f"worlds.{name}: one seed gave two draws. Draw only from `seed`, with a generator "
+                "that is made inside `draw`."
+            )
+        for other, rows in earlier.items():
+            if any({name, other} <= suite for suite in suites) and last.shares_rows(rows):
+                raise same_data(other, name)
+        if world.replicates != "independent" and any(name in suite for suite in suites):
+            earlier[name] = first
+
+
+def same_data(one: str, other: str) -> InputError:
+    return InputError(
+        f"worlds: {one!r} and {other!r} draw on the same data, so they are one data set. Keep one "
+        "of them in the gate's `worlds`."
+    )
 
 
 def directions(component: Any) -> dict[str, Better]:
@@ -81,8 +108,13 @@ class _Rows:
             whole = np.column_stack([rows.evidence, rows.query, y])
             parts.append(Counter(hash(row.tobytes()) for row in whole))
         self.labelled, self.test = parts[0] + parts[1], parts[2]
-        self.outcomes = hash(np.sort(np.concatenate(outcomes)).tobytes())
-        values = np.concatenate([rows.evidence.ravel() for rows in sets])
+        y, features = np.concatenate(outcomes), np.concatenate([rows.evidence for rows in sets])
+        keys = [y]
+        if features.size and (public.train.classes or len(np.unique(y)) <= _FEW_VALUES):
+            # Any two draws may have a few classes in equal counts, but not in a feature's order.
+            keys.append(max(features.T, key=lambda column: len(np.unique(column))))
+        self.outcomes = hash(y[np.lexsort(keys)].tobytes())
+        values = features.ravel()
         # Other random numbers would not give these by chance. More rows would keep some of them.
         self.marks = np.unique(values[values.round(6) != values])[:_MARKS].tolist()
         self.test_share = len(public.test) / sum(map(len, outcomes))
@@ -92,6 +124,15 @@ class _Rows:
         single = [row for row, count in self.labelled.items() if count == 1]
         shared = sum(row in other.labelled or row in other.test for row in single)
         return shared > _SHARED_ROWS * self.labelled.total() or self.outcomes == other.outcomes
+
+
+def _draws(name: str, world: Any, seeds: list[int], root: Path, data: Path) -> list[_Rows]:
+    from unitmech.worlds.base import Folders
+
+    folders = Folders(root, data)
+    with blamed(f"drawing the world {name!r}"):
+        world.prepare(folders)
+        return [_Rows(world.draw(seed, folders)) for seed in seeds]
 
 
 def _sampling(world: Any, draws: list[_Rows]) -> dict[str, object]:

@@ -11,7 +11,7 @@ from unitmech.errors import InputError
 from unitmech.evidence.protocol.design import Cell, Design, LearnerUse
 from unitmech.evidence.protocol.gates import CheckGate, Gate
 from unitmech.evidence.protocol.settings import at, is_builtin, nested, require
-from unitmech.evidence.protocol.traits import directions
+from unitmech.evidence.protocol.traits import directions, same_data
 from unitmech.registry import Better
 
 MAX_GRID = 1_000
@@ -211,7 +211,4 @@ def _check_unrelated(worlds: list[str], design: Design) -> None:
         table = [use.settings.get(key) for key in ("dataset", "path", "sheet")]
         origin = repr(table) if any(table) and not use.is_plugin else swept.get(name, name)
         if owners.setdefault(origin, name) != name:
-            raise InputError(
-                f"worlds: {owners[origin]!r} and {name!r} draw on the same data, so they are one "
-                "data set. Keep one of them in the gate's `worlds`."
-            )
+            raise same_data(owners[origin], name)
