@@ -6,7 +6,8 @@ from pathlib import Path
 
 BENCHMARKS = (
     "training", "workflow", "planning", "scaling", "ledgers", "scores", "reading", "table_commands",
-    "gates", "estimators", "regressor", "table_study", "programme",
+    "gates", "estimators", "regressor", "table_study", "programme", "effect_command",
+    "coverage_of_effects",
 )  # fmt: skip
 
 if __name__ == "__main__":

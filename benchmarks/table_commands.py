@@ -8,7 +8,7 @@ import samples
 from timing import FOLDER, UNITMECH, command, header, row, scratch
 
 COMPARE = "compare", "table.csv", "--target", "y"
-EFFECT = "effect", "table.csv", "--treatment", "t", "--outcome", "y"
+EFFECT = "effect", "table.csv", "--treatment", "t", "--outcome", "y", "--covariates", "all"
 
 
 def mixed(rows):

@@ -36,7 +36,7 @@ def effect(tmp_path, monkeypatch, capsys):
 
 
 def test_a_dose_is_recognised_adjusted_and_drawn(effect, tmp_path):
-    code, out, _ = effect("--json", "--covariates", "all", "--report", "page.html")
+    code, out, _ = effect("--json", "--covariates", "all", "--by", "arm", "--report", "page.html")
     record = json.loads(out)
     assert (code, record.pop("output"), record.pop("plot")) == (0, "t.effects.csv", "t.effects.svg")
     analysis = DoseAnalysis.model_validate(record)
@@ -44,6 +44,9 @@ def test_a_dose_is_recognised_adjusted_and_drawn(effect, tmp_path):
     assert contrast.estimate == pytest.approx(0.1 * (contrast.end - contrast.start), rel=0.1)
     rows = pd.read_csv(tmp_path / "t.effects.csv")
     assert rows["effect"].mean() == pytest.approx(contrast.estimate)
+    assert np.all((rows["effect_low"] < rows["effect"]) & (rows["effect"] < rows["effect_high"]))
+    levels = [level.effect.estimate for level in analysis.by[0].levels]
+    assert levels == pytest.approx([contrast.estimate] * 2, rel=0.1)
     assert rows["slope"].median() == pytest.approx(0.1, rel=0.15)
     assert ElementTree.parse(tmp_path / "t.effects.svg").getroot().tag.endswith("svg")
     page = (tmp_path / "page.html").read_text()

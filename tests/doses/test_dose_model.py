@@ -1,5 +1,7 @@
 """The closed forms, against plain linear algebra and scipy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -61,6 +63,25 @@ def test_the_posterior_is_the_gaussian_conditional(fit):
         wide[:ROWS, :ROWS] + noises, cross
     )
     assert basis[0] @ posterior.covariance @ basis[0] == pytest.approx(variance, rel=1e-3)
+
+    # The first unit's effect, from the dose of the second row to its own.
+    gram, widening, _ = dense(model, weights, evidence[[*range(ROWS), 0]], basis[[*range(ROWS), 1]])
+    wide, contrast = gram + widening, np.eye(ROWS + 1)[0] - np.eye(ROWS + 1)[-1]
+    cross = contrast @ wide[:, :ROWS]
+    variance = contrast @ wide @ contrast - cross @ np.linalg.solve(wide[:-1, :-1] + noises, cross)
+    found = posterior.abduction.variances(evidence[:1], basis[:1] - basis[1:2])
+    assert found == pytest.approx([variance], rel=1e-3)
+
+
+def test_clusters_add_a_random_intercept_to_the_noise(fit):
+    model, weights, columns = fit
+    groups, evidence = np.arange(ROWS) % 7, columns["evidence"]
+    gram, _, noise = dense(model, weights, evidence, columns["basis"])
+    seen = gram + np.diag(noise * columns["noise_ratio"]) + (groups[:, None] == groups)
+    clustered = replace(model, clustered=True), weights | {"log_cluster": np.zeros((1, 1))}
+    units = condition(*clustered, columns, ROWS, evidence, Sample.of(ROWS, groups=groups)).units
+    expected = gram @ np.linalg.solve(seen, columns["outcome"])
+    np.testing.assert_allclose((units * columns["basis"]).sum(1), expected, atol=1e-4)
 
 
 def test_with_few_landmarks_the_posterior_is_the_projected_process(fit):

@@ -44,6 +44,14 @@ def test_neighbours_in_a_stack_change_no_bit_and_fail_alone():
     np.testing.assert_array_equal(*effects)
 
 
+def test_a_lock_from_before_the_random_features_still_trains_its_network():
+    former = {name: values[0] for name, values in learner("unit_effect").former_defaults.items()}
+    draw = Treatment(units=400, confounding=2).draw(0, FOLDERS)
+    model = learner("unit_effect", **former).fit(task(draw))
+    assert "features" not in model.ensemble.kinds
+    assert EffectErrors().measure(case(draw, model))["ate_coverage"] == 1
+
+
 def test_effect_errors_on_a_known_offset():
     draw = Treatment(units=50, test_units=40).draw(0, FOLDERS)
     effects, oracle = np.diff(draw.truth.grid.location), draw.truth.grid

@@ -349,12 +349,11 @@ def _check_lines(contrasts: list[Contrast]) -> list[str]:
         lines += [
             f"Balance: the widest gap after weighting is {worst.after:+.2f} standard deviations, "
             f"in {worst.covariate!r} ({worst.before:+.2f} before).",
-            "Heterogeneity: that rows predicted to gain more gain no more has "
-            f"{each(lambda c: p_text(c.heterogeneity.p_value))}.",
+            f"Heterogeneity: {each(lambda c: p_text(c.heterogeneity.p_value))} for the hypothesis "
+            "that all effects are equal (Qini test).",
         ]
     return [
         *lines,
         f"Sensitivity: a hidden confounder must explain {each(lambda c: f'{c.robustness[0]:.1%}')} "
-        "of what is left of both outcome and treatment to move the effect to zero, and "
-        f"{each(lambda c: f'{c.robustness[1]:.1%}')} to move its interval there.",
+        "of the remaining variation to erase the effect.",
     ]

@@ -106,7 +106,9 @@ class Variables:
             bins = values.groupby(
                 (4 * (values.rank(method="min") - 1) // values.count()).to_numpy()
             )
-            found = {f"{label(rows.min())} to {label(rows.max())}": rows.index for _, rows in bins}
+            found = {
+                f"{label(rows.min(), 6)} to {label(rows.max(), 6)}": rows.index for _, rows in bins
+            }
         else:
             found = {
                 label(value): rows.index for value, rows in values.groupby(values, observed=True)
@@ -120,8 +122,10 @@ class Variables:
         return {title: values.index.isin(rows) for title, rows in found.items()}
 
 
-def label(value: Any) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+def label(value: Any, digits: int = 15) -> str:
+    return (
+        f"{value:.{digits}g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+    )
 
 
 def select_variables(table: Table, roles: Roles) -> Variables:

@@ -46,7 +46,9 @@ def find_arms(
         return list(order)
     if (control := evident_control(found)) is None:
         remedy = remedy or "List them in `categories`, the control first."
-        raise InputError(f"none of {name}'s values ({shown}) is evidently the control. {remedy}")
+        raise InputError(
+            f"{name} has the values {shown}, and none is evidently the control. {remedy}"
+        )
     return [found.pop(control), *found]
 
 

@@ -24,8 +24,8 @@ from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.ensemble import OutcomeEnsemble
 from unitmech.methods.binary.model import EffectMechanism, EffectModel
 from unitmech.methods.binary.network import NetworkRegression, TwoArms
-from unitmech.methods.binary.outcome import StepwiseRegression
-from unitmech.methods.binary.propensity import Overlap, Propensity
+from unitmech.methods.binary.outcome import ExtendedRegression, StepwiseRegression
+from unitmech.methods.binary.propensity import Overlap, Propensity, PropensityColumn
 from unitmech.methods.binary.random_features import RandomFeatureRegression
 from unitmech.methods.binary.single_index import SingleIndexRegression
 from unitmech.methods.binary.stepwise import Factors, Products
@@ -97,6 +97,7 @@ PARTS: dict[str, type] = {
     "donor model": DonorModel,
     "effect mechanism": EffectMechanism,
     "effect model": EffectModel,
+    "extended regression": ExtendedRegression,
     "factors": Factors,
     "inversion": Inversion,
     "inversion basis": StepBasis,
@@ -105,6 +106,7 @@ PARTS: dict[str, type] = {
     "overlap": Overlap,
     "products": Products,
     "propensity": Propensity,
+    "propensity column": PropensityColumn,
     "random-feature regression": RandomFeatureRegression,
     "single-index regression": SingleIndexRegression,
     "stacked regressions": OutcomeEnsemble,

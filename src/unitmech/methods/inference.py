@@ -184,13 +184,19 @@ class Sample:
         totals = self.totals(self.weights * centred)
         return max(1.0, float(totals @ totals / (centred @ centred + 1e-300)))
 
-    def regress(self, design: Array, values: Array, noise: Array | float = 1.0) -> Regression:
-        """Weighted least squares. `noise` is each row's deviation, up to a factor."""
+    def regress(
+        self, design: Array, values: Array, noise: Array | float = 1.0, unseen: Array | float = 0.0
+    ) -> Regression:
+        """Weighted least squares.
+
+        `noise` is each row's deviation, up to a factor, and `unseen` a variance that adds to it.
+        """
         weighted = design * self.weights[:, None]
         loads = weighted @ np.linalg.inv(design.T @ weighted)
         coefficients, (rows, terms) = values @ loads, design.shape
         covariance = self.covariance(loads * (values - design @ coefficients)[:, None])
         covariance *= (rows - 1) / max(1, rows - terms)
+        covariance += loads.T * unseen @ loads
         freedom = self.freedom(loads * np.reshape(noise, (-1, 1)))
         estimate = Estimate(coefficients, np.sqrt(covariance.diagonal()), freedom)
         return Regression(estimate, covariance)

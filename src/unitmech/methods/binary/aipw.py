@@ -27,6 +27,7 @@ class Target(NamedTuple):
 
 
 EVERYONE = Target()
+_LEAST_EVENTS = 10
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,16 @@ class Scores:
         names = "outcome", "arms", "propensity", "chance"
         means = {name: np.mean([getattr(each, name) for each in splits], 0) for name in names}
         return replace(splits[0], **means)
+
+    def as_probabilities(self) -> Self:
+        """An arm with few events, or few without, is predicted by its weighted share of them.
+
+        A regression on so few would only add noise.
+        """
+        events, rows = np.nan_to_num(self.outcome) @ self._shown, self._shown.sum(0)
+        few = np.minimum(events, rows - events) < _LEAST_EVENTS
+        shares = np.nan_to_num(self.outcome) @ self._loads(1.0)
+        return replace(self, arms=np.where(few, shares, self.arms.clip(0, 1)))
 
     def with_allowance(self) -> Self:
         """The standard error of the mean outcome of the rows that got an arm where it is missing.
@@ -98,6 +109,14 @@ class Scores:
     def noise(self, arm: int = 1) -> Array:
         """The factor by which each row's residual enters that score."""
         return self.inverse_weights()[:, [0, arm]].sum(1)
+
+    def unseen_variance(self, arm: int = 1) -> Array:
+        """What one more event in each arm would add to each score's variance, if they are binary.
+
+        An arm with few events would otherwise seem to have almost none.
+        """
+        rows = self._shown.sum(0)[self.treatment.astype(int)]
+        return self.binary * self.noise(arm) ** 2 / rows
 
     def inverse_weights(self, tilt: Array | float = 1.0) -> Array:
         """Inverse-probability weights whose weighted mean is one in each arm, (rows, arms)."""

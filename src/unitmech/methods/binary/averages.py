@@ -71,7 +71,7 @@ class TreatmentModel:
         arm = scores.treatment.astype(int)
         if (missing := np.bincount(arm, ~scores.seen) / np.bincount(arm)).max() >= NOTABLE_SHARE:
             found.append(
-                f"Outcomes are missing in {' and '.join(f'{share:.0%}' for share in missing)} of "
+                f"Outcomes are missing in {', '.join(f'{share:.0%}' for share in missing)} of "
                 "the arms' rows, the control's first. Rows with like covariates stand in for them. "
                 "If an arm's missing outcomes differ from those by d, its mean is off by that "
                 "share of d."

@@ -19,6 +19,7 @@ _PULL = 2.0
 _TIE_BREAK = 1e-12
 _JACKKNIFE = 0.75
 _EVEN_SHARE = 0.25
+_BINS, _ROWS_A_BIN = 10, 200
 _CLUSTER_BAR = 3.0
 
 
@@ -59,6 +60,8 @@ class OutcomeEnsemble:
         passes = [_out_of_fold(folds, study) for folds in models.values()]
         arms, offsets = (np.array(part) for part in zip(*passes, strict=True))
         errors = (factual(arms, study.treatment) - study.outcome)[:, study.used]
+        scale = _noise_scale(errors, factual(arms, study.treatment)[:, study.used])
+        errors /= scale
         kept = _contenders(errors**2)
         arms, offsets, errors = arms[kept], offsets[kept], errors[kept]
         level_weights = stacking_weights(errors.T, _TIE_BREAK)
@@ -70,7 +73,10 @@ class OutcomeEnsemble:
         losses = rivals * (study.treatment - propensity) - (study.outcome - level)
         noise = np.mean((level_weights @ errors) ** 2)
         weights = stacking_weights(
-            losses.T[study.used], _PULL, np.append(level_weights, 0), noise + _TIE_BREAK
+            (losses[:, study.used] / scale).T,
+            _PULL,
+            np.append(level_weights, 0),
+            noise + _TIE_BREAK,
         )
         if study.sample.groups is not None:
             parts = weights @ (losses - losses[-1]) * -losses[-1] * study.used
@@ -134,6 +140,17 @@ def _out_of_fold(models: list[OutcomeModel], study: Study) -> tuple[Array, Array
         arms[rows][own] = np.column_stack([untreated, untreated + effects[0, own]])
         totals[fold] += effects.sum(1)
     return arms, totals / len(study.fold)
+
+
+def _noise_scale(errors: Array, fitted: Array) -> Array:
+    """Each row's relative noise, from the rows with a like fitted outcome.
+
+    Where noise grows with the level, as with money, a few rows would otherwise decide the stack.
+    """
+    size, level = np.median(abs(errors), 0), np.median(fitted, 0)
+    bins = np.argsort(np.argsort(level)) * np.clip(len(size) // _ROWS_A_BIN, 1, _BINS) // len(size)
+    scale = (np.bincount(bins, size) / np.bincount(bins))[bins] + size.mean() / 4 + _TIE_BREAK
+    return scale / scale.mean()
 
 
 def _believed(gains: Array) -> float:

@@ -24,7 +24,7 @@ from unitmech.methods.binary.aipw import Scores
 from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.ensemble import OutcomeEnsemble
 from unitmech.methods.binary.model import EffectMechanism, EffectModel
-from unitmech.methods.binary.outcome import OutcomeModel, fit_stepwise
+from unitmech.methods.binary.outcome import ExtendedRegression, OutcomeModel, fit_stepwise
 from unitmech.methods.binary.propensity import Assignment, check_arms, check_columns
 from unitmech.methods.binary.random_features import fit_random_features
 from unitmech.methods.binary.single_index import fit_single_index
@@ -158,6 +158,10 @@ def _regress(
     kinds, ensembles = [kind for kind in settings.regressions if kind in _CLOSED_FORM], []
     for (study, propensity), network in zip(pairs, networks, strict=True):
         models = {kind: _CLOSED_FORM[kind](study) for kind in kinds}
+        if study.extenders:
+            models = {
+                k: [*map(ExtendedRegression, own, study.extenders)] for k, own in models.items()
+            }
         models |= {"network": network} if network else {}
         ensembles.append(OutcomeEnsemble.fit(models, study, propensity))
     return ensembles
@@ -198,7 +202,8 @@ def _scores(task: _Prepared, ensembles: list[OutcomeEnsemble]) -> Scores:
     sample = Sample.of(len(rows), rows.known.get("weight"), rows.unit)
     _, propensity, chance, supported = task.assignment
     binary = bool(np.isin(outcome[seen], (0, 1)).all())
-    return Scores(treatment, outcome, arms, propensity, chance, supported, sample, binary=binary)
+    scores = Scores(treatment, outcome, arms, propensity, chance, supported, sample, binary=binary)
+    return scores.as_probabilities() if binary else scores
 
 
 def _wanted_splits(splits: list[Scores]) -> int:
@@ -261,5 +266,5 @@ def _without_controls(task: _Prepared, model: EffectModel, regress: _Regress) ->
     outcome = Scaling.by_moments(halves)
     trial = Study.of(evidence(task.rows.evidence), coin, outcome(halves), study.fold, study.seed)
     (ensemble,) = regress([(replace(trial, sample=study.sample), np.full(len(coin), 0.5))])
-    overlap = replace(model.overlap, models=[], spread=None)
+    overlap = replace(model.overlap, models=[])
     return replace(model, evidence=evidence, outcome=outcome, ensemble=ensemble, overlap=overlap)

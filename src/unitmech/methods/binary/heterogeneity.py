@@ -35,9 +35,11 @@ def qini(scores: Scores, arm: int, predicted: Array) -> Qini:
     before, width = (np.cumsum(mass) - mass)[tie], mass[tie] + 1e-300
     treated = ((_SHARES - before[:, None]) / width[:, None]).clip(0, 1)
     centred = values - shares @ values
-    each = np.column_stack([treated * values[:, None], (0.5 - before - width / 2) * centred])
+    factors = np.column_stack([treated, 0.5 - before - width / 2])
+    each = factors * np.column_stack([values] * len(_SHARES) + [centred])
     means = shares @ each
-    errors = np.sqrt(sample.covariance(shares[:, None] * (each - means)).diagonal())
+    variances = sample.covariance(shares[:, None] * (each - means)).diagonal()
+    errors = np.sqrt(variances + (shares**2 * scores.unseen_variance(arm)) @ factors**2)
     freedom = float(sample.freedom(shares * scores.noise(arm)))
     # Each fold both ranks the others and is ranked by them. Where effects are all alike, that
     # counts every pair of rows twice, and doubles the variance.
@@ -59,7 +61,9 @@ def project(scores: Scores, arm: int, features: Array) -> tuple[Regression, Arra
             gram -= np.outer(gram[place], gram[place]) / gram[place, place]
             kept.append(place)
     design = np.column_stack([np.ones(len(features)), standard[:, kept]])
-    fit = scores.sample.regress(design, scores.values(arm), scores.noise(arm))
+    fit = scores.sample.regress(
+        design, scores.values(arm), scores.noise(arm), scores.unseen_variance(arm)
+    )
     restore = np.diag(np.r_[1, 1 / spread[kept]])
     restore[0, 1:] = -centre[kept] / spread[kept]
     value, covariance = restore @ fit.coefficients.value, restore @ fit.covariance @ restore.T

@@ -130,13 +130,14 @@ class EffectModel(Predictor):
         return self.centre.value + self.outcome.spread * (effects - effects.mean())
 
     def supports(self, evidence: Array) -> Array:
-        return self._gather(lambda _, supported: [supported], evidence)[0]
+        return self._gather(lambda columns: [self.overlap.supports(columns)], evidence)[0]
 
     def effects(self, evidence: Array) -> tuple[Array, Array]:
         """As `estimate`, without the errors and the draws that they need."""
 
-        def answer(columns: Array, supported: Array) -> Sequence[Array]:
-            return self._effect(self.ensemble.departures(columns, draws=False)), supported
+        def answer(columns: Array) -> Sequence[Array]:
+            effects = self.ensemble.departures(columns, draws=False)
+            return self._effect(effects), self.overlap.supports(columns)
 
         effect, supported = self._gather(answer, evidence)
         return effect, supported
@@ -144,8 +145,8 @@ class EffectModel(Predictor):
     def estimate(self, evidence: Array) -> tuple[Estimate, Array]:
         """Each unit's effect, and whether it has overlap."""
 
-        def answer(columns: Array, supported: Array) -> Sequence[Array]:
-            effects = self.ensemble.departures(columns)
+        def answer(columns: Array) -> Sequence[Array]:
+            effects, supported = self.ensemble.departures(columns), self.overlap.supports(columns)
             return self._effect(effects), self._variance(effects, supported), supported
 
         effect, variance, supported = self._gather(answer, evidence)
@@ -157,7 +158,7 @@ class EffectModel(Predictor):
     def fold_beliefs(self, evidence: Array) -> list[Array]:
         """The effect's location and standard deviation by each fold's models, (rows, folds)."""
 
-        def answer(columns: Array, _: Array) -> Sequence[Array]:
+        def answer(columns: Array) -> Sequence[Array]:
             effects, spread = self.ensemble.departures(columns), self.outcome.spread
             variance = spread**2 * (self.ensemble.fold_variances(effects) + 1e-30)
             deviation = np.sqrt(variance + self.centre.error**2)
@@ -168,9 +169,9 @@ class EffectModel(Predictor):
     def average(self, evidence: Array) -> Estimate:
         """The mean of these units' effects, which rests on the regressions as they do."""
 
-        def answer(columns: Array, supported: Array) -> Sequence[Array]:
+        def answer(columns: Array) -> Sequence[Array]:
             effects = self.ensemble.departures(columns)
-            return effects.values.sum(-1)[None], effects.location, supported
+            return effects.values.sum(-1)[None], effects.location, self.overlap.supports(columns)
 
         totals, each, supported = self._gather(answer, evidence)
         mean = Predictions(totals.sum(0)[..., None] / len(each), self.ensemble.effect_weights)
@@ -198,11 +199,8 @@ class EffectModel(Predictor):
         facts = {"unsupported": float(np.mean(~self.overlap.supported))}
         return Prediction(belief.respond(rows.query[:, 0]), answers, extras, facts)
 
-    def _gather(
-        self, answer: Callable[[Array, Array], Sequence[Array]], evidence: Array
-    ) -> list[Array]:
-        """`answer` takes the regressions' columns, and whether each row has overlap."""
-        return map_chunks(lambda rows: answer(*self.overlap.read(self.evidence(rows))), evidence)
+    def _gather(self, answer: Callable[[Array], Sequence[Array]], evidence: Array) -> list[Array]:
+        return map_chunks(lambda rows: answer(self.evidence(rows)), evidence)
 
     def _effect(self, departures: Predictions) -> Array:
         departure = self.outcome.spread * departures.location
@@ -215,9 +213,9 @@ class EffectModel(Predictor):
         own = self._covariance(departures, departures)
         return own + self.centre.error**2 + ~supported * self.scores.allowance**2
 
-    def _abduct(self, columns: Array, supported: Array) -> tuple[Array, Array, Array]:
+    def _abduct(self, columns: Array) -> tuple[Array, Array, Array]:
         levels = self.ensemble.levels(columns, self.overlap.share)
-        effects = self.ensemble.departures(columns)
+        effects, supported = self.ensemble.departures(columns), self.overlap.supports(columns)
         level = self.outcome.restore(levels.location)
         own, cross = (self._covariance(levels, other) for other in (levels, effects))
         covariance = np.array([[own, cross], [cross, self._variance(effects, supported)]])

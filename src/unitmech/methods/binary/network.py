@@ -100,7 +100,11 @@ def _forward(models: Sequence[NetworkRegression], columns: Array) -> list[Array]
 
 
 def fit_networks(studies: Sequence[Study], budget: Budget, device: str) -> list[list[OutcomeModel]]:
-    """A study's list is empty if its training diverged, which leaves it the other models."""
+    """A study's list is empty if its training diverged, which leaves it the other models.
+
+    The folds' networks share their inputs, so they take no column that is one fold's own.
+    """
+    studies = [replace(study, extenders=()) for study in studies]
     used = [study.take(np.flatnonzero(study.used)) for study in studies]
     ensembles = train_folds([_plan(study, budget) for study in used], device)
     return [

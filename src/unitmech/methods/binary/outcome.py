@@ -4,7 +4,7 @@ Rows lie along every array's last axis.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, Self
@@ -85,6 +85,20 @@ class OutcomeModel(ABC):
 
 
 @dataclass(frozen=True)
+class ExtendedRegression(OutcomeModel):
+    """A model that was fitted with the further column that `extender` adds."""
+
+    model: OutcomeModel
+    extender: Callable[[Array], Array]
+
+    def design(self, columns: Array, treatments: Array) -> Design:
+        return self.model.design(self.extender(columns), treatments)
+
+    def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
+        return self.model.predict(self.extender(columns), mix, draws)
+
+
+@dataclass(frozen=True)
 class StepwiseRegression(OutcomeModel):
     """For sparse structure: a few `chosen` products, beside shrunken linear terms.
 
@@ -110,8 +124,8 @@ class StepwiseRegression(OutcomeModel):
 
 
 def fit_stepwise(study: Study) -> list[OutcomeModel]:
-    values = _with_treatments(study.columns, study.treatment[None])[:, 0]
-    level_only = len(study.columns) - 1 if study.has_propensity else None
+    values = _with_treatments(study.for_fold(0).columns, study.treatment[None])[:, 0]
+    level_only = len(study.columns) if study.extenders else None
     dictionary = Dictionary(values, armed=True, level_only=level_only)
     return [_fit_fold(dictionary, rows, rng) for rows, rng in study.training_sets()]
 

@@ -25,10 +25,11 @@ _ROUNDS = 3
 _STEPS = 8
 _MAX_ROWS = 40_000
 _MAX_ODDS = 12
+_RARE = 0.03
 _BLENDS = np.array([np.linspace(1, 0, 11), np.linspace(0, 1, 11)])
 
-_LEAST_SPREAD = 0.02
-"""A propensity that varies less than this tells the outcome's regressions nothing."""
+_LEAST_GAIN = 2.0
+"""In held-out log likelihood. A propensity that gains less over a constant is no covariate."""
 _RATIO_ROWS = 10_000
 
 MIN_ARM = 10
@@ -60,6 +61,23 @@ class Propensity:
         return self.weights.T @ self.design(values)
 
 
+@dataclass(frozen=True)
+class PropensityColumn:
+    """Adds one fold's propensity, standardised, to the columns of that fold's outcome regressions.
+
+    Selection into treatment often follows the outcome's level. With this column a regression can
+    fit that directly, and need not take it for an effect.
+    """
+
+    model: Propensity
+    share: float
+    spread: float
+
+    def __call__(self, columns: Array) -> Array:
+        chance = expit(self.model.odds(columns.astype(np.float32)))
+        return np.vstack([columns, (chance - self.share) / self.spread])
+
+
 def fit_propensities(study: Study) -> tuple[list[Propensity], Array]:
     """One model for each fold, from the rows outside it, and each row's out-of-fold probability.
 
@@ -67,7 +85,9 @@ def fit_propensities(study: Study) -> tuple[list[Propensity], Array]:
     patterns in a small arm would pass for a lack of overlap.
     """
     study = replace(study, columns=study.columns.astype(np.float32))
-    dictionary = Dictionary(study.columns, armed=False)
+    # Products with the many small levels of a category would only learn the rows by heart.
+    common = np.mean(study.columns > study.columns.min(1, keepdims=True), 1) >= _RARE
+    dictionary = Dictionary(study.columns * common[:, None], armed=False)
     pairs = [_pair(dictionary, rows.take(slice(_MAX_ROWS))) for rows, _ in study.training_sets()]
     odds = np.empty((len(study.fold), _BLENDS.shape[1]))
     for fold, pair in enumerate(pairs):
@@ -139,15 +159,13 @@ class Overlap:
     """Of one arm and the control. `propensity` is that of the arm, for a row that gets either.
 
     It is each training row's, known or out of fold, and `share` is the treated share. An arm is
-    missing at a unit if its probability there is under `floor` times its overall share. `spread`
-    scales the propensity as a covariate of the outcome's regressions, if it is one.
+    missing at a unit if its probability there is under `floor` times its overall share.
     """
 
     propensity: Array
     share: float
     floor: float
     models: list[Propensity]
-    spread: float | None = None
 
     @classmethod
     def assess(cls, study: Study, known: Array | None) -> Self:
@@ -157,8 +175,7 @@ class Overlap:
         if known is not None and (overlap := cls(known, share, floor, [])).supported.all():
             return overlap
         models, estimated = fit_propensities(study)
-        spread = float(estimated.std()) if estimated.std() > _LEAST_SPREAD else None
-        return cls(estimated if known is None else known, share, floor, models, spread)
+        return cls(estimated if known is None else known, share, floor, models)
 
     @property
     def supported(self) -> Array:
@@ -174,19 +191,24 @@ class Overlap:
         arms = (self.propensity[treatment == own] for own in (0, arm))
         return np.array([np.histogram(own, 10, (0, 1))[0] for own in arms])
 
-    def read(self, columns: Array) -> tuple[Array, Array]:
-        """The columns that the outcome's regressions take, and whether each row has both arms.
-
-        Selection into treatment often follows the outcome's level. With the propensity as a column,
-        a regression can fit that directly, and need not take it for an effect.
-        """
+    def supports(self, columns: Array) -> Array:
         if not self.models:
-            return columns, np.ones(columns.shape[1], bool)
+            return np.ones(columns.shape[1], bool)
         values = columns.astype(np.float32)
         chance = expit([model.odds(values) for model in self.models]).mean(0)
-        if self.spread is not None:
-            columns = np.vstack([columns, (chance - self.share) / self.spread])
-        return columns, self._ratio(chance) >= self.floor
+        return self._ratio(chance) >= self.floor
+
+    def extended(self, study: Study) -> Study:
+        """This pair's study, with the propensity as a column if it tells the arms apart."""
+        ratios = np.where(
+            study.treatment, self.propensity / self.share, (1 - self.propensity) / (1 - self.share)
+        )
+        if np.log(ratios) @ (study.used * study.sample.weights) < _LEAST_GAIN:
+            return study
+        spread = float(self.propensity.std())
+        return replace(
+            study, extenders=[PropensityColumn(m, self.share, spread) for m in self.models]
+        )
 
     def _ratio(self, propensity: Array) -> Array:
         return np.minimum(propensity / self.share, (1 - propensity) / (1 - self.share))
@@ -221,11 +243,7 @@ class Assignment(NamedTuple):
         """For each arm, its study against the control, and its propensity among the rows used."""
         return [
             (
-                replace(
-                    study.against_control(arm),
-                    columns=overlap.read(study.columns)[0],
-                    has_propensity=overlap.spread is not None,
-                ),
+                overlap.extended(study.against_control(arm)),
                 self.chance[:, arm] / self.chance[:, [0, arm]].sum(1),
             )
             for arm, overlap in enumerate(self.overlaps, 1)

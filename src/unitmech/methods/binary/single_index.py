@@ -27,12 +27,12 @@ from unitmech.rows import Array
 _STEPS = 14
 _WHOLE_STEPS = 2
 """The last steps see every row, and the earlier ones at most `_EARLY_ROWS`."""
-_EARLY_ROWS = 3000
+_EARLY_ROWS = 1500
 _FIXED_PRIOR_STEPS = 2
 _SCALARS = 5
 _LINK = slice(2, _SCALARS)
 _MAX_BEND = 8.0
-_MAX_DENSE = 128
+_MAX_DENSE = 64
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class SingleIndexRegression(OutcomeModel):
     draws: Array
     reach: tuple[float, float] = (-np.inf, np.inf)
     """Past these values of the index, the link goes on as a line."""
+    limits: tuple[float, float] = (-np.inf, np.inf)
+    """Of a prediction. The link can explode in the arm that a few extreme rows did not get."""
 
     def location(self, columns: Array, treatments: Array) -> Array:
         (index, tilt), arm = self.directions(columns), treatments - 0.5
@@ -59,10 +61,11 @@ class SingleIndexRegression(OutcomeModel):
         return Design(own, [(dense, slope * link.by_index), (dense, arm)])
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
-        location = mix @ self.location(columns, BOTH_ARMS)
+        location = mix @ self.location(columns, BOTH_ARMS).clip(*self.limits)
         if not draws:
             return location[None]
-        return np.vstack([location, self.design(columns, BOTH_ARMS).project(self.draws, mix)])
+        errors, most = self.design(columns, BOTH_ARMS).project(self.draws, mix), np.ptp(self.limits)
+        return np.vstack([location, errors.clip(-most, most)])
 
     def directions(self, columns: Array) -> Array:
         """Each row's `w.x` and `d.x`."""
@@ -117,10 +120,16 @@ def _fit(whole: Study, rng: np.random.Generator) -> SingleIndexRegression:
         model = _step(model, fit, rows, residual)
         if step >= _FIXED_PRIOR_STEPS:
             precision, noise = revise(moments, fit, groups, sparse=groups == 1)
-    index = model.directions(whole.columns)[0]
-    margin = np.ptp(index) / 4
-    reach = float(index.min() - margin), float(index.max() + margin)
-    return replace(model, draws=fit.errors(DRAWS, rng), reach=reach)
+    reach, limits = (
+        _beyond(model.directions(whole.columns)[0], 1 / 4),
+        _beyond(whole.outcome, 1 / 2),
+    )
+    return replace(model, draws=fit.errors(DRAWS, rng), reach=reach, limits=limits)
+
+
+def _beyond(values: Array, share: float) -> tuple[float, float]:
+    margin = share * np.ptp(values)
+    return float(values.min() - margin), float(values.max() + margin)
 
 
 def _residual(model: SingleIndexRegression, rows: Study) -> Array:

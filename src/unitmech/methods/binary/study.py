@@ -1,6 +1,6 @@
 """The rows of one fit, in the form that the regressions take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -21,7 +21,7 @@ class Study:
     """`columns` is the evidence as a `Standardiser` gives it. `outcome` is standardised too.
 
     `treatment` numbers the arms from 0, the control. Models train on the `used` rows, and answer
-    for all. With `has_propensity`, the last column is the estimated propensity.
+    for all. If there are `extenders`, each adds a last column for one fold's models.
     """
 
     columns: Array
@@ -31,7 +31,7 @@ class Study:
     seed: int
     used: Array
     sample: Sample
-    has_propensity: bool = False
+    extenders: Sequence[Callable[[Array], Array]] = ()
 
     @classmethod
     def of(cls, columns: Array, treatment: Array, outcome: Array, fold: Array, seed: int) -> Self:
@@ -55,10 +55,14 @@ class Study:
         used = self.used & np.isin(self.treatment, (0, arm))
         return replace(self, treatment=1.0 * (self.treatment == arm), used=used)
 
+    def for_fold(self, fold: int) -> Self:
+        """With the columns that this fold's models take."""
+        return replace(self, columns=self.extenders[fold](self.columns)) if self.extenders else self
+
     def training_sets(self) -> Iterator[tuple[Self, np.random.Generator]]:
         """For each fold, the used rows outside it in random order, and a random stream."""
-        for rows, rng in training_rows(self.fold, self.seed):
-            yield self.take(rows[self.used[rows]]), rng
+        for fold, (rows, rng) in enumerate(training_rows(self.fold, self.seed)):
+            yield self.take(rows[self.used[rows]]).for_fold(fold), rng
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from unitmech.models.base import Batch, Model, Parameter, Weights
 
 _HARMONICS = 32
 _BENDS = 4
+_TREND = 1.7
 _NOISE_FLOOR = 1e-3
 # A padding row gets so much noise that it says nothing.
 _PADDING_NOISE = 1e12
@@ -91,6 +92,8 @@ class CurvePrior(Model):
     Of the `additive` terms, the first varies with the dose and the second does not. `rows` is how
     many rows the batches are drawn from. A batch's `noise_ratio` scales each row's noise variance.
     If `clustered`, rows with the same `group` in a batch share a random intercept.
+    With `trend`, the common curve has a slope that is hardly shrunk: a shrunken one would leave
+    part of the dose's effect to be fitted by its confounders.
     """
 
     inputs: int
@@ -99,6 +102,7 @@ class CurvePrior(Model):
     shapes: int
     additive: int
     clustered: bool = False
+    trend: bool = False
 
     @property
     def noise_width(self) -> int:
@@ -120,7 +124,7 @@ class CurvePrior(Model):
             "shape_log_size": Parameter((self.shapes, 1, 1)),
             "shape_share": Parameter((self.shapes, 1, 1), centre=1),
             "log_noise": Parameter((1, 1), centre=-1),
-        } | ({"log_cluster": Parameter((1, 1), centre=-1)} if self.clustered else {})
+        } | ({"log_cluster": Parameter((1, 1))} if self.clustered else {})
 
     def prior(self, weights: Weights) -> Prior:
         smooth, shaped = self._waves(weights)
@@ -138,7 +142,11 @@ class CurvePrior(Model):
         ]
         doses = [free[:, 1] + tied * learned[:, -1], torch.ones_like(level)][: self.additive]
         terms += [KernelTerm(additive[k], None, covariance) for k, covariance in enumerate(doses)]
-        return Prior(1.5 * _FINE * weights["skew"], free[:, 0] + (share * learned).sum(1), terms)
+        common = free[:, 0] + (share * learned).sum(1)
+        if self.trend:
+            line = torch.linspace(-_TREND, _TREND, self.splines).to(common)
+            common = common + torch.outer(line, line)
+        return Prior(1.5 * _FINE * weights["skew"], common, terms)
 
     def unlearned(self, weights: Weights) -> Tensor:
         """What the common curve's covariance would gain if the shapes were not yet known."""

@@ -21,7 +21,7 @@ FORMS = ((2, 1), (1, 0), (1, 2))
 
 _PRIOR_ROWS = 6144
 _FOLDS = 8
-_FEW_ROWS = 768
+_FEW_ROWS = 1536
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class DoseStudy:
 
     def prior(self, form: int) -> CurvePrior:
         sizes = self.evidence.shape[1], self.basis.size, len(self.folds), *FORMS[form]
-        return CurvePrior(*sizes, clustered=self.sample.groups is not None)
+        return CurvePrior(*sizes, clustered=self.sample.groups is not None, trend=True)
 
     def member(self, form: int) -> Member:
         columns = {name: values[:_PRIOR_ROWS] for name, values in self.columns.items()}
