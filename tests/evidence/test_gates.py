@@ -23,7 +23,12 @@ def design_of(raw, tier="confirmatory"):
 def paired(effects, control=QUIET, **changes):
     design = design_of(with_seeds(list(range(len(effects))), **changes))
     logs = {"main": effects, "flat": control}
-    return measurements(design, lambda c: math.exp(logs[c.world][c.seed] * (c.model == "theirs")))
+
+    def error(cell):
+        """Each seed has a size of its own, or equal effects would be one seed repeated."""
+        return math.exp(cell.seed / 100 + logs[cell.world][cell.seed] * (cell.model == "theirs"))
+
+    return measurements(design, error)
 
 
 def failed(result):

@@ -200,7 +200,7 @@ def test_resplits_widen_the_interval(tmp_path, study, monkeypatch):
     other = Study.create(tmp_path / "other", PROTOCOL | {"worlds": worlds})
     monkeypatch.chdir(other.root)
     freeze(other.project, "p", "e")
-    assert "resplit" in record(scores())
+    assert "20% of them for testing" in record(scores())
     plain, wide = (evidence_of(each).main_run("e").record.gates[0] for each in (study, other))
     assert wide.ci_low < plain.ci_low < plain.ci_high < wide.ci_high
 
