@@ -309,7 +309,7 @@ def _arm_lines(arms: list[Arm]) -> list[str]:
             rounded(v, arm.adjusted) for v in (arm.mean_outcome, arm.adjusted.estimate)
         )
         missing = f"{arm.missing:,} ({arm.missing / arm.rows:.0%})" if arm.missing else "0"
-        lines.append(line(repr(arm.label), f"{arm.rows:,}", missing, f"{mean:>10}{adjusted:>12}"))
+        lines.append(line(repr(arm.label), f"{arm.rows:,}", missing, f"{mean:>10} {adjusted:>11}"))
     return lines
 
 

@@ -108,7 +108,7 @@ class Analysis(Schema):
 
 
 def line(title: str, value: str, error: str = "", interval: str = "") -> str:
-    return f"  {title:{_TITLE}}{value:>12}{error:>12}   {interval}".rstrip()
+    return f"  {title:{_TITLE}} {value:>11} {error:>11}   {interval}".rstrip()
 
 
 def heading(title: str) -> str:

@@ -136,6 +136,8 @@ def select_variables(table: Table, roles: Roles) -> Variables:
     share = _number(roles.propensity, frame)
     propensity = None if share is not None else _numeric(table, roles.propensity, "propensity")
     weights = _numeric(table, roles.weights, "weight")
+    if weights and (frame[weights] < 0).any():
+        raise InputError(f"the weights {weights!r} must be zero or more, but some are negative.")
     cluster = roles.cluster and table.find(roles.cluster)
     keyword = next(
         (k for k in ("all", "none") if [*roles.covariates] == [k] and k not in frame), None

@@ -166,7 +166,7 @@ class Sample:
     def covariance(self, parts: Array) -> Array:
         """Of the column sums of centred `parts`, (rows, estimates): the sandwich."""
         totals = self.totals(parts)
-        count = max(2, np.count_nonzero(totals.any(1)))
+        count = max(2, int(totals.any(1).sum()))
         return totals.T @ totals * count / (count - 1)
 
     def freedom(self, loads: Array) -> Array:

@@ -21,7 +21,6 @@ from unitmech.report.blocks import (
 )
 from unitmech.report.charts import GUIDE, SHADE, Axis, Chart, Series, dodged, pen, unsupported
 from unitmech.report.labels import named
-from unitmech.report.sections.diagnostics import overlap_chart
 
 _MOST_COVARIATES = 15
 _FIGURES = ["Estimate", "Standard error", "95% interval"]
@@ -161,6 +160,9 @@ def _projection(contrast: Contrast) -> Section:
 
 
 def _overlap(contrast: Contrast) -> Section:
+    # Late, since it brings in the ledgers' modules, which the image of a dose does not need.
+    from unitmech.report.sections.diagnostics import overlap_chart
+
     opening = (
         f"The arms share {percent(contrast.overlap, 0)} of their covariates' distribution, and "
         f"{contrast.unsupported_rows:,} rows lie where one arm is absent."
