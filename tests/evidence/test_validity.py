@@ -334,7 +334,7 @@ def test_a_plug_in_worlds_draws_show_what_its_seeds_are(tmp_path, changes, repli
     "gate", [PAIRED | {"kind": "dataset"}, CHECK | {"within_world": "mean", "high": 1}]
 )
 def test_worlds_on_the_same_random_numbers_must_also_hold_over_seeds(tmp_path, gate, data, coupled):
-    worlds = {f"w{n}": plug_in(tmp_path, data) | {"number": n} for n in range(6)}
+    worlds = {f"w{n}": plug_in(tmp_path, data=data) | {"number": n} for n in range(6)}
     design = design_of(gate, root=tmp_path, worlds=worlds, seeds=3)
     lucky = noisy(0.001, a=lambda cell: (0.8, 0.9, 1.2)[cell.seed])
     assert verdicts(design, lucky) == [not coupled]
