@@ -1,7 +1,8 @@
 """PanelRegressor beside its peers on the development panels: errors, coverage and CPU time.
 
-Every unit is held out once, in one of four folds. Name panels to run only those. The peers take
-most of the time, so their answers are kept in results/benchmarks/panels: delete it to refit them.
+Every unit is held out once, in one of four folds. Name panels, `wages` or `simulated` to run only
+those. The peers take most of the time, so their errors are kept in results/benchmarks/panels.
+Delete that folder to fit them again.
 """
 
 import sys
@@ -21,7 +22,7 @@ from unitmech.methods.panel.fit import fit_panel
 from unitmech.pipeline.stages.corrupt import corrupt
 from unitmech.project import Project
 from unitmech.worlds.base import Folders
-from unitmech.worlds.panel import TEST, TRAIN, VALIDATION, PanelWorld
+from unitmech.worlds.panel import TEST, TRAIN, VALIDATION, PanelWorld, UnitCurves
 
 SHOWN = {"sleepstudy": 3, "chick_weight": 3, "pbcseq": 3, "males": 3, "egsingle": 2}
 ARMS = {"clean": (Outliers(), 0), "outliers": (Outliers(), 0.1), "shuffle": (Shuffle(), 0.1)}
@@ -31,6 +32,11 @@ PEERS = {
     "GPBoost": GPBoost(),
     "LightGBM": HistoryBoosting(),
     "Last value": LastValue(),
+}
+SIMULATED = {
+    "Random queries": {},
+    "In time": {"timed": True},
+    "In time, with half of the noise serial": {"timed": True, "serial_share": 0.5},
 }
 FOLDS, DRAWS = 4, 2000
 FOLDERS = Folders(ROOT, Project(ROOT).data)
@@ -105,14 +111,23 @@ def coverage(panels, counts=(0, 1, 3, 10)):
                 given = replace(test, outcome=np.where(later, np.nan, truth))
                 low, high = model.predict(given, None).factual.interval(0.9)
                 hits[count].append(pd.Series((low <= truth) & (truth <= high), test.unit)[later])
-        row(panel, *(share(pd.concat(each)) for each in hits.values()))
+        row(panel, *(rate(pd.concat(each)) for each in hits.values()))
 
 
-def share(hits):
+def rate(hits):
     if hits.empty:
         return ""
     error = np.sqrt(((hits - hits.mean()).groupby(level=0).sum() ** 2).sum()) / len(hits)
     return f"{100 * hits.mean():.1f} ± {196 * error:.1f}"
+
+
+def event_share(seeds=20):
+    header("True share 0.3", "Mean estimate", "Its deviation", f"Intervals that cover, of {seeds}")
+    for name, settings in SIMULATED.items():
+        tasks = (UnitCurves(**settings).draw(seed, FOLDERS).public for seed in range(seeds))
+        fits = (OURS.fit(Task(each.train, each.validation, 0)) for each in tasks)
+        estimate, low, high = np.array([fit.event_share for fit in fits]).T
+        row(name, estimate.mean(), estimate.std(ddof=1), int(np.sum((low < 0.3) & (high > 0.3))))
 
 
 def wages():
@@ -134,11 +149,13 @@ def wages():
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or [*SHOWN, "wages"]
+    chosen = sys.argv[1:] or [*SHOWN, "wages", "simulated"]
     with threadpool_limits(1):
-        if panels := [name for name in chosen if name != "wages"]:
+        if panels := [name for name in chosen if name in SHOWN]:
             for arm in ARMS:
                 accuracy(panels, arm)
             coverage(panels)
         if "wages" in chosen:
             wages()
+        if "simulated" in chosen:
+            event_share()

@@ -100,7 +100,7 @@ def success(belief, query):
 
 
 def test_every_public_estimator_is_a_subject():
-    assert {type(each.estimator).__name__ for each in SUBJECTS.values()} == set(unitmech.__all__)
+    assert {type(each.estimator).__name__ for each in SUBJECTS.values()} == set(unitmech.ESTIMATORS)
 
 
 @every_estimator

@@ -1,12 +1,10 @@
 import json
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from unitmech.analysis.comparison import plan_comparison
-from unitmech.cli.main import main
 from unitmech.worlds.table import TableWorld
 
 PANEL = "--target", "sales", "--unit", "shop", "--time", "year"
@@ -21,17 +19,10 @@ def shops(count=40, seed=0):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     shops().to_csv("shops.csv", index=False)
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["unitmech", *words])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return command
 
 
 def test_predict_forecasts_known_units_and_reuses_the_model_on_new_ones(run):
@@ -70,7 +61,7 @@ def test_compare_suggests_a_panel_only_where_there_is_one(run):
     )
 
 
-@pytest.mark.parametrize("command", ["compare", "predict"])
+@pytest.mark.parametrize("name", ["compare", "predict"])
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -82,7 +73,7 @@ def test_compare_suggests_a_panel_only_where_there_is_one(run):
         (["--target", "sales", "--unit", "sales"], "'sales'"),
     ],
 )
-def test_bad_options_get_one_line(run, command, options, message):
-    code, _, err = run(command, "shops.csv", *options)
+def test_bad_options_get_one_line(run, name, options, message):
+    code, _, err = run(name, "shops.csv", *options)
     assert code == 2
     assert message in err.splitlines()[-1]

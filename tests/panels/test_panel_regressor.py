@@ -99,6 +99,14 @@ def test_each_event_sharpens_the_forecast_and_intervals_cover():
     assert np.all(np.diff(errors) < 0)
 
 
+@pytest.mark.parametrize("bend", [0, 1.5])
+def test_intervals_beyond_the_times_of_the_fit_allow_for_a_curve_that_goes_on_bending(bend):
+    X, y = panel(events=10)
+    y, early = y + bend * np.sin(X.t), X.t < 3
+    low, high = regressor().fit(X[early], y[early]).predict_interval(X[~early])
+    assert 0.82 < np.mean((low < y[~early]) & (y[~early] < high)) < 0.97
+
+
 def test_history_one_update_and_several_agree():
     (X, y), later, _ = new_units(4, units=20)
     y = y.where(np.arange(len(y)) % 9 > 0, 40)
@@ -245,7 +253,7 @@ def test_arrays_with_no_time_and_no_evidence(columns, tmp_path):
         (lambda X: X.assign(id=X.id.where(X.index > 1)), "unit 'id' is missing in 2 row"),
         (lambda X: X.assign(t=X.t.where(X.index > 0)), "time 't' is missing in 1 row"),
         (lambda X: X.assign(t=X.sex), "Give numbers or dates"),
-        (lambda X: X.assign(id=X.index), "every unit has one row"),
+        (lambda X: X.assign(id=X.index), "0 rows repeat a unit"),
         (lambda X: X.assign(id=X.id % 3), "at least 4"),
     ],
 )

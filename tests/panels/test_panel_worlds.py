@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import task
 
 from unitmech.errors import InputError
 from unitmech.learners.panel import PanelRegressorLearner
 from unitmech.learners.panel_peers import GPBoost, HistoryBoosting, LastValue, LinearMixedModel
-from unitmech.methods.base import Task
 from unitmech.pipeline.stages.generate import check_draw
 from unitmech.scoring.base import Case
 from unitmech.scoring.curves import CurveErrors
@@ -20,7 +20,7 @@ def case(world, learner, seed=0):
     draw = world.draw(seed, None)
     check_draw(draw)
     public = draw.public
-    predictor = learner.fit(Task(public.train, public.validation, seed))
+    predictor = learner.fit(task(draw, seed))
     return Case(predictor.predict(public.test, public.grid), public, draw.truth)
 
 

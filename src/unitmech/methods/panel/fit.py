@@ -16,7 +16,7 @@ from unitmech.errors import InputError
 from unitmech.methods.folds import deal_folds, out_of_fold
 from unitmech.methods.noise import student_by_likelihood
 from unitmech.methods.panel.likelihood import Posterior, Series
-from unitmech.methods.panel.linear import SAMPLE, Panel, fit_mixed, sample_events
+from unitmech.methods.panel.linear_fit import SAMPLE, Panel, fit_mixed, sample_events
 from unitmech.methods.panel.model import ErrorLaw, PanelMechanism, PanelModel, in_order
 from unitmech.methods.panel.network import train_networks
 from unitmech.methods.panel.outliers import without
@@ -27,6 +27,9 @@ from unitmech.methods.stacking import stacking_weights
 from unitmech.rows import Array, Rows
 
 FOLDS = 4
+LEAST_REPEATS = 8
+MISJUDGED = 0.02
+"""Clean real panels have about this share of events set aside, so intervals leave room for them."""
 PULL = 4
 """Toward equal weights for the linear model and the networks, counted in units."""
 
@@ -93,10 +96,12 @@ class Forecasts:
         return float(stacking_weights(errors, PULL, noise=noise)[1])
 
     def calibration(self, series: Series, freedom: float) -> ErrorLaw:
+        """Student's t by likelihood, stretched until its 90% interval holds that share."""
         errors, scales, seen = self._run(series, freedom)
         design = ErrorLaw.design(seen)
         log_scale, freedom = student_by_likelihood(errors / scales, design)
-        reach = np.quantile(abs(errors / scales) / np.exp(design @ log_scale), 0.9) + 1e-9
+        level = 0.9 / max(series.known.mean(), 1 - MISJUDGED)
+        reach = np.quantile(abs(errors / scales) / np.exp(design @ log_scale), level) + 1e-9
         log_scale[0] += np.log(reach / special.stdtrit(freedom, 0.95))
         return ErrorLaw(log_scale, freedom)
 
@@ -122,10 +127,10 @@ def _units(rows: Rows) -> tuple[Array, Array, Array]:
         raise InputError(
             f"there are {len(units)} units, and at least {FOLDS} are needed to see them differ."
         )
-    if len(units) == len(rows):
+    if len(rows) - len(units) < LEAST_REPEATS:
         raise InputError(
-            "every unit has one row, so its state cannot be told from event noise. Check the unit "
-            "column, or use UnitRegressor."
+            f"{len(rows) - len(units)} rows repeat a unit, and {LEAST_REPEATS} are needed to tell "
+            "its state from event noise. Check the unit column, or use UnitRegressor."
         )
     if not np.array_equal(rows.evidence, rows.evidence[first][unit]):
         raise InputError("the evidence varies within a unit. Put such columns in the query.")

@@ -1,6 +1,6 @@
 """A fitted panel model: its mechanism, the belief about some units, and the events it has seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -88,7 +88,10 @@ class PanelMechanism(Mechanism[Coordinates]):
         if self.networks is not None:
             prior, terms = coordinates.prior[unit], self.networks.terms(query).mean(1, dtype=float)
             series = self.networks.correct(self.mixed.components(series), prior, terms)
-        return self.components(series)
+        series = self.components(series)
+        if not self.mixed.timed:
+            return series
+        return replace(series, loadings=np.vstack([series.loadings, self.mixed.drift(query)]))
 
 
 def in_order(unit: Array, query: Array, timed: bool) -> Array:
@@ -163,7 +166,8 @@ class PanelModel(Predictor):
         if mechanism.networks is not None:
             prior = mechanism.networks.priors(evidence).mean(1, dtype=float)
         coordinates = Coordinates(mechanism.mixed.trend(evidence), prior, events, outcome)
-        family = Family(len(mechanism.components.mixing), 2, mechanism.calibration.freedom)
+        width = len(mechanism.components.mixing) + mechanism.mixed.timed
+        family = Family(width, 2, mechanism.calibration.freedom)
         return FittedBelief(coordinates, mechanism, family), position
 
     def _with_own(

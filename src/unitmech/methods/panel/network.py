@@ -14,7 +14,7 @@ from torch import Tensor
 from unitmech.errors import CellError
 from unitmech.methods.folds import Ensemble, FoldPlan, train_folds
 from unitmech.methods.panel.likelihood import Posterior, Series
-from unitmech.methods.panel.linear import Panel
+from unitmech.methods.panel.linear_fit import Panel
 from unitmech.methods.panel.settings import PanelSettings
 from unitmech.models.base import Batch, Model, Parameter, Weights
 from unitmech.models.layers import MLP

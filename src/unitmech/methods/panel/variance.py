@@ -74,7 +74,7 @@ def fit_components(series: Series, start: Components) -> Components:
         jac=True,
         method="L-BFGS-B",
         bounds=bounds,
-        options={"maxiter": 100, "ftol": 1e-3 / len(series), "gtol": 1e-5},
+        options={"maxiter": 100, "ftol": 0.01 / len(series), "gtol": 1e-5},
     )
     return start.at(found.x)
 
