@@ -10,7 +10,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from unitmech.errors import InputError
 from unitmech.methods.folds import deal_folds, out_of_fold
@@ -96,14 +96,21 @@ class Forecasts:
         return float(stacking_weights(errors, PULL, noise=noise)[1])
 
     def calibration(self, series: Series, freedom: float) -> ErrorLaw:
-        """Student's t by likelihood, stretched until its 90% interval holds that share."""
+        """Quantile regression sets the 90% interval, and the likelihood sets the tails."""
         errors, scales, seen = self._run(series, freedom)
-        design = ErrorLaw.design(seen)
-        log_scale, freedom = student_by_likelihood(errors / scales, design)
+        design, sizes = ErrorLaw.design(seen), np.log(abs(errors / scales) + 1e-9)
         level = 0.9 / max(series.known.mean(), 1 - MISJUDGED)
-        reach = np.quantile(abs(errors / scales) / np.exp(design @ log_scale), level) + 1e-9
-        log_scale[0] += np.log(reach / special.stdtrit(freedom, 0.95))
-        return ErrorLaw(log_scale, freedom)
+
+        def pinball(slope: float) -> float:
+            gaps = sizes - slope * design[:, 1]
+            gaps -= np.quantile(gaps, level)
+            return float(np.mean(gaps * (level - (gaps < 0))))
+
+        slope = optimize.minimize_scalar(pinball, bounds=(-2, 2), options={"xatol": 1e-3}).x
+        adjusted = sizes - slope * design[:, 1]
+        freedom = student_by_likelihood(np.exp(adjusted), design[:, :1])[1]
+        intercept = np.quantile(adjusted, level) - np.log(special.stdtrit(freedom, 0.95))
+        return ErrorLaw(np.array([intercept, slope]), freedom)
 
     def _run(self, series: Series, freedom: float) -> list[Array]:
         """The error and the scale of each forecast, and how many events it rests on."""
