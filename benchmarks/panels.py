@@ -9,6 +9,7 @@ import sys
 import time
 from dataclasses import replace
 
+import gpboost  # noqa: F401  (so that no fit's time includes loading it)
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits

@@ -7,7 +7,7 @@ from pathlib import Path
 BENCHMARKS = (
     "training", "workflow", "planning", "scaling", "ledgers", "scores", "reading", "table_commands",
     "gates", "estimators", "regressor", "table_study", "programme", "effect_command",
-    "coverage_of_effects",
+    "coverage_of_effects", "panels", "panel_speed",
 )  # fmt: skip
 
 if __name__ == "__main__":

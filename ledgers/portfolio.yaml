@@ -53,6 +53,11 @@ papers:
     - e02-development-61a774c2d2a3
     - e02_shares-development-58a92f448daa
     - e02-confirmatory-592f0d15353f
+  repeated-events:
+    role: a paper of this project's own, on a regime that the programme names and does not run
+    maturity: in development
+    boundary: Forecasts for units that are drawn like the training units. Nothing causal is claimed.
+    runs: []
   response-function-review:
     role: a review of the literature
     maturity: a narrative, with no experiments
