@@ -103,7 +103,8 @@ class MixedModel:
     def _slope_spread(self) -> float:
         """How far the slopes of the mean and of units' curves stray from their averages in time."""
         query = np.zeros((KNOTS + 2, self.query_basis.limits.shape[1]))
-        query[:, 0], step = np.linspace(*self.query_basis.limits[:, 0], len(query), retstep=True)
+        first, last = self.query_basis.limits[:, 0]
+        query[:, 0], step = np.linspace(first, last, len(query), retstep=True)
         flat = np.zeros(len(query), int)
         series = self.components(self.series(np.zeros((1, self.lines)), flat, query, flat))
         slopes = np.diff(np.vstack([series.mean, series.loadings])) / (step or 1)
