@@ -7,9 +7,9 @@ import pytest
 import torch
 from scipy import optimize, stats
 
-from unitmech.methods.panel.likelihood import Posterior, Series
+from unitmech.methods.panel.likelihood import Events, Posterior
 from unitmech.methods.panel.network import PanelNetwork
-from unitmech.methods.panel.outliers import Contamination
+from unitmech.methods.panel.outliers import BadEvents
 from unitmech.methods.panel.variance import Components, _loss
 
 
@@ -23,7 +23,7 @@ def random_series(seed, events=24):
     time[-1] = time[-2]
     outcome, mean, *loadings = rng.normal(size=(5, events))
     outcome[[3, 9]] = np.nan
-    return Series(unit, time, outcome, mean, np.array(loadings), *rng.uniform(0.2, 1, (2, events)))
+    return Events(unit, time, outcome, mean, np.array(loadings), *rng.uniform(0.2, 1, (2, events)))
 
 
 def dense(series):
@@ -100,10 +100,10 @@ def test_the_gradient_by_the_networks_weights():
 )
 def test_bad_events_are_told_from_unusual_units(outcomes, sound):
     ones = np.ones(len(outcomes) + 1)
-    series = Series(
+    series = Events(
         0 * ones, ones, np.r_[outcomes, np.nan], 0 * ones, ones[None], 0 * ones, 0.2 * ones
     )
-    posterior, found = Contamination().judge(series, 8)
+    posterior, found = BadEvents().judge(series, 8)
     np.testing.assert_array_equal(found[:-1].round(), sound)
     cleaned = replace(series, outcome=np.r_[np.where(sound, outcomes, np.nan), np.nan])
     assert posterior.left_out().centre[-1] == pytest.approx(

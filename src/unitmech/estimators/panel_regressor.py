@@ -23,7 +23,7 @@ from unitmech.estimators.validation import (
 from unitmech.laws import Law
 from unitmech.laws.beliefs import Bounds, FittedBelief
 from unitmech.methods.panel.fit import fit_panel
-from unitmech.methods.panel.model import Coordinates
+from unitmech.methods.panel.model import UnitStates
 from unitmech.methods.panel.settings import PanelSettings
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -202,7 +202,7 @@ class _Queries:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PanelBelief(FittedBelief[Coordinates]):
+class PanelBelief(FittedBelief[UnitStates]):
     """A query is a table with the unit's column and the query's, and any number of rows a unit."""
 
     basis: _Queries = field(kw_only=True)
@@ -224,7 +224,7 @@ class PanelBelief(FittedBelief[Coordinates]):
             np.concatenate([events, self._encode(frame)]),
             np.concatenate([seen, outcomes]),
         )
-        return replace(self, coordinates=Coordinates(trend, prior, events, seen))
+        return replace(self, coordinates=UnitStates(trend, prior, events, seen))
 
     def _bounds(self, queries: tuple[Array, Array], threshold: Array) -> Bounds:
         return super()._bounds(self._paired(queries), threshold)

@@ -46,10 +46,10 @@ from unitmech.methods.dose.prior import CurvePrior
 from unitmech.methods.dose.support import DoseCells, DoseDensity, Support
 from unitmech.methods.folds import Ensemble
 from unitmech.methods.inference import Sample
-from unitmech.methods.panel.linear import Basis, MixedModel
+from unitmech.methods.panel.linear import MixedModel, SplineBasis
 from unitmech.methods.panel.model import ErrorLaw, PanelMechanism, PanelModel
 from unitmech.methods.panel.network import Networks, PanelNetwork
-from unitmech.methods.panel.outliers import Contamination
+from unitmech.methods.panel.outliers import BadEvents
 from unitmech.methods.panel.variance import Components, EventShare
 from unitmech.methods.regression.boosting import BoostedTrees
 from unitmech.methods.regression.gaussian_process import Block, GaussianProcess
@@ -124,7 +124,7 @@ PARTS: dict[str, type] = {
     "dose support": Support,
     "population curve": Population,
     # Panels
-    "bad events": Contamination,
+    "bad events": BadEvents,
     "event share": EventShare,
     "forecast error law": ErrorLaw,
     "mixed model": MixedModel,
@@ -133,7 +133,7 @@ PARTS: dict[str, type] = {
     "panel model": PanelModel,
     "panel network": PanelNetwork,
     "panel networks": Networks,
-    "spline basis": Basis,
+    "spline basis": SplineBasis,
     "variance components": Components,
     **migration.RETIRED,
 }

@@ -15,7 +15,7 @@ from scipy import optimize, special
 from unitmech.errors import InputError
 from unitmech.methods.folds import deal_folds, out_of_fold
 from unitmech.methods.noise import student_by_likelihood
-from unitmech.methods.panel.likelihood import Posterior, Series
+from unitmech.methods.panel.likelihood import Events, Posterior
 from unitmech.methods.panel.linear_fit import SAMPLE, Panel, fit_mixed, sample_events
 from unitmech.methods.panel.model import ErrorLaw, PanelMechanism, PanelModel, in_order
 from unitmech.methods.panel.network import train_networks
@@ -80,7 +80,7 @@ def fit_panel(settings: PanelSettings, rows: Rows, seed: int) -> PanelModel:
 class Forecasts:
     """Copies of the units' series, each cut at a random event. Those from there on are forecast."""
 
-    def __init__(self, series: Series, rng: np.random.Generator) -> None:
+    def __init__(self, series: Events, rng: np.random.Generator) -> None:
         copies, self.units = int(np.clip(SAMPLE // len(series), 1, 8)), len(series.starts)
         self.index = np.tile(np.arange(len(series)), copies)
         # Cuts are even in the log of the events seen, since the first few tell the most.
@@ -89,13 +89,13 @@ class Forecasts:
         self.unit = series.each(np.arange(seen.size).reshape(seen.shape)).ravel()
         self.scored = ((series.position >= series.each(seen)) & series.known).ravel()
 
-    def weight_of_second(self, pair: tuple[Series, Series], freedom: float) -> float:
+    def weight_of_second(self, pair: tuple[Events, Events], freedom: float) -> float:
         errors = np.column_stack([self._run(series, freedom)[0] for series in pair])
         # A unit's errors go together, so the evidence counts units and not events.
         noise = np.mean(errors**2) * len(errors) / self.units
         return float(stacking_weights(errors, PULL, noise=noise)[1])
 
-    def calibration(self, series: Series, freedom: float) -> ErrorLaw:
+    def calibration(self, series: Events, freedom: float) -> ErrorLaw:
         """Quantile regression sets the 90% interval, and the likelihood sets the tails."""
         errors, scales, seen = self._run(series, freedom)
         design, sizes = ErrorLaw.design(seen), np.log(abs(errors / scales) + 1e-9)
@@ -112,14 +112,14 @@ class Forecasts:
         intercept = np.quantile(adjusted, level) - np.log(special.stdtrit(freedom, 0.95))
         return ErrorLaw(np.array([intercept, slope]), freedom)
 
-    def _run(self, series: Series, freedom: float) -> list[Array]:
+    def _run(self, series: Events, freedom: float) -> list[Array]:
         """The error and the scale of each forecast, and how many events it rests on."""
         whole = replace(series.take(self.index), unit=self.unit)
         law = Posterior(without(whole, self.scored), freedom).left_out()
         return [part[self.scored] for part in (whole.outcome - law.centre, law.scale, law.seen)]
 
 
-def _fits_better(candidate: Series, baseline: Series, freedom: float) -> bool:
+def _fits_better(candidate: Events, baseline: Events, freedom: float) -> bool:
     """Whether its log likelihood is higher by more than two standard errors, over the units."""
     gains = Posterior(baseline, freedom).loss() - Posterior(candidate, freedom).loss()
     return bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))

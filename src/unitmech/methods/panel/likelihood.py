@@ -28,7 +28,7 @@ _LEAST_GAP = 1e-7
 
 
 @dataclass(frozen=True)
-class Series:
+class Events:
     """Events in the order of unit and then of time. The last axis of each array counts them.
 
     `time` is in correlation times, and `loadings` is (coordinates, events). An `outcome` of NaN
@@ -46,9 +46,9 @@ class Series:
     def __len__(self) -> int:
         return len(self.unit)
 
-    def take(self, index: Array) -> "Series":
+    def take(self, index: Array) -> "Events":
         parts = self.unit, self.time, self.outcome, self.mean, self.loadings
-        return Series(*(part[..., index] for part in (*parts, self.serial, self.noise)))
+        return Events(*(part[..., index] for part in (*parts, self.serial, self.noise)))
 
     @cached_property
     def known(self) -> Array:
@@ -101,7 +101,7 @@ class LeftOut(NamedTuple):
 class Covariance:
     """The factorised covariance of the series. `precision` replaces that of the white noise."""
 
-    def __init__(self, series: Series, precision: Array | None = None) -> None:
+    def __init__(self, series: Events, precision: Array | None = None) -> None:
         self.series = series
         self.precision = series.known / series.noise**2 if precision is None else precision
         self.gap = np.maximum(np.diff(series.time, prepend=0), _LEAST_GAP)
@@ -171,7 +171,7 @@ class Covariance:
 class Posterior:
     """What the known outcomes say of their units."""
 
-    def __init__(self, series: Series, freedom: float, precision: Array | None = None) -> None:
+    def __init__(self, series: Events, freedom: float, precision: Array | None = None) -> None:
         self.series, self.freedom = series, freedom
         self.covariance = Covariance(series, precision)
         self.residual = np.where(series.known, series.outcome - series.mean, 0)

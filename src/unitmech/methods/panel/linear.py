@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from unitmech.methods.gaussian import FREE
-from unitmech.methods.panel.likelihood import Series
+from unitmech.methods.panel.likelihood import Events
 from unitmech.methods.panel.variance import Components
 from unitmech.methods.parallel import map_chunks
 from unitmech.rows import Array
@@ -21,7 +21,7 @@ MOST_TERMS = 256
 
 
 @dataclass(frozen=True)
-class Basis:
+class SplineBasis:
     """Some columns, then hinges at their knots, then an indicator for each level of some."""
 
     limits: Array
@@ -32,7 +32,7 @@ class Basis:
     levels: Array
 
     @classmethod
-    def of(cls, values: Array, plain: bool) -> "Basis":
+    def of(cls, values: Array, plain: bool) -> "SplineBasis":
         """A column has levels if its values are few and recur, as years and schools' sizes do."""
         distinct = {} if plain else dict(enumerate(np.unique(column) for column in values.T))
         curved = {place: own for place, own in distinct.items() if len(own) > 3}
@@ -73,8 +73,8 @@ class MixedModel:
 
     timed: bool
     serial: bool
-    query_basis: Basis
-    evidence_basis: Basis
+    query_basis: SplineBasis
+    evidence_basis: SplineBasis
     weights: Array
     """Of the query's terms, and then of the evidence's for each of the `lines`."""
     components: Components
@@ -116,7 +116,7 @@ class MixedModel:
         count = self.lines * terms.shape[1]
         return terms @ self.weights[len(self.weights) - count :].reshape(self.lines, -1).T
 
-    def series(self, trend: Array, unit: Array, query: Array, outcome: Array) -> Series:
+    def series(self, trend: Array, unit: Array, query: Array, outcome: Array) -> Events:
         """Before the variance components are applied."""
 
         def shared(part: Array) -> list[Array]:
@@ -126,4 +126,4 @@ class MixedModel:
         ones, loadings = np.ones(len(unit)), self.polynomials(query)
         mean = map_chunks(shared, query)[0] + (trend[unit].T * loadings[: self.lines]).sum(0)
         time = query[:, 0] if self.timed else ones
-        return Series(unit, time, outcome, mean, loadings, self.serial * ones, ones)
+        return Events(unit, time, outcome, mean, loadings, self.serial * ones, ones)

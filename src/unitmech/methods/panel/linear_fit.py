@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from unitmech.methods.gaussian import FREE, Moments, regress
-from unitmech.methods.panel.likelihood import GAUSSIAN, Posterior, Series
-from unitmech.methods.panel.linear import Basis, MixedModel
-from unitmech.methods.panel.outliers import Contamination, without
+from unitmech.methods.panel.likelihood import GAUSSIAN, Events, Posterior
+from unitmech.methods.panel.linear import MixedModel, SplineBasis
+from unitmech.methods.panel.outliers import BadEvents, without
 from unitmech.methods.panel.settings import PanelSettings
 from unitmech.methods.panel.variance import Components, fit_components, rate_limits
 from unitmech.rows import Array
@@ -39,8 +39,8 @@ class Panel(NamedTuple):
 
 class MixedFit(NamedTuple):
     model: MixedModel
-    contamination: Contamination
-    series: Series
+    contamination: BadEvents
+    series: Events
     """Before the variance components are applied."""
     held_out_mean: Array
     """Each event's, from the other folds."""
@@ -54,7 +54,7 @@ def fit_mixed(
     model, plain = _first_model(panel, timed, settings), settings.linear
     commonest = np.unique_counts(panel.outcome).counts.max()
     robust = not settings.trust_labels and commonest < MOST_TIED * len(panel.outcome)
-    contamination, bad = Contamination(0.05 * robust), (abs(panel.outcome) > 4) & robust
+    contamination, bad = BadEvents(0.05 * robust), (abs(panel.outcome) > 4) & robust
     series = _series(model, panel)
     sample, loss = sample_events(series, rng), np.inf
     for done in range(_ROUNDS):
@@ -82,7 +82,7 @@ def _first_model(panel: Panel, timed: bool, settings: PanelSettings) -> MixedMod
     """The slope is in time, or with no time in the query if that is one column."""
     sloped = timed or panel.query.shape[1] == 1
     query, evidence = (
-        Basis.of(values, settings.linear) for values in (panel.query, panel.evidence)
+        SplineBasis.of(values, settings.linear) for values in (panel.query, panel.evidence)
     )
     freedom = GAUSSIAN if settings.trust_labels else 15
     start = Components(np.diag([0.5, 0.2][: 1 + sloped]), 0.3, 0.3, freedom=freedom)
@@ -92,7 +92,7 @@ def _first_model(panel: Panel, timed: bool, settings: PanelSettings) -> MixedMod
     return replace(model, components=replace(start, rate=float(rate)))
 
 
-def _series(model: MixedModel, panel: Panel, kept: Array | slice = slice(None)) -> Series:
+def _series(model: MixedModel, panel: Panel, kept: Array | slice = slice(None)) -> Events:
     return model.series(model.trend(panel.evidence), *(part[kept] for part in panel[1:]))
 
 
@@ -121,7 +121,7 @@ def _curved(
     return curved if (losses - own).sum() > added else model
 
 
-def sample_events(series: Series, rng: np.random.Generator) -> Array:
+def sample_events(series: Events, rng: np.random.Generator) -> Array:
     """Marks about `SAMPLE` events, of random units. A very long series gives evenly spaced runs."""
     if len(series) <= SAMPLE:
         return np.ones(len(series), bool)
@@ -155,7 +155,7 @@ def _padded(model: MixedModel) -> MixedModel:
     return replace(model, weights=np.pad(model.weights, (0, missing)))
 
 
-def _moments(model: MixedModel, panel: Panel, series: Series, fold: Array) -> list[Moments]:
+def _moments(model: MixedModel, panel: Panel, series: Events, fold: Array) -> list[Moments]:
     """For each fold, those of generalised least squares."""
     series, freedom = model.components(series), max(model.components.freedom, _MEAN_FREEDOM)
     size = _CHUNK_VALUES // len(model.query_basis.groups)

@@ -8,16 +8,16 @@ import numpy as np
 from unitmech.laws import StudentT
 from unitmech.laws.beliefs import Family, FittedBelief, Mechanism
 from unitmech.methods.base import Effort, Prediction, Predictor
-from unitmech.methods.panel.likelihood import Posterior, Series
+from unitmech.methods.panel.likelihood import Events, Posterior
 from unitmech.methods.panel.linear import MixedModel
 from unitmech.methods.panel.network import Networks
-from unitmech.methods.panel.outliers import Contamination, Judgement
+from unitmech.methods.panel.outliers import BadEvents, Judgement
 from unitmech.methods.panel.variance import Components, EventShare
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
 
 
-class Coordinates(NamedTuple):
+class UnitStates(NamedTuple):
     """Each unit's prior, and the events that condition it. The process in time needs them all."""
 
     trend: Array
@@ -44,8 +44,8 @@ class ErrorLaw:
 
 
 @dataclass(frozen=True)
-class PanelMechanism(Mechanism[Coordinates]):
-    """A query is laid out as `Coordinates.events`, and a unit may have any number of them."""
+class PanelMechanism(Mechanism[UnitStates]):
+    """A query is laid out as `UnitStates.events`, and a unit may have any number of them."""
 
     query_scaling: Scaling
     outcome_scaling: Scaling
@@ -53,26 +53,26 @@ class PanelMechanism(Mechanism[Coordinates]):
     networks: Networks | None
     components: Components
     """Applied last: to the corrected series, if there are networks."""
-    contamination: Contamination
+    contamination: BadEvents
     calibration: ErrorLaw
 
-    def respond(self, coordinates: Coordinates, query: Array) -> StudentT:
+    def respond(self, coordinates: UnitStates, query: Array) -> StudentT:
         return self.left_out(coordinates, query)[0][: len(query)]
 
-    def left_out(self, coordinates: Coordinates, query: Array) -> tuple[StudentT, Array]:
+    def left_out(self, coordinates: UnitStates, query: Array) -> tuple[StudentT, Array]:
         """The law of each query and then of each event, and the probability that it is sound."""
         (posterior, sound), places = self._judge(coordinates, query)
         law = self.calibration.law(posterior)[places]
         return law.affine(self.outcome_scaling.centre, self.outcome_scaling.spread), sound[places]
 
-    def loadings(self, coordinates: Coordinates, query: Array) -> tuple[Array, Array]:
+    def loadings(self, coordinates: UnitStates, query: Array) -> tuple[Array, Array]:
         (posterior, _), places = self._judge(coordinates, query)
         series, covariance = posterior.series, posterior.covariance
         weights = np.einsum("abn,bn->na", series.each(covariance.root.T), covariance.loadings)
         noise = series.serial**2 * covariance.process_variance + series.noise**2
         return weights[places[: len(query)]], noise[places[: len(query)]]
 
-    def _judge(self, coordinates: Coordinates, query: Array) -> tuple[Judgement, Array]:
+    def _judge(self, coordinates: UnitStates, query: Array) -> tuple[Judgement, Array]:
         """Of the queries and the known events together, and their places in the series."""
         events = np.concatenate([query, coordinates.events])
         outcome = np.concatenate([np.full(len(query), np.nan), coordinates.outcome])
@@ -81,9 +81,7 @@ class PanelMechanism(Mechanism[Coordinates]):
         series = self._series(coordinates, unit, asked, self.outcome_scaling(outcome[order]))
         return self.contamination.judge(series, self.components.freedom), np.argsort(order)
 
-    def _series(
-        self, coordinates: Coordinates, unit: Array, query: Array, outcome: Array
-    ) -> Series:
+    def _series(self, coordinates: UnitStates, unit: Array, query: Array, outcome: Array) -> Events:
         series = self.mixed.series(coordinates.trend, unit, query, outcome)
         if self.networks is not None:
             prior, terms = coordinates.prior[unit], self.networks.terms(query).mean(1, dtype=float)
@@ -110,7 +108,7 @@ class PanelModel(Predictor):
     """In ascending order. `evidence` has a row for each."""
     evidence: Array
     events: Array
-    """As `Coordinates.events`, in a series' order, with positions among `units`."""
+    """As `UnitStates.events`, in a series' order, with positions among `units`."""
     outcome: Array
 
     @property
@@ -145,7 +143,7 @@ class PanelModel(Predictor):
         places = np.where(known, known.cumsum() - known.sum(), (~known).cumsum()) - 1
         return law[places], np.where(known, 1 - sound[places], np.nan)
 
-    def abduct(self, rows: Rows) -> tuple[FittedBelief[Coordinates], Array]:
+    def abduct(self, rows: Rows) -> tuple[FittedBelief[UnitStates], Array]:
         """The belief about the rows' units, in ascending order, and each row's position in it.
 
         It rests on the rows' outcomes that are not NaN, and on the fit's events of those units.
@@ -165,7 +163,7 @@ class PanelModel(Predictor):
         prior = np.empty((len(units), 0))
         if mechanism.networks is not None:
             prior = mechanism.networks.priors(evidence).mean(1, dtype=float)
-        coordinates = Coordinates(mechanism.mixed.trend(evidence), prior, events, outcome)
+        coordinates = UnitStates(mechanism.mixed.trend(evidence), prior, events, outcome)
         width = len(mechanism.components.mixing) + mechanism.mixed.timed
         family = Family(width, 2, mechanism.calibration.freedom)
         return FittedBelief(coordinates, mechanism, family), position

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from unitmech.errors import CellError
 from unitmech.methods.folds import Ensemble, FoldPlan, train_folds
-from unitmech.methods.panel.likelihood import Posterior, Series
+from unitmech.methods.panel.likelihood import Events, Posterior
 from unitmech.methods.panel.linear_fit import Panel
 from unitmech.methods.panel.settings import PanelSettings
 from unitmech.models.base import Batch, Model, Parameter, Weights
@@ -73,7 +73,7 @@ class PanelNetwork(Model):
         prior, terms = *self.abduct(weights, batch), *self.respond(weights, {"query": query})
         return _Likelihood.apply(prior, terms, self, batch)
 
-    def correct(self, series: Series, prior: Array, terms: Array) -> Series:
+    def correct(self, series: Events, prior: Array, terms: Array) -> Events:
         """`prior` and `terms` are the networks' outputs, as (outputs, events)."""
         loadings, factors = self._loadings(series, terms), _factors(prior[self.coordinates :])
         serial, noise = _factors(terms[1:3]) * factors[-1]
@@ -95,7 +95,7 @@ class PanelNetwork(Model):
         by_terms = self.scale * by.mean, by.serial, by.noise, self.scale * by_loadings
         return np.vstack(by_prior), np.vstack(by_terms)
 
-    def _loadings(self, series: Series, terms: Array) -> Array:
+    def _loadings(self, series: Events, terms: Array) -> Array:
         loadings = self.scale * terms[3:].astype(float)
         loadings[: len(series.loadings)] += series.loadings
         return loadings
@@ -122,7 +122,7 @@ class _Likelihood(torch.autograd.Function):
         losses = np.zeros((models, 1, rows), np.float32)
         time, residual, serial, noise, *loadings = events(batch["series"])
         zero = np.zeros(len(row))
-        linear = Series(
+        linear = Events(
             member * rows + row, time, residual, zero, np.array(loadings), serial, noise
         )
         own = np.ascontiguousarray(prior.detach().numpy()[member, :, row].T, float)
@@ -164,13 +164,13 @@ class Networks:
         columns = {"query": query.clip(*self.query_range)}
         return infer(self.ensemble.model.respond, self.ensemble.weights, columns)[0]
 
-    def correct(self, series: Series, prior: Array, terms: Array) -> Series:
+    def correct(self, series: Events, prior: Array, terms: Array) -> Events:
         """`prior` and `terms` are (events, outputs)."""
         return self.ensemble.model.correct(series, self.weight * prior.T, self.weight * terms.T)
 
 
 def train_networks(
-    panel: Panel, series: Series, freedom: float, fold: Array, settings: PanelSettings, seed: int
+    panel: Panel, series: Events, freedom: float, fold: Array, settings: PanelSettings, seed: int
 ) -> Networks:
     """Member k holds out the units of fold k. `series` is the linear model's."""
     evidence, query = panel.evidence, panel.query

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from unitmech.laws import StudentT, cauchy
-from unitmech.methods.panel.likelihood import Posterior, Series
+from unitmech.methods.panel.likelihood import Events, Posterior
 from unitmech.rows import Array
 
 LEAST_SHARE, MOST_SHARE = 1e-3, 0.4
@@ -24,19 +24,19 @@ class Judgement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contamination:
+class BadEvents:
     """A `share` of standardised outcomes come from a Cauchy law, whatever their unit and query."""
 
     share: float = 0.05
     scale: float = 3.0
 
-    def revised(self, series: Series, sound: Array) -> "Contamination":
+    def revised(self, series: Events, sound: Array) -> "BadEvents":
         """A step of EM. A bad outcome is at least as spread out as a sound one."""
         size, bad = abs(series.outcome[series.known]), 1 - sound[series.known] + 1e-12
         scale = np.quantile(size, 0.5, weights=bad, method="inverted_cdf")
-        return Contamination(float(bad.mean().clip(LEAST_SHARE, MOST_SHARE)), max(float(scale), 1))
+        return BadEvents(float(bad.mean().clip(LEAST_SHARE, MOST_SHARE)), max(float(scale), 1))
 
-    def judge(self, series: Series, freedom: float) -> Judgement:
+    def judge(self, series: Events, freedom: float) -> Judgement:
         """The posterior that allows for bad events. No unit's depends on another's."""
         posterior, trusted = Posterior(series, freedom), 1.0 * series.known
         if not self.share:
@@ -59,7 +59,7 @@ class Contamination:
         sound[doubted], precision[doubted] = found
         return Judgement(Posterior(series, freedom, precision), sound)
 
-    def _settle(self, series: Series, freedom: float, start: Array) -> Array:
+    def _settle(self, series: Events, freedom: float, start: Array) -> Array:
         """Each event's probability of being sound, and its precision, as two rows."""
         state, active = np.stack([start, start / series.noise**2]), np.arange(len(series))
         for done in range(_PASSES):
@@ -83,17 +83,17 @@ class Contamination:
         # At this precision, an event moves the signal by `sound` times its full effect.
         return np.stack([sound, sound / (series.noise**2 + (1 - sound) * signal)])
 
-    def _loss(self, series: Series, freedom: float, sound: Array) -> Array:
+    def _loss(self, series: Events, freedom: float, sound: Array) -> Array:
         bad = series.known & (sound < 0.5)
         return Posterior(without(series, bad), freedom).loss() - series.total(
             bad * self._log_odds(series)
         )
 
-    def _log_odds(self, series: Series) -> Array:
+    def _log_odds(self, series: Events) -> Array:
         outcome = np.where(series.known, series.outcome, 0)
         return special.logit(self.share) + cauchy(0, self.scale).log_density(outcome)
 
 
-def without(series: Series, hidden: Array) -> Series:
+def without(series: Events, hidden: Array) -> Events:
     """With those events' outcomes unknown."""
     return replace(series, outcome=np.where(hidden, np.nan, series.outcome))

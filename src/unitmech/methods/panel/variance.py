@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from unitmech.methods.panel.likelihood import GAUSSIAN, Posterior, Series
+from unitmech.methods.panel.likelihood import GAUSSIAN, Events, Posterior
 from unitmech.rows import Array
 
 _SCALE_LIMITS = np.log([1e-4, 1e4])
@@ -26,7 +26,7 @@ class Components:
     rate: float = 1.0
     freedom: float = GAUSSIAN
 
-    def __call__(self, series: Series) -> Series:
+    def __call__(self, series: Events) -> Events:
         return replace(
             series,
             time=self.rate * series.time,
@@ -53,7 +53,7 @@ class EventShare(NamedTuple):
     high: float
 
 
-def rate_limits(series: Series) -> tuple[float, float]:
+def rate_limits(series: Events) -> tuple[float, float]:
     """A slower process would pass for the unit's state, and a faster one for white noise."""
     spans = series.time[series.starts + series.counts - 1] - series.time[series.starts]
     gaps = np.diff(series.time)[series.position[1:] > 0]
@@ -63,7 +63,7 @@ def rate_limits(series: Series) -> tuple[float, float]:
     return 1 / max(span, gap), 2 / gap
 
 
-def fit_components(series: Series, start: Components) -> Components:
+def fit_components(series: Events, start: Components) -> Components:
     """The series' mean is held fixed. A Gaussian `start` stays Gaussian."""
     freedom = np.log([GAUSSIAN] * 2) if _is_gaussian(start) else _FREEDOM_LIMITS
     bounds = np.tile([-np.inf, np.inf], (len(start.vector()), 1))
@@ -79,7 +79,7 @@ def fit_components(series: Series, start: Components) -> Components:
     return start.at(found.x)
 
 
-def event_share(series: Series, fitted: Components) -> EventShare:
+def event_share(series: Events, fitted: Components) -> EventShare:
     """The interval is by the delta method on the log odds, from the observed information."""
 
     def log_odds(vector: Array) -> float:
@@ -97,7 +97,7 @@ def event_share(series: Series, fitted: Components) -> EventShare:
     return EventShare(*special.expit(log_odds(best) + margins).tolist())
 
 
-def _loss(series: Series, components: Components) -> tuple[float, Array]:
+def _loss(series: Events, components: Components) -> tuple[float, Array]:
     """For each event, with its gradient by `components.vector()`."""
     posterior = Posterior(components(series), components.freedom)
     slopes = posterior.gradient()
