@@ -74,7 +74,8 @@ class Features:
     knots: Array
     ranks: Array
     thresholds: Array = field(default_factory=lambda: np.empty((0, 2)))
-    """Each row is a column and a threshold, whose indicator is a further feature."""
+    """Each row is a column and a threshold, whose indicator is a further feature. Only models
+    of format 1 have any."""
 
     @classmethod
     def fit(cls, matrix: Array) -> "Features":
