@@ -15,7 +15,7 @@ from unitmech.methods.regression.calibration import HeldOut, Likelihood, calibra
 from unitmech.methods.regression.gaussian_process import Kernel
 from unitmech.methods.regression.outcome_law import Summary
 from unitmech.methods.regression.preprocessing import Features, standardise
-from unitmech.methods.regression.support import Support
+from unitmech.methods.regression.support import OutcomeSupport
 from unitmech.rows import Rows
 
 
@@ -109,7 +109,7 @@ def test_a_multiplicative_outcome_is_predicted_closely(sign):
     ],
 )
 def test_bounds_atoms_and_lattices_are_found(outcome, bounds, atoms):
-    support = Support.of(outcome, np.ones(len(outcome)))
+    support = OutcomeSupport.of(outcome, np.ones(len(outcome)))
     assert support.bounds == bounds
     assert support.values[1:][np.diff(support.values) == 0].tolist() == atoms
 

@@ -192,6 +192,13 @@ def test_ten_rows_give_a_fair_guess_and_wide_intervals():
     assert np.mean((low < y) & (y < high)) > 0.7
 
 
+@pytest.mark.parametrize("rows", [2, 3, 5])
+def test_a_handful_of_rows_gives_no_narrow_interval(rows):
+    X, y = table(rows)
+    low, high = quick().fit(X, y).predict_interval(table(50, 1)[0])
+    assert np.median(high - low) > y.std() / 2
+
+
 def test_rows_that_are_equal_by_chance_give_their_frequencies():
     X = np.repeat([[0], [1]], 100, axis=0)
     y = np.r_[np.arange(100) < 20, np.arange(100) < 70]

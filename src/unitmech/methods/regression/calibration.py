@@ -18,7 +18,7 @@ from unitmech.methods.gaussian import Cholesky
 from unitmech.methods.noise import NORMAL_MAD
 from unitmech.methods.regression.outcome_law import Covariates, OutcomeLaw, Summary
 from unitmech.methods.regression.preprocessing import evenly
-from unitmech.methods.regression.support import Support
+from unitmech.methods.regression.support import OutcomeSupport
 from unitmech.methods.scaling import Scaling, magnitude
 from unitmech.rows import Array
 
@@ -93,7 +93,7 @@ class Parameters(NamedTuple):
 
 
 PRIOR = Parameters(*map(np.array, ([], [0.2], [3, 0.2, 0.1], [0.25, 0.25, 0.25], [0.5], [1])))
-"""The standard deviations of normal priors about zero. The curve's come from the support."""
+"""The standard deviations of normal priors. The curve's come from the support."""
 
 
 class Fitted(NamedTuple):
@@ -118,12 +118,12 @@ class Likelihood:
 
     held: HeldOut
     units: Scaling
-    support: Support
+    support: OutcomeSupport
     covariates: Covariates
 
     @classmethod
     def of(cls, held: HeldOut, units: Scaling, codes: bool = False) -> "Likelihood":
-        support = Support.of(held.outcome, held.weight, codes)
+        support = OutcomeSupport.of(held.outcome, held.weight, codes)
         support = replace(support, widths=support.widths / units.spread)
         error = typical(units(held.outcome) - held.prediction, held.weight)
         return cls(held, units, support, Covariates.fit(held.summary, error))
@@ -158,12 +158,13 @@ class Likelihood:
     def start(self) -> Parameters:
         curve = np.zeros(len(self.support.deviations))
         residual = self.units(self.held.outcome) - self.held.prediction
-        curve[0] = -np.log(typical(residual, self.held.weight))
+        # A line through two or three rows also predicts each of them from the others.
+        curve[0] = -np.log(max(typical(residual, self.held.weight), (2 / len(residual)) ** 3))
         return Parameters(curve, *map(np.zeros_like, PRIOR[1:]))
 
     @cached_property
     def _precision(self) -> Array:
-        """Of the parameters' priors, whose centres are zero."""
+        """Of the parameters' priors, which centre on `start`."""
         return np.concatenate(PRIOR._replace(curve=self.support.deviations)) ** -2.0
 
     def at(self, parameters: Parameters) -> Fitted:
@@ -177,7 +178,7 @@ class Likelihood:
         return Fitted(parameters, location, scale, edges, scores, log_normal_between(*scores))
 
     def _latent(self, parameters: Parameters) -> Array:
-        """`Support.latent`, less its value near the typical prediction."""
+        """`OutcomeSupport.latent`, less its value near the typical prediction."""
         latent = self.support.latent(parameters.curve)
         return latent - latent[int(np.interp(self.covariates.level.centre, *self._link) + 0.5)]
 
@@ -212,11 +213,12 @@ class Likelihood:
         self, start: Parameters, mix: Mixing = lambda fitted: fitted.log_probability
     ) -> tuple[Fitted, float]:
         """The best fit and its penalised log likelihood, by scoring (Berndt et al., 1974)."""
-        weight = self.held.weight
+        weight, centre = self.held.weight, np.concatenate(self.start())
 
         def tried(parameters: Parameters) -> tuple[Fitted, Array, float]:
             fitted = self.at(parameters)
-            mixed, penalty = mix(fitted), self._precision @ np.concatenate(parameters) ** 2 / 2
+            mixed, away = mix(fitted), np.concatenate(parameters) - centre
+            penalty = self._precision @ away**2 / 2
             return fitted, mixed, float(weight @ mixed - penalty)
 
         fitted, mixed, value = tried(start)
@@ -224,7 +226,7 @@ class Likelihood:
             rows = self.gradients(fitted) * np.exp(fitted.log_probability - mixed)[:, None]
             curvature = rows.T @ (weight[:, None] * rows)
             np.fill_diagonal(curvature, curvature.diagonal() * (1 + 1e-8) + self._precision)
-            slope = weight @ rows - self._precision * np.concatenate(fitted.parameters)
+            slope = weight @ rows - self._precision * (np.concatenate(fitted.parameters) - centre)
             step, before = Cholesky.of(curvature).solve(slope), value
             # Far from the mode, scoring's steps are too short, and near it they may be too long.
             origin, promised = fitted.parameters, slope @ step

@@ -64,12 +64,12 @@ def judge(held: HeldOut, units: Scaling) -> Verdict:
     ceiling = np.minimum(CEILING, [np.inf, _most_mislinked(held.outcome, held.prediction)])
     ceiling[GROSS] *= abs(sample.units(sample.held.outcome)).max() > NEAREST
     sources = np.flatnonzero(ceiling > LEAST_CEILING)
-    mixture, clear = Contamination(sample, np.zeros(2), ceiling), False
+    mixture, clear = LabelMixture(sample, np.zeros(2), ceiling), False
     if len(sources):
         best, value = sample.maximise(sample.start())
     for source in sources:
         shares = np.where(np.arange(2) == source, np.minimum(START, ceiling), mixture.shares)
-        rival = Contamination(sample, shares, ceiling, mixture.gross)
+        rival = LabelMixture(sample, shares, ceiling, mixture.gross)
         fitted, found = sample.maximise(best.parameters, rival.mix)
         gain, claimed = found - value, rival.shares[source] * sample.held.weight.sum()
         admitted = gain > max(CLEAR_GAIN, CLEAR_GAIN_PER_LABEL[source] * claimed)
@@ -118,7 +118,7 @@ class GrossErrors(NamedTuple):
 
 
 @dataclass
-class Contamination:
+class LabelMixture:
     """The sources of bad labels. Each call of `mix` refits them; a share of zero stays zero."""
 
     likelihood: Likelihood

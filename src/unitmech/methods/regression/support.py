@@ -19,7 +19,7 @@ BENDS = np.array([-1.5, -0.75, 0.0, 0.75, 1.5])
 
 
 @dataclass(frozen=True)
-class Support:
+class OutcomeSupport:
     """The knots of a rising curve from a latent scale to the outcome.
 
     `values` are the outcomes at the knots, and one that repeats is an atom. The piece between two
@@ -36,7 +36,7 @@ class Support:
     """The values that fill ATOM_SHARE of the rows."""
 
     @classmethod
-    def of(cls, outcome: Array, weight: Array, codes: bool = False) -> "Support":
+    def of(cls, outcome: Array, weight: Array, codes: bool = False) -> "OutcomeSupport":
         """There must be two different outcomes. With `codes`, a heap far beyond all other values
         may stand for a missing one, as 999 does, and so gets no probability of its own."""
         seen, which = np.unique(outcome, return_inverse=True)
@@ -61,7 +61,10 @@ class Support:
         outward = (np.where(BENDS < 0, -1, 1) * (score - BENDS)).clip(0)
         own = (values[1:, None] == seen[heavy]) & (values[:-1, None] == seen[heavy])
         terms = np.hstack([np.ones_like(score), score, outward, own])
-        deviations = np.r_[100, 0.5, np.full(len(BENDS), 0.5), np.full(heavy.sum(), 2)]
+        # A handful of rows could be fitted exactly, so their latent scale is held near its start.
+        deviations = np.r_[
+            len(outcome) / 10, 0.5, np.full(len(BENDS), 0.5), np.full(heavy.sum(), 2)
+        ]
         return cls(values, widths, terms, deviations, bounds, seen[heavy])
 
     def latent(self, coefficients: Array) -> Array:
