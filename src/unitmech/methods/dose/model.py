@@ -20,6 +20,7 @@ from unitmech.methods.scaling import Scaling, magnitude
 from unitmech.rows import Array, Rows
 
 _CHUNK = 1024
+_RIDGE = 0.01
 
 
 class Band(NamedTuple):
@@ -94,6 +95,14 @@ def _combine(curves: Curves, basis: Callable[[Array], Array], doses: Array) -> A
     if len(doses) == 1:
         return curves.coefficients @ basis(doses[0]).T
     return np.column_stack([np.einsum("us,us->u", curves.coefficients, basis(d)) for d in doses.T])
+
+
+def _mahalanobis(point: Array, rows: Array) -> float:
+    """The squared distance from the rows' mean. A ridge keeps it finite off their span."""
+    gap, centred = point - rows.mean(0), rows - rows.mean(0)
+    return float(
+        gap @ np.linalg.solve(centred.T @ centred / len(rows) + _RIDGE * np.eye(len(gap)), gap)
+    )
 
 
 @dataclass(frozen=True)
@@ -187,18 +196,18 @@ class DoseModel(Predictor):
         return Estimate(np.diff(means)[:, 0], errors, population.freedom, self._limit)
 
     def population_of(self, evidence: Array, sample: Sample) -> Population:
-        """The population that other units, or some of the training rows, sample."""
-        scaled, members = self._scaled(evidence), self.members
+        """The population that other units, or some of the training rows, sample.
+
+        The priors shrink weak differences between units to nothing, and then see no error in that.
+        So it gains the variance that an unshrunk linear interaction would have at its mean.
+        """
+        scaled, members, whole = self._scaled(evidence), self.members, self.population
         units = [each(scaled) for each in members.abductions]
         covariances = [each.covariance(scaled, sample.weights) for each in members.abductions]
-        found, whole = (
-            members.population(units, covariances, sample, self.mechanism.outcome),
-            self.population,
-        )
-        covariance = (
-            found.covariance + self.controls * whole.covariance * (whole.unit / found.unit) ** 2
-        )
-        return replace(found, covariance=covariance, freedom=whole.freedom)
+        found = members.population(units, covariances, sample, self.mechanism.outcome)
+        shift = _mahalanobis(np.average(scaled, 0, sample.weights), members.abductions[0].landmarks)
+        added = (shift + self.controls) * whole.covariance * (whole.unit / found.unit) ** 2
+        return replace(found, covariance=found.covariance + added, freedom=whole.freedom)
 
     def population_curve(self, doses: Array, alpha: float) -> Band:
         basis, hold, population = self.mechanism.basis(doses), self.mechanism.hold, self.population
