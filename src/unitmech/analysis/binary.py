@@ -28,7 +28,7 @@ from unitmech.estimators.causal import EffectWarning
 from unitmech.estimators.treatment import UnitEffect
 from unitmech.methods.binary.aipw import Target
 from unitmech.methods.binary.heterogeneity import project
-from unitmech.methods.inference import Comparison, Estimate
+from unitmech.methods.inference import Estimates, TwoMeans
 from unitmech.rows import Array
 from unitmech.schema import Schema
 
@@ -87,7 +87,7 @@ class Heterogeneity(Schema):
     qini: list[Gain]
 
 
-class Contrast(Schema):
+class ArmContrast(Schema):
     """One treated arm against the control."""
 
     control: Arm
@@ -115,7 +115,7 @@ class Contrast(Schema):
 class ArmsAnalysis(Analysis):
     kind: Literal["binary", "arms"]
     splits: int
-    contrasts: list[Contrast]
+    contrasts: list[ArmContrast]
 
     @property
     def averages(self) -> dict[str, Effect]:
@@ -192,12 +192,12 @@ def _rows(variables: Variables, estimator: UnitEffect) -> pd.DataFrame:
     return pd.DataFrame(columns, variables.outcome.index)
 
 
-def _contrast(variables: Variables, estimator: UnitEffect, arm: int) -> Contrast:
+def _contrast(variables: Variables, estimator: UnitEffect, arm: int) -> ArmContrast:
     model, unit, pair = estimator.model_.contrasts[arm - 1], estimator.outcome_unit_, (0, arm)
     scores, T1 = model.scores, estimator.categories_[arm]
     average, qini = scores.compare(pair), estimator.heterogeneity(T1=T1)
     curve = zip(qini.share, qini.gain.value, qini.gain.error, strict=True)
-    return Contrast(
+    return ArmContrast(
         control=_arm(variables, estimator, 0),
         treated=_arm(variables, estimator, arm),
         average=Effect.of(average, unit),
@@ -214,7 +214,7 @@ def _contrast(variables: Variables, estimator: UnitEffect, arm: int) -> Contrast
             p_value=qini.p_value,
             area=Effect.of(qini.area),
             qini=[
-                Gain.of(Estimate(value, error, qini.gain.freedom), share=share)
+                Gain.of(Estimates(value, error, qini.gain.freedom), share=share)
                 for share, value, error in curve
             ],
         ),
@@ -241,7 +241,7 @@ def _arm(variables: Variables, estimator: UnitEffect, arm: int) -> Arm:
     )
 
 
-def _ratio(average: Comparison) -> Ratio:
+def _ratio(average: TwoMeans) -> Ratio:
     value, low, high = (end if math.isfinite(end) else None for end in average.ratio())
     return Ratio(estimate=value, low=low, high=high)
 
@@ -313,7 +313,7 @@ def _arm_lines(arms: list[Arm]) -> list[str]:
     return lines
 
 
-def _effect_lines(analysis: ArmsAnalysis, contrast: Contrast) -> list[str]:
+def _effect_lines(analysis: ArmsAnalysis, contrast: ArmContrast) -> list[str]:
     effects = {analysis.headline: contrast.average}
     if analysis.kind == "binary":
         effects["Among the treated"] = contrast.among_treated
@@ -334,10 +334,10 @@ def _effect_lines(analysis: ArmsAnalysis, contrast: Contrast) -> list[str]:
     return lines
 
 
-def _check_lines(contrasts: list[Contrast]) -> list[str]:
+def _check_lines(contrasts: list[ArmContrast]) -> list[str]:
     """With several arms, a line has each treated arm's figure in turn."""
 
-    def each(figure: Callable[[Contrast], str]) -> str:
+    def each(figure: Callable[[ArmContrast], str]) -> str:
         return " / ".join(map(figure, contrasts))
 
     lines = [

@@ -39,7 +39,7 @@ class CurvePoint(Effect):
     supported: float
 
 
-class Contrast(Effect):
+class DoseContrast(Effect):
     """Of giving every row the dose `end` in place of `start`. `supported` is for both."""
 
     start: float
@@ -54,7 +54,7 @@ class DoseAnalysis(Analysis):
     """The rows with no outcome."""
     curve: list[CurvePoint]
     """The population's, over the middle 98% of the doses."""
-    contrast: Contrast
+    contrast: DoseContrast
     """From the doses' lower quartile to their upper."""
     dose_counts: list[int]
     dose_edges: list[float]
@@ -151,7 +151,7 @@ def _summary(
         rows=len(doses),
         missing=int(variables.outcome.isna().sum()),
         curve=curve.to_dict("records"),
-        contrast=Contrast.of(
+        contrast=DoseContrast.of(
             model.average(ends[0], ends[1]), start=start, end=end, supported=supported
         ),
         dose_counts=counts.tolist(),
@@ -205,5 +205,5 @@ def _dose(dose: float, curve: list[CurvePoint]) -> str:
     return f"{round(dose, decimals) + 0.0:,.12g}"
 
 
-def _row(title: str, estimate: CurvePoint | Contrast) -> str:
+def _row(title: str, estimate: CurvePoint | DoseContrast) -> str:
     return f"{effect_line(title, estimate):{_INTERVALS}}{estimate.supported:>5.0%}"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from unitmech import __version__
 from unitmech.analysis.variables import Variables
-from unitmech.methods.inference import Comparison, Estimate
+from unitmech.methods.inference import Estimates, TwoMeans
 from unitmech.schema import Schema
 
 _TITLE = 32
@@ -32,7 +32,7 @@ class Effect(Schema):
     high: float
 
     @classmethod
-    def of(cls, estimate: Estimate | Comparison, unit: float = 1.0, **more: object) -> Self:
+    def of(cls, estimate: Estimates | TwoMeans, unit: float = 1.0, **more: object) -> Self:
         value, low, high = estimate.bounds().ravel() * unit
         error = estimate.error.item() * unit
         return cls(estimate=value, standard_error=error, low=low, high=high, **more)

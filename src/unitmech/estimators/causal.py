@@ -17,7 +17,7 @@ from unitmech.estimators.validation import (
     as_weights,
     fit_encoder,
 )
-from unitmech.methods.inference import Comparison, Estimate
+from unitmech.methods.inference import Estimates, TwoMeans
 from unitmech.rows import Array, Rows
 
 
@@ -31,7 +31,7 @@ class AverageInference(NamedTuple):
     `std_point` is the deviation of the rows' own effects.
     """
 
-    averages: list[Comparison | Estimate]
+    averages: list[TwoMeans | Estimates]
     std_point: Array
     unit: float = 1.0
 

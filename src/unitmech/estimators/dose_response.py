@@ -23,7 +23,7 @@ from unitmech.learners.dose_unit import DoseUnit
 from unitmech.methods.base import Task
 from unitmech.methods.dose.model import Curves, DoseMechanism, DoseModel
 from unitmech.methods.dose.support import Support
-from unitmech.methods.inference import Estimate, Sample
+from unitmech.methods.inference import Estimates, Sample
 from unitmech.methods.noise import lacks_variance
 from unitmech.rows import Array, Rows
 from unitmech.schema import validate
@@ -289,12 +289,12 @@ class DoseResponse(CausalEstimator):
         check_is_fitted(self)
         return np.quantile(self.model_.mechanism.basis.edges, [0.25, 0.75])
 
-    def _estimate(self, X: Any, T0: Any, T1: Any) -> Estimate:
+    def _estimate(self, X: Any, T0: Any, T1: Any) -> Estimates:
         doses = self._belief(X, T0=T0, T1=T1).pairs(T0, T1)
         evidence = self._evidence(X, T0, T1)
         return self.model_.effects(evidence, *np.broadcast_to(doses, (len(evidence), 2)).T)
 
-    def _average(self, X: Any, T0: Any, T1: Any) -> Estimate:
+    def _average(self, X: Any, T0: Any, T1: Any) -> Estimates:
         check_is_fitted(self)
         if np.size(T0) > 1 or np.size(T1) > 1:
             raise InputError("an average effect takes one T0 and one T1, not one a row.")

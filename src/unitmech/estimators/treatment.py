@@ -32,14 +32,14 @@ from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.heterogeneity import Qini, project, qini
 from unitmech.methods.binary.model import NOTABLE_SHARE, LevelAndEffect
 from unitmech.methods.binary.weighting import DonorModel
-from unitmech.methods.inference import Comparison, Estimate
+from unitmech.methods.inference import Estimates, TwoMeans
 from unitmech.methods.scaling import SAFE_SIZE, safe_unit
 from unitmech.rows import Array
 from unitmech.schema import validate
 
 MAX_WEIGHTS = 100_000_000
 
-_Answer = Callable[[int, Array], tuple[Estimate, Array]]
+_Answer = Callable[[int, Array], tuple[Estimates, Array]]
 """From a treated arm and evidence, each row's effect against the control, and its overlap."""
 
 
@@ -61,10 +61,10 @@ class TreatmentEstimator(CausalEstimator, ABC):
     def _learner(self) -> EffectLearner: ...
 
     @abstractmethod
-    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimate, Array]: ...
+    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimates, Array]: ...
 
     @abstractmethod
-    def _effects(self, arm: int, evidence: Array) -> tuple[Estimate, Array]:
+    def _effects(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
         """The same, but its errors are not read, so it need not compute them."""
 
     def _keep(self, predictors: list[Any]) -> None:
@@ -243,12 +243,12 @@ class TreatmentEstimator(CausalEstimator, ABC):
             raise InputError(f"T1 is {T1!r}, the control. Give a treated arm.")
         return arm
 
-    def _contrast(self, answer: _Answer, X: Any, T0: Any, T1: Any) -> Estimate:
+    def _contrast(self, answer: _Answer, X: Any, T0: Any, T1: Any) -> Estimates:
         """Between two treated arms, the errors of their effects against the control add."""
         check_aligned(X=X, T0=T0, T1=T1)
         evidence = self._evidence(X, T0, T1)
         start, end = self._arms(T0, T1, rows := len(evidence))
-        total = Estimate(np.zeros(rows), np.zeros(rows), limit=self.model_.contrasts[0].limit)
+        total = Estimates(np.zeros(rows), np.zeros(rows), limit=self.model_.contrasts[0].limit)
         supported = np.ones(rows, bool)
         for arm in np.setdiff1d([start, end], 0):
             (own, overlap), sign = answer(arm, evidence), 1.0 * (end == arm) - (start == arm)
@@ -264,18 +264,18 @@ class TreatmentEstimator(CausalEstimator, ABC):
             warnings.warn(message, EffectWarning, stacklevel=3)
         return total.times(self.outcome_unit_)
 
-    def _average(self, X: Any, T0: Any, T1: Any) -> Comparison | Estimate:
+    def _average(self, X: Any, T0: Any, T1: Any) -> TwoMeans | Estimates:
         start, end = self._pair(T0, T1)
         if start == end:
-            return Estimate(np.zeros(()), np.zeros(()))
+            return Estimates(np.zeros(()), np.zeros(()))
         with threadpool_limits(1):
             return self.model_.average((start, end), None if X is None else self._encode(X))
 
-    def _risks(self, X: Any, T0: Any, T1: Any) -> Comparison:
+    def _risks(self, X: Any, T0: Any, T1: Any) -> TwoMeans:
         average = self._average(X, T0, T1)
         if self.estimand_ != "probability":
             raise InputError("a risk ratio needs an outcome of 0 and 1, or of two words.")
-        if not isinstance(average, Comparison):
+        if not isinstance(average, TwoMeans):
             raise InputError("a risk ratio needs two arms, and more rows of each that are like X.")
         return average
 
@@ -363,12 +363,12 @@ class UnitEffect(TreatmentEstimator):
         names = "estimand", "folds", "splits"
         return validate(binary.UnitEffect, {name: getattr(self, name) for name in names})
 
-    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimate, Array]:
+    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
         return self.model_.contrasts[arm - 1].estimate(evidence)
 
-    def _effects(self, arm: int, evidence: Array) -> tuple[Estimate, Array]:
+    def _effects(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
         effects, supported = self.model_.contrasts[arm - 1].effects(evidence)
-        return Estimate(effects, np.zeros(len(effects))), supported
+        return Estimates(effects, np.zeros(len(effects))), supported
 
 
 class DiscoCATE(TreatmentEstimator):
@@ -438,11 +438,11 @@ class DiscoCATE(TreatmentEstimator):
         scores = [model.scores.values(model.arm) * self.outcome_unit_ for model in models]
         self.route_, self.scores_ = (routes, scores) if len(routes) > 1 else (routes[0], scores[0])
 
-    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimate, Array]:
+    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
         donors = self.donors_[arm - 1]
         own, supported = donors.effects.estimate(evidence)
         return donors.estimate(evidence).for_units(own), supported
 
-    def _effects(self, arm: int, evidence: Array) -> tuple[Estimate, Array]:
+    def _effects(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
         soft, _, supported = self.donors_[arm - 1].estimate(evidence)
         return soft, supported

@@ -55,9 +55,9 @@ class EffectLearner(StackedLearner, ABC):
         self, tasks: Sequence[Task], device: str, names: Sequence[str] = ()
     ) -> Iterator["TreatmentModel | CellError"]:
         """For any number of arms. `names` are those of the covariates, for messages."""
-        from unitmech.methods.binary.fit import Settings, fit_effects
+        from unitmech.methods.binary.fit import EffectSettings, fit_effects
 
-        settings = Settings(*(getattr(self, name) for name in Settings._fields))
+        settings = EffectSettings(*(getattr(self, name) for name in EffectSettings._fields))
         return fit_effects(tasks, settings, device, names)
 
     def fit_many(self, tasks: Sequence[Task], device: str) -> Iterator[Predictor | CellError]:

@@ -25,7 +25,7 @@ class DoseUnit(DoseLearner):
     """`location` pulls wild outcomes in. `auto` does so if they are many, and lie on both sides."""
 
     def fit_doses(self, fits: Sequence[Fit], device: str) -> Iterator[Predictor | CellError]:
-        from unitmech.methods.dose.fit import Settings, fit_curves
+        from unitmech.methods.dose.fit import DoseSettings, fit_curves
 
-        settings = Settings(self.steps, self.landmarks, self.support, self.estimand)
+        settings = DoseSettings(self.steps, self.landmarks, self.support, self.estimand)
         return fit_curves(fits, settings, device)

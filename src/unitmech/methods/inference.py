@@ -18,7 +18,7 @@ def critical_value(alpha: float, freedom: Array | float = np.inf) -> Array:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimates:
     """Values with their standard errors.
 
     Intervals use a t law of `freedom` degrees, and end within `limit` of zero.
@@ -51,7 +51,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TwoMeans:
     """Two means, the baseline first, and their difference and ratio.
 
     Intervals are recovered from each mean's own (the MOVER method). That is Wald's interval for
@@ -125,7 +125,7 @@ class Comparison:
 
 
 class Regression(NamedTuple):
-    coefficients: Estimate
+    coefficients: Estimates
     covariance: Array
 
     @property
@@ -198,5 +198,5 @@ class Sample:
         covariance *= (rows - 1) / max(1, rows - terms)
         covariance += loads.T * unseen @ loads
         freedom = self.freedom(loads * np.reshape(noise, (-1, 1)))
-        estimate = Estimate(coefficients, np.sqrt(covariance.diagonal()), freedom)
+        estimate = Estimates(coefficients, np.sqrt(covariance.diagonal()), freedom)
         return Regression(estimate, covariance)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from unitmech.analysis.binary import ArmsAnalysis, Contrast
+from unitmech.analysis.binary import ArmContrast, ArmsAnalysis
 from unitmech.analysis.dose import DoseAnalysis
 from unitmech.analysis.effects import Analysis, Breakdown, Effect, p_text
 from unitmech.evidence.numbers import counted, exact, figure, interval, percent
@@ -92,7 +92,7 @@ def _arm_sections(analysis: ArmsAnalysis) -> list[Section]:
     return sections
 
 
-def _of_arm(section: Section, number: int, contrast: Contrast) -> Section:
+def _of_arm(section: Section, number: int, contrast: ArmContrast) -> Section:
     """Anchors and charts must differ in name from those of the other arms."""
     blocks = [
         replace(block, charts=[replace(c, name=f"{c.name}-arm{number}") for c in block.charts])
@@ -118,7 +118,7 @@ def _arms(analysis: ArmsAnalysis) -> Section:
     return Section("arms", "The arms", [Table(caption, header, rows)])
 
 
-def _averages(analysis: ArmsAnalysis, contrast: Contrast) -> Section:
+def _averages(analysis: ArmsAnalysis, contrast: ArmContrast) -> Section:
     effects = {
         "All rows": contrast.average,
         "The treated": contrast.among_treated,
@@ -152,14 +152,14 @@ def _breakdown(analysis: Analysis, number: int, breakdown: Breakdown) -> Section
     return Section(f"by{number}", title, blocks if effects else [Text(sentences[-1])])
 
 
-def _projection(contrast: Contrast) -> Section:
+def _projection(contrast: ArmContrast) -> Section:
     terms: dict[str, Effect] = {term.name: term for term in contrast.projection}
     opening = Text("The line in these columns that comes nearest to the rows' effects.")
     blocks: list[Block] = [opening, _table("Term", terms)]
     return Section("projection", "Best linear projection", blocks if terms else [])
 
 
-def _overlap(contrast: Contrast) -> Section:
+def _overlap(contrast: ArmContrast) -> Section:
     # Late, since it brings in the ledgers' modules, which the image of a dose does not need.
     from unitmech.report.sections.diagnostics import overlap_chart
 
@@ -173,7 +173,7 @@ def _overlap(contrast: Contrast) -> Section:
     return Section("overlap", "Overlap", blocks)
 
 
-def _sensitivity(contrast: Contrast) -> Section:
+def _sensitivity(contrast: ArmContrast) -> Section:
     estimate, ends = (percent(share, 1) for share in contrast.robustness)
     text = (
         f"To move the estimate to zero, a hidden confounder would have to explain {estimate} of "
@@ -183,7 +183,7 @@ def _sensitivity(contrast: Contrast) -> Section:
     return Section("sensitivity", "Hidden confounding", [Text(text)])
 
 
-def _balance(contrast: Contrast) -> Section:
+def _balance(contrast: ArmContrast) -> Section:
     worst = contrast.balance[:_MOST_COVARIATES]
     gaps = {"after weighting": [b.after for b in worst], "before": [b.before for b in worst]}
     series = [
@@ -204,7 +204,7 @@ def _balance(contrast: Contrast) -> Section:
     return Section("balance", "Balance", blocks if worst else [])
 
 
-def _heterogeneity(analysis: ArmsAnalysis, contrast: Contrast) -> Section:
+def _heterogeneity(analysis: ArmsAnalysis, contrast: ArmContrast) -> Section:
     found = contrast.heterogeneity
     shares, gain, low, high = (
         [getattr(point, name) for point in found.qini]

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from unitmech.methods.binary.study import factual
-from unitmech.methods.inference import Comparison, Sample
+from unitmech.methods.inference import Sample, TwoMeans
 from unitmech.rows import Array
 
 
@@ -133,7 +133,7 @@ class Scores:
         arms: Sequence[int] = (0, 1),
         target: Target = EVERYONE,
         outside: tuple[Array, Array] | None = None,
-    ) -> Comparison:
+    ) -> TwoMeans:
         """The mean outcomes of two arms in a population.
 
         If other rows stand for that population, `outside` holds the two arms' predicted effects
@@ -153,10 +153,10 @@ class Scores:
         covariance += np.eye(2) * (shares @ at_risk.any(1) * self.allowance) ** 2 / 2
         means, freedom = means + others.mean(0), float(sample.freedom(loads.sum(1)))
         if not self.binary:
-            return Comparison(means, covariance, freedom)
+            return TwoMeans(means, covariance, freedom)
         # Wilson's interval takes its variance from the probability, unless clusters add to it.
         freedom = np.inf if sample.groups is None else freedom
-        return Comparison(means.clip(0, 1), covariance, freedom, 1 / np.sum(loads**2, 0))
+        return TwoMeans(means.clip(0, 1), covariance, freedom, 1 / np.sum(loads**2, 0))
 
     def treated(self, arm: int = 1) -> Target:
         return Target(self.propensity[:, arm], self.treatment == arm)

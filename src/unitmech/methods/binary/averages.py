@@ -8,7 +8,7 @@ import numpy as np
 from unitmech.methods.binary.aipw import Scores, Target
 from unitmech.methods.binary.model import NOTABLE_SHARE, EffectModel
 from unitmech.methods.binary.propensity import density_ratio
-from unitmech.methods.inference import Comparison, Estimate
+from unitmech.methods.inference import Estimates, TwoMeans
 from unitmech.methods.noise import lacks_variance
 from unitmech.rows import Array
 
@@ -30,7 +30,7 @@ class TreatmentModel:
     def scores(self) -> Scores:
         return self.contrasts[0].scores
 
-    def average(self, arms: Sequence[int], evidence: Array | None = None) -> Comparison | Estimate:
+    def average(self, arms: Sequence[int], evidence: Array | None = None) -> TwoMeans | Estimates:
         """The effect in the population that these units, or else the training rows, sample.
 
         Training rows count by their own scores. For other rows the scores are reweighted. Where
@@ -47,10 +47,10 @@ class TreatmentModel:
                 tilt = density_ratio(self.columns, self.scores.sample, columns)
                 if self.holds(arms, tilt):
                     return self._reweighted(arms, tilt, evidence)
-        zero = Estimate(np.zeros(()), np.zeros(()))
+        zero = Estimates(np.zeros(()), np.zeros(()))
         start, end = (self.contrasts[arm - 1].average(evidence) if arm else zero for arm in arms)
         least = np.minimum(start.freedom, end.freedom)
-        gap = Estimate(end.value - start.value, end.error, least, self.contrasts[0].limit)
+        gap = Estimates(end.value - start.value, end.error, least, self.contrasts[0].limit)
         return gap.widened(start.error)
 
     def holds(self, arms: Sequence[int], tilt: Array) -> bool:
@@ -85,7 +85,7 @@ class TreatmentModel:
         residual = scores.residual[scores.seen] / scores.outcome[scores.seen].std()
         return mechanism.freedom is None and not mechanism.binary and lacks_variance(residual)
 
-    def _reweighted(self, arms: Sequence[int], tilt: Array, evidence: Array) -> Comparison:
+    def _reweighted(self, arms: Sequence[int], tilt: Array, evidence: Array) -> TwoMeans:
         own, others = np.zeros((len(tilt), 2)), np.zeros((len(evidence), 2))
         supported = np.ones(len(evidence), bool)
         for place in np.flatnonzero(arms).tolist():

@@ -50,7 +50,7 @@ _Regress = Callable[[list[tuple[Study, Array]]], list[OutcomeEnsemble]]
 """From binary studies, each with its propensity."""
 
 
-class Settings(NamedTuple):
+class EffectSettings(NamedTuple):
     """`regressions` names those of the outcome, and `budget` is the network's."""
 
     regressions: Sequence[str]
@@ -74,7 +74,7 @@ class _Prepared:
 
 
 def fit_effects(
-    tasks: Sequence[Task], settings: Settings, device: str, names: Sequence[str] = ()
+    tasks: Sequence[Task], settings: EffectSettings, device: str, names: Sequence[str] = ()
 ) -> Iterator[TreatmentModel | CellError]:
     """A query numbers its row's arm from 0, the control, and a missing outcome is NaN.
 
@@ -88,7 +88,7 @@ def fit_effects(
         yield from with_survivors(partial(_fit, settings, regress), prepared)
 
 
-def _prepare(task: Task, settings: Settings, names: Sequence[str]) -> _Prepared:
+def _prepare(task: Task, settings: EffectSettings, names: Sequence[str]) -> _Prepared:
     rows = task.train.join(task.validation)
     if rows.query.shape[1] != 1:
         raise CellError("this learner needs a world whose query is one binary treatment.")
@@ -122,7 +122,9 @@ def _has_fixed_effects(columns: Array, treatment: Array, sample: Sample) -> bool
     return bool(min(mixed.sum(), sum(marked)) > len(sizes) / 2)
 
 
-def _split(rows: Rows, study: Study, settings: Settings, seed: int) -> tuple[Study, Assignment]:
+def _split(
+    rows: Rows, study: Study, settings: EffectSettings, seed: int
+) -> tuple[Study, Assignment]:
     fold = deal_folds(study.treatment + ~study.used / 2, settings.folds, seed, study.sample.groups)
     study = replace(study, fold=fold, seed=seed)
     known = rows.known.get("propensity") if settings.propensity == "auto" else None
@@ -131,7 +133,9 @@ def _split(rows: Rows, study: Study, settings: Settings, seed: int) -> tuple[Stu
     return study, Assignment.fit(study, known)
 
 
-def _fit(settings: Settings, regress: _Regress, tasks: list[_Prepared]) -> list[TreatmentModel]:
+def _fit(
+    settings: EffectSettings, regress: _Regress, tasks: list[_Prepared]
+) -> list[TreatmentModel]:
     fits = _each_arm(tasks, regress)
     for _ in range(0 if settings.estimand == "mean" else _ROBUST_PASSES):
         found = enumerate(map(partial(_bounded, settings), tasks, fits))
@@ -148,7 +152,7 @@ def _each_arm(tasks: list[_Prepared], regress: _Regress) -> list[list[OutcomeEns
 
 
 def _regress(
-    settings: Settings, device: str, pairs: list[tuple[Study, Array]]
+    settings: EffectSettings, device: str, pairs: list[tuple[Study, Array]]
 ) -> list[OutcomeEnsemble]:
     networks: list[list[OutcomeModel]] = [[]] * len(pairs)
     if "network" in settings.regressions:
@@ -175,7 +179,7 @@ def _held_out(task: _Prepared, ensembles: list[OutcomeEnsemble]) -> Array:
 
 
 def _bounded(
-    settings: Settings, task: _Prepared, ensembles: list[OutcomeEnsemble]
+    settings: EffectSettings, task: _Prepared, ensembles: list[OutcomeEnsemble]
 ) -> _Prepared | None:
     """The task with its outcomes bounded about the best fit so far, unless it keeps to means."""
     seen, scaled = task.study.used, task.study.outcome.copy()
@@ -221,7 +225,7 @@ def _wanted_splits(splits: list[Scores]) -> int:
 
 
 def _finish(
-    settings: Settings, regress: _Regress, task: _Prepared, ensembles: list[OutcomeEnsemble]
+    settings: EffectSettings, regress: _Regress, task: _Prepared, ensembles: list[OutcomeEnsemble]
 ) -> TreatmentModel:
     splits = [_scores(task, ensembles)]
     while len(splits) < (settings.splits or _wanted_splits(splits)):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from unitmech.methods.binary.aipw import Scores
-from unitmech.methods.inference import Estimate, Regression
+from unitmech.methods.inference import Estimates, Regression
 from unitmech.rows import Array
 
 _SHARES = np.linspace(0, 1, 21)
@@ -21,8 +21,8 @@ class Qini(NamedTuple):
     """
 
     share: Array
-    gain: Estimate
-    area: Estimate
+    gain: Estimates
+    area: Estimates
     p_value: float
 
 
@@ -43,9 +43,9 @@ def qini(scores: Scores, arm: int, predicted: Array) -> Qini:
     freedom = float(sample.freedom(shares * scores.noise(arm)))
     # Each fold both ranks the others and is ranked by them. Where effects are all alike, that
     # counts every pair of rows twice, and doubles the variance.
-    area = Estimate(means[-1], np.sqrt(2) * errors[-1], freedom)
+    area = Estimates(means[-1], np.sqrt(2) * errors[-1], freedom)
     p_value = stdtr(freedom, -area.value / area.error) if len(mass) > 1 else 1.0
-    return Qini(_SHARES, Estimate(means[:-1], errors[:-1], freedom), area, float(p_value))
+    return Qini(_SHARES, Estimates(means[:-1], errors[:-1], freedom), area, float(p_value))
 
 
 def project(scores: Scores, arm: int, features: Array) -> tuple[Regression, Array]:
@@ -67,5 +67,5 @@ def project(scores: Scores, arm: int, features: Array) -> tuple[Regression, Arra
     restore = np.diag(np.r_[1, 1 / spread[kept]])
     restore[0, 1:] = -centre[kept] / spread[kept]
     value, covariance = restore @ fit.coefficients.value, restore @ fit.covariance @ restore.T
-    estimate = Estimate(value, np.sqrt(covariance.diagonal()), fit.coefficients.freedom)
+    estimate = Estimates(value, np.sqrt(covariance.diagonal()), fit.coefficients.freedom)
     return Regression(estimate, covariance), np.array(kept, int)

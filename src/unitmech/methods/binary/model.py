@@ -15,7 +15,7 @@ from unitmech.methods.binary.aipw import Scores
 from unitmech.methods.binary.ensemble import OutcomeEnsemble, Predictions
 from unitmech.methods.binary.propensity import Overlap
 from unitmech.methods.binary.study import Standardiser
-from unitmech.methods.inference import Estimate, critical_value
+from unitmech.methods.inference import Estimates, critical_value
 from unitmech.methods.parallel import map_chunks
 from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
@@ -33,8 +33,8 @@ class LevelAndEffect(NamedTuple):
     """Whether both arms occur among units like this one."""
 
     @property
-    def effect(self) -> Estimate:
-        return Estimate(self.location[:, 1].copy(), np.sqrt(self.covariance[:, 1, 1]))
+    def effect(self) -> Estimates:
+        return Estimates(self.location[:, 1].copy(), np.sqrt(self.covariance[:, 1, 1]))
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class EffectModel(Predictor):
     arm: int = 1
 
     @cached_property
-    def centre(self) -> Estimate:
+    def centre(self) -> Estimates:
         """The training rows' own average effect, whose error leaves out their sampling."""
         scores, average = self.scores, self.scores.compare((0, self.arm))
         predicted, weights = scores.arms[:, self.arm] - scores.arms[:, 0], scores.sample.weights
@@ -117,7 +117,7 @@ class EffectModel(Predictor):
             # Few events or few clusters need more than a normal law, which units' intervals use.
             exact = replace(scores, allowance=0.0).compare((0, self.arm))
             error = abs(np.subtract(exact.interval(), exact.value)).max() / critical_value(0.05)
-        return Estimate(predicted.mean() + correction, error, average.freedom, self.limit)
+        return Estimates(predicted.mean() + correction, error, average.freedom, self.limit)
 
     @property
     def limit(self) -> float:
@@ -142,7 +142,7 @@ class EffectModel(Predictor):
         effect, supported = self._gather(answer, evidence)
         return effect, supported
 
-    def estimate(self, evidence: Array) -> tuple[Estimate, Array]:
+    def estimate(self, evidence: Array) -> tuple[Estimates, Array]:
         """Each unit's effect, and whether it has overlap."""
 
         def answer(columns: Array) -> Sequence[Array]:
@@ -150,7 +150,7 @@ class EffectModel(Predictor):
             return self._effect(effects), self._variance(effects, supported), supported
 
         effect, variance, supported = self._gather(answer, evidence)
-        return Estimate(effect, np.sqrt(variance), limit=self.limit), supported
+        return Estimates(effect, np.sqrt(variance), limit=self.limit), supported
 
     def abduct(self, evidence: Array) -> FittedBelief[LevelAndEffect]:
         return self.mechanism.belief(LevelAndEffect(*self._gather(self._abduct, evidence)))
@@ -166,7 +166,7 @@ class EffectModel(Predictor):
 
         return self._gather(answer, evidence)
 
-    def average(self, evidence: Array) -> Estimate:
+    def average(self, evidence: Array) -> Estimates:
         """The mean of these units' effects, which rests on the regressions as they do."""
 
         def answer(columns: Array) -> Sequence[Array]:

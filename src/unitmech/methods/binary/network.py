@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from unitmech.errors import CellError
-from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, Design, OutcomeModel
+from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, FeatureBlocks, OutcomeModel
 from unitmech.methods.binary.study import Study
 from unitmech.methods.folds import Ensemble, FoldPlan, train_folds
 from unitmech.methods.gaussian import FREE, regress
@@ -71,8 +71,8 @@ class NetworkRegression(OutcomeModel):
     trained: dict[str, Array]
     draws: Array
 
-    def design(self, columns: Array, treatments: Array) -> Design:
-        return Design.of_features(_forward([self], columns)[1][0], treatments)
+    def design(self, columns: Array, treatments: Array) -> FeatureBlocks:
+        return FeatureBlocks.of_features(_forward([self], columns)[1][0], treatments)
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         return self.predict_folds([self], columns, mix, draws)[0]
@@ -86,7 +86,9 @@ class NetworkRegression(OutcomeModel):
         for model, (level, effect), hidden in zip(models, *outputs, strict=True):
             location = mix @ (level + (BOTH_ARMS - 0.5) * effect)
             errors = (
-                [Design.of_features(hidden, BOTH_ARMS).project(model.draws, mix)] if draws else []
+                [FeatureBlocks.of_features(hidden, BOTH_ARMS).project(model.draws, mix)]
+                if draws
+                else []
             )
             found.append(np.vstack([location, *errors]))
         return found

@@ -26,7 +26,7 @@ EFFECT = np.array([-1.0, 1.0])
 _ROUNDS = 16
 
 
-class Design(NamedTuple):
+class FeatureBlocks(NamedTuple):
     """Features of rows under some treatments, held in factors so that arms can share them.
 
     The first are `own`, (features, treatments, rows). Each pair in `scaled` adds a block of
@@ -63,7 +63,7 @@ class OutcomeModel(ABC):
     """Takes evidence to both arms' locations. Its last layer is a Bayesian linear regression."""
 
     @abstractmethod
-    def design(self, columns: Array, treatments: Array) -> Design:
+    def design(self, columns: Array, treatments: Array) -> FeatureBlocks:
         """`treatments` is `BOTH_ARMS`, or one arm a row as (1, rows)."""
 
     @abstractmethod
@@ -91,7 +91,7 @@ class ExtendedRegression(OutcomeModel):
     model: OutcomeModel
     extender: Callable[[Array], Array]
 
-    def design(self, columns: Array, treatments: Array) -> Design:
+    def design(self, columns: Array, treatments: Array) -> FeatureBlocks:
         return self.model.design(self.extender(columns), treatments)
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
@@ -111,12 +111,12 @@ class StepwiseRegression(OutcomeModel):
     dense: Array
     weights: Array
 
-    def design(self, columns: Array, treatments: Array) -> Design:
+    def design(self, columns: Array, treatments: Array) -> FeatureBlocks:
         values, arm = _with_treatments(columns, treatments), treatments - 0.5
         chosen = self.chosen(values)
         own = np.concatenate([np.ones_like(values[-1:]), values[-1:] - 0.5, chosen])
         blocks = self.shared(values[:, 0]), pick(values[:-1, 0], self.dense)
-        return Design(own, [*product(blocks, (np.ones_like(arm), arm))])
+        return FeatureBlocks(own, [*product(blocks, (np.ones_like(arm), arm))])
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         weights = self.weights if draws else self.weights[:, :1]

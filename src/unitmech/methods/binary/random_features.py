@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, Design, OutcomeModel
+from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, FeatureBlocks, OutcomeModel
 from unitmech.methods.binary.study import Study, dense_columns, pick
 from unitmech.methods.gaussian import FREE, WeightPosterior, regress
 from unitmech.rows import Array
@@ -30,9 +30,9 @@ class RandomFeatureRegression(OutcomeModel):
     knots: Array
     weights: Array
 
-    def design(self, columns: Array, treatments: Array) -> Design:
+    def design(self, columns: Array, treatments: Array) -> FeatureBlocks:
         along = self.along(columns)
-        return Design.of_features(np.sqrt(1 + along**2) + along / 2, treatments)
+        return FeatureBlocks.of_features(np.sqrt(1 + along**2) + along / 2, treatments)
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         weights = self.weights if draws else self.weights[:, :1]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import exprel
 
-from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, Design, OutcomeModel
+from unitmech.methods.binary.outcome import BOTH_ARMS, DRAWS, FeatureBlocks, OutcomeModel
 from unitmech.methods.binary.study import Study, dense_columns, pick
 from unitmech.methods.gaussian import (
     FIRST_NOISE,
@@ -53,12 +53,12 @@ class SingleIndexRegression(OutcomeModel):
         link = self._link(index, treatments).value
         return level + arm * (gap + tilt) + (1 + stretch * arm) * link
 
-    def design(self, columns: Array, treatments: Array) -> Design:
+    def design(self, columns: Array, treatments: Array) -> FeatureBlocks:
         link, arm = self._link(self.directions(columns)[0], treatments), treatments - 0.5
         slope, dense = 1 + self.weights[2] * arm, pick(columns, self.dense)
         bend, own = slope * link.by_bend, np.ones((_SCALARS, *link.power.shape))
         own[1], own[_LINK] = arm, (arm * link.value, bend * (1 - treatments), bend * treatments)
-        return Design(own, [(dense, slope * link.by_index), (dense, arm)])
+        return FeatureBlocks(own, [(dense, slope * link.by_index), (dense, arm)])
 
     def predict(self, columns: Array, mix: Array, draws: bool = True) -> Array:
         location = mix @ self.location(columns, BOTH_ARMS).clip(*self.limits)

@@ -15,7 +15,7 @@ from unitmech.methods.base import Prediction, Predictor
 from unitmech.methods.binary.model import EffectModel
 from unitmech.methods.folds import out_of_fold
 from unitmech.methods.gaussian import FREE, Cholesky, Moments, regress
-from unitmech.methods.inference import Estimate
+from unitmech.methods.inference import Estimates
 from unitmech.methods.noise import NORMAL_MAD
 from unitmech.methods.parallel import chunks, map_chunks
 from unitmech.rows import Array, Rows
@@ -38,11 +38,11 @@ _BASIS_STEPS = 16
 class DonorEstimate(NamedTuple):
     """Each unit's soft-population effect, and whether the unit has overlap."""
 
-    soft: Estimate
+    soft: Estimates
     effective_size: Array
     supported: Array
 
-    def for_units(self, own: Estimate) -> Estimate:
+    def for_units(self, own: Estimates) -> Estimates:
         """The same values as estimates of the units' own effects, whose beliefs are `own`.
 
         The error is then the root mean squared gap from the effect, under that belief.
@@ -100,7 +100,7 @@ def donor_estimate(
     variance = (scatter * size**2 + _POOLED_ROWS * pooled) / freedom / size
     # Whatever clusters or rare events add to the error of the average, they add in proportion.
     variance *= max(1, effects.centre.error**2 * len(effects.fold) / (pooled + 1e-300))
-    soft = Estimate(effects.mechanism.possible(value), np.sqrt(variance), freedom, effects.limit)
+    soft = Estimates(effects.mechanism.possible(value), np.sqrt(variance), freedom, effects.limit)
     supported = effects.supports(evidence)
     return DonorEstimate(soft.widened(~supported * scores.allowance), size, supported)
 

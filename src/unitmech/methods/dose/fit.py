@@ -35,7 +35,7 @@ _Studies = dict[int, DoseStudy]
 """By their place among the fits."""
 
 
-class Settings(NamedTuple):
+class DoseSettings(NamedTuple):
     steps: int
     landmarks: int
     support: bool
@@ -43,7 +43,7 @@ class Settings(NamedTuple):
 
 
 def fit_curves(
-    fits: Sequence[Fit], settings: Settings, device: str
+    fits: Sequence[Fit], settings: DoseSettings, device: str
 ) -> Iterator[DoseModel | CellError]:
     for span in chunks(len(fits), _FITS_A_STACK):
         # NumPy's and SciPy's thread pools would fight over the cores, and change the last bits.
@@ -52,7 +52,7 @@ def fit_curves(
         yield from models
 
 
-def _fit(fits: Sequence[Fit], settings: Settings, device: str) -> list[DoseModel | CellError]:
+def _fit(fits: Sequence[Fit], settings: DoseSettings, device: str) -> list[DoseModel | CellError]:
     studies = [DoseStudy.of(rows, seed, settings.estimand) for rows, seed in fits]
     controlled = {
         k: DoseStudy.of(_with_controls(rows), seed, settings.estimand)
@@ -82,7 +82,7 @@ def _with_controls(rows: Rows) -> Rows:
 
 
 def _condition(
-    studies: _Studies, form: int, settings: Settings, device: str
+    studies: _Studies, form: int, settings: DoseSettings, device: str
 ) -> dict[int, CurvePosterior]:
     """Each study's posterior under a trained prior of one form, unless its training diverged."""
     jobs = [(study.member(form), study.budget(settings.steps)) for study in studies.values()]
@@ -112,7 +112,7 @@ def _finish(
     adjusted: StackedPosterior | None,
     final: StackedPosterior | None,
     support: Support | CellError | None,
-    settings: Settings,
+    settings: DoseSettings,
 ) -> DoseModel | CellError:
     """`adjusted` has every covariate and gives the population's curve. `final` gives the units'."""
     if adjusted is None or final is None:

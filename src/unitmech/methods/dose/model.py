@@ -14,7 +14,7 @@ from unitmech.methods.dose.basis import DoseBasis
 from unitmech.methods.dose.noise import Noise
 from unitmech.methods.dose.posterior import CurveAbduction
 from unitmech.methods.dose.support import Support
-from unitmech.methods.inference import Estimate, Sample
+from unitmech.methods.inference import Estimates, Sample
 from unitmech.methods.parallel import map_chunks
 from unitmech.methods.scaling import Scaling, magnitude
 from unitmech.rows import Array, Rows
@@ -182,7 +182,7 @@ class DoseModel(Predictor):
 
         return map_chunks(density, evidence)[0]
 
-    def effects(self, evidence: Array, start: Array, end: Array) -> Estimate:
+    def effects(self, evidence: Array, start: Array, end: Array) -> Estimates:
         """Each unit's, between its own two doses."""
         mechanism, population = self.mechanism, self.population
 
@@ -193,7 +193,7 @@ class DoseModel(Predictor):
 
         means = mechanism.mean(self.abduct(evidence).coordinates, np.column_stack([start, end]))
         (errors,) = map_chunks(error, evidence, start, end, size=_CHUNK)
-        return Estimate(np.diff(means)[:, 0], errors, population.freedom, self._limit)
+        return Estimates(np.diff(means)[:, 0], errors, population.freedom, self._limit)
 
     def population_of(self, evidence: Array, sample: Sample) -> Population:
         """The population that other units, or some of the training rows, sample.
@@ -211,15 +211,17 @@ class DoseModel(Predictor):
 
     def population_curve(self, doses: Array, alpha: float) -> Band:
         basis, hold, population = self.mechanism.basis(doses), self.mechanism.hold, self.population
-        found = Estimate(hold(basis @ population.mean), population.error(basis), population.freedom)
+        found = Estimates(
+            hold(basis @ population.mean), population.error(basis), population.freedom
+        )
         return Band(found.value, *map(hold, found.interval(alpha)))
 
-    def average(self, start: Array, end: Array, population: Population | None = None) -> Estimate:
+    def average(self, start: Array, end: Array, population: Population | None = None) -> Estimates:
         """The effect in a population: by default, that of the training rows."""
         mechanism, population = self.mechanism, population or self.population
         before, after = mechanism.basis(start), mechanism.basis(end)
         effect = mechanism.hold(after @ population.mean) - mechanism.hold(before @ population.mean)
-        return Estimate(effect, population.error(after - before), population.freedom, self._limit)
+        return Estimates(effect, population.error(after - before), population.freedom, self._limit)
 
     @property
     def _limit(self) -> float:
