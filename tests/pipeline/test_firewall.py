@@ -10,6 +10,7 @@ from pipeline.projects import forget_code, job_of, learner, make_project, run_jo
 import unitmech
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.stages.evaluate import over_jobs
+from unitmech.pipeline.stages.firewall import policy_of
 from unitmech.pipeline.stages.sandbox import abi_version
 
 PACKAGE = Path(unitmech.__file__).parent
@@ -256,3 +257,13 @@ def test_a_metric_reads_no_file_that_a_lock_would_miss(tmp_path):
     changes = {"learners": learner(tmp_path, ""), "metrics": {"weighted": {"use": "metric.py"}}}
     code, said = run_job(job_of("evaluate", tmp_path, **changes))
     assert code and "weights.txt" in said and "a metric reads only its code" in said
+
+
+def test_a_world_reads_bundled_data_where_site_packages_lies_under_the_import_path(tmp_path):
+    """As under conda, where site-packages is inside the standard library's folder."""
+    above = Path(sklearn.__file__).resolve().parents[2]
+    worlds = {"diabetes": {"use": "table", "dataset": "diabetes"}}
+    job = job_of("generate", tmp_path, worlds=worlds, metrics=["point"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(above)
+        assert above not in policy_of(job, tmp_path).closed

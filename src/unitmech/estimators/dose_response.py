@@ -146,7 +146,7 @@ class DoseResponse(CausalEstimator):
     Parameters
     ----------
     steps
-        Of training each of three priors over curves. Past 1,536 rows, twice as many are taken.
+        Of training each of three priors over curves. Past 768 rows, twice as many are taken.
     landmarks
         Up to this many rows the posterior is exact. Past it, it rests on a sample of this size.
     estimand

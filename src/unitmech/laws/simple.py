@@ -169,9 +169,9 @@ class StudentT(LocationScale):
         return _special().stdtr(self.freedom, z)
 
     def _quantile(self, probability: Array) -> Array:
-        # At a probability of 0, stdtrit gives an infinity of the wrong sign.
+        # At 0 and 1, stdtrit gives NaN or an infinity of either sign, by SciPy's version.
         size = _special().stdtrit(_unrepeated(self.freedom), probability)
-        return np.copysign(size, probability - 0.5)
+        return np.copysign(np.where(probability % 1 == 0, np.inf, size), probability - 0.5)
 
     def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_t(self.freedom, shape)

@@ -16,7 +16,7 @@ class DoseUnit(DoseLearner):
     former_defaults = {"estimand": ["auto"]}
 
     steps: PositiveInt = 120
-    """Of training each member's prior. Tables past 1,536 rows get more."""
+    """Of training each member's prior. Tables past 768 rows get more."""
     landmarks: int = Field(1024, ge=32, le=8192)
     """Up to this many rows the posterior is exact. Past it, it rests on a sample of this size."""
     support: bool = True

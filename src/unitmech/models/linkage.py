@@ -23,19 +23,17 @@ PACE = 10.0
 class LinkageAware(LawModel):
     """Wraps a model whose loss is a negative log density. It predicts the core's law.
 
-    `batch["background"]` holds the log density of each row's outcome under each of the `sources`
-    of bad labels, and each source has a share of its own.
+    `batch["background"]` holds the log density of each row's outcome, were its label mislinked.
     """
 
     core: LawModel
-    sources: int = 1
 
     @property
     def noise_width(self) -> int:
         return self.core.noise_width
 
     def parameters(self) -> dict[str, Parameter]:
-        return self.core.parameters() | {LOGITS: Parameter((self.sources, 1), centre=-2 / PACE)}
+        return self.core.parameters() | {LOGITS: Parameter((1, 1), centre=-2 / PACE)}
 
     def outputs(self, weights: Weights, batch: Batch) -> tuple[Tensor, ...]:
         return self.core.outputs(weights, batch)
@@ -61,7 +59,7 @@ class LinkageAware(LawModel):
 
 
 def log_shares(weights: Weights, rows: int = 1) -> Tensor:
-    """(models, 1 + sources, rows): the sound labels' share, then each source's."""
+    """(models, 2, rows): the share of sound labels, and that of mislinked ones."""
     # Spread over the rows first: a short vector would round by its place in the stack.
     logits = functional.pad(PACE * weights[LOGITS].expand(-1, -1, rows), (0, 0, 1, 0))
     return logits - logits.logsumexp(1, keepdim=True)

@@ -21,7 +21,7 @@ FORMS = ((2, 1), (1, 0), (1, 2))
 
 _PRIOR_ROWS = 6144
 _FOLDS = 8
-_FEW_ROWS = 1536
+_FEW_ROWS = 768
 
 
 @dataclass(frozen=True)

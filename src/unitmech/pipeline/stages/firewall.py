@@ -89,8 +89,10 @@ def policy_of(ticket: Ticket, scratch: Path) -> Policy:
         grids = [each for team in (ticket.learners, *ticket.matched) for each in team.values()]
         own |= _resolved(own_files([each.learner for each in grids], ticket.root))
     # Of an editable package, only the files that a key covers can be read.
-    imports = {at for at in _resolved(sys.path) if not at.name.endswith("-packages")}
-    editable = {at for path in own for at in imports.intersection(path.parents)} - {_PACKAGE.parent}
+    # The nearest entry decides, since site-packages may lie in the standard library's folder.
+    imports = _resolved(sys.path)
+    homes = {max(above) for path in own if (above := imports.intersection(path.parents))}
+    editable = {at for at in homes if not at.name.endswith("-packages")} - {_PACKAGE.parent}
     private |= editable
     software = _software(ticket)
     readable = software | _resolved(_SYSTEM) | own | {*ticket.inputs.values()}
