@@ -86,8 +86,7 @@ def plan_comparison(world: TableWorld, methods: Sequence[str] = ()) -> Compariso
         )
     if not labelled.classes and labelled.target.nunique() == 2:
         notes.append("The target has two values. To predict them as classes, use --classes.")
-    panel = find_panel(labelled)
-    warnings = (*find_leakage(labelled, suggest_groups=not panel), *panel)
+    warnings = (*find_leakage(labelled), *find_panel(labelled))
     cores = 1 if rows * width > _SHARED_VALUES else 2
     return Comparison(design, str(labelled.target.name), tuple(notes), warnings, cores)
 
