@@ -1,7 +1,9 @@
 """Independent pieces of work side by side. Each has one thread, so its bits are the same."""
 
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from operator import call
 from typing import TypeVar
@@ -20,21 +22,19 @@ CHUNK = 4096
 
 
 def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    """One result a job, in order, on as many threads as torch has been allowed."""
+    """One result a job, in order, on as many threads as the numerical libraries are allowed."""
     if len(jobs) < 2:
         return [job() for job in jobs]
-    # Imported late, so that a small fit with no network never pays for torch.
-    import torch
+    # Torch takes a second to import, so a model with no network must not pay for it.
+    alone: Callable[[], AbstractContextManager[None]] = nullcontext
+    threads = max((pool["num_threads"] for pool in _libraries().info()), default=1)
+    if torch := sys.modules.get("torch"):
+        from unitmech.training.runtime import isolated
 
-    from unitmech.training.runtime import isolated
-
-    if (threads := min(torch.get_num_threads(), len(jobs))) < 2:
+        alone, threads = isolated, torch.get_num_threads()
+    if threads < 2:
         return [job() for job in jobs]
-    with (
-        isolated(),
-        _libraries().limit(limits=1, user_api="blas"),
-        ThreadPoolExecutor(threads) as pool,
-    ):
+    with alone(), _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
         return [*pool.map(call, jobs)]
 
 

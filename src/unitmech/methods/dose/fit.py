@@ -67,8 +67,9 @@ def _fit(fits: Sequence[Fit], settings: DoseSettings, device: str) -> list[DoseM
         return fit_supports(studies, device) if settings.support else [None] * len(studies)
 
     first = dict(enumerate(studies)) | controlled
-    jobs: list[Callable[[], Any]] = [*members(first), densities]
-    *forms, supports = across_cores(jobs)
+    # The longest job starts first, so that the cores end together.
+    jobs: list[Callable[[], Any]] = [densities, *members(first)]
+    supports, *forms = across_cores(jobs)
     posteriors = _stack(first, forms)
     revised = {k: study for k, each in posteriors.items() if each and (study := each.revised())}
     posteriors |= _stack(revised, across_cores(members(revised)))
