@@ -174,9 +174,6 @@ def _code(stages: list[str], uses: list[Use], root: Path) -> Code:
     entries |= {ESTIMATOR_ADAPTER for use in others if not use.is_plugin}
     # A torch module is refused unless its entry has a budget.
     entries |= {MODULE_ADAPTER for use in others if "budget" in use.settings}
-    if "gate" in stages:
-        # A gate's module is imported by the name of its kind.
-        entries |= {f"evidence.gates.{p.stem}" for p in PACKAGE.glob("evidence/gates/[!_]*.py")}
     names = {above for entry in entries for above in lineage(f"unitmech.{entry}")}
     found: dict[str, tuple[Path, str]] = {}
     ours: set[str] = set()

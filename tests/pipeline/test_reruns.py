@@ -33,9 +33,10 @@ def keys(project):
         ("unitmech/corruptions/outcomes.py", "corrupt"),
         ("unitmech/models/unit.py", "train"),
         ("unitmech/scoring/curves.py", "evaluate"),
-        ("unitmech/evidence/gates/log_effect.py", "gate"),
+        ("unitmech/evidence/gates/kinds.py", "gate"),
         ("unitmech/evidence/protocol/design.py", "evaluate"),
         ("unitmech/evidence/protocol/gates.py", "evaluate"),
+        ("unitmech/evidence/gates/conditions.py", None),
         ("unitmech/evidence/wording.py", None),
         ("unitmech/methods/dose/fit.py", None),
         ("unitmech/learners/dose.py", None),
@@ -50,6 +51,7 @@ def keys(project):
 def test_an_edit_reruns_its_stage_and_what_follows(tmp_path, package, file, first):
     project, _ = make_project(tmp_path)
     before = keys(project)
+    assert (tmp_path / file).exists() or file == "README.md"
     with (tmp_path / file).open("a") as stream:
         stream.write("# a comment\n")
     changed = [stage for stage, key in keys(project).items() if key != before[stage]]
