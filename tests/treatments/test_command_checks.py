@@ -111,6 +111,14 @@ def test_a_summary_of_several_arms_with_gaps_fits_a_screen_and_a_page(run, rng):
     assert all(text in page for text in ("a trial.csv", ">41<", __version__, "Qini", "a &lt;b&gt;"))
 
 
+def test_quartiles_whose_ends_agree_to_six_digits_are_all_kept(run, rng):
+    t, day = rng.integers(2, size=ROWS), 20240101 + np.arange(ROWS) % 20
+    out = run("--by day --json", day=day, t=t, y=t + rng.normal(size=ROWS))[1]
+    levels = json.loads(out)["by"][0]["levels"]
+    assert [level["rows"] for level in levels] == [ROWS // 4] * 4
+    assert levels[0]["label"] == "20240101 to 20240105"
+
+
 def test_a_location_is_named_and_no_file_is_replaced_unasked(run, rng):
     t = rng.integers(2, size=ROWS)
     code, out, _ = run("--location", t=t, y=t + rng.standard_cauchy(ROWS))

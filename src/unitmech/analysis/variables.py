@@ -106,9 +106,14 @@ class Variables:
             bins = values.groupby(
                 (4 * (values.rank(method="min") - 1) // values.count()).to_numpy()
             )
-            found = {
-                f"{label(rows.min(), 6)} to {label(rows.max(), 6)}": rows.index for _, rows in bins
-            }
+            # Six digits cannot tell the ranges apart in a column such as 20240101 to 20240131.
+            for digits in (6, 15, 17):
+                found = {
+                    f"{label(rows.min(), digits)} to {label(rows.max(), digits)}": rows.index
+                    for _, rows in bins
+                }
+                if len(found) == bins.ngroups:
+                    break
         else:
             found = {
                 label(value): rows.index for value, rows in values.groupby(values, observed=True)
