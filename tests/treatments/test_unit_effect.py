@@ -22,6 +22,11 @@ def fitted():
         return UnitEffect(random_state=0).fit(y, t, X=X), X, t, y, effect
 
 
+def test_a_law_is_refused_before_a_fit():
+    with pytest.raises(NotFittedError):
+        UnitEffect().predict_dist(np.zeros((3, 2)), 1)
+
+
 def test_it_removes_confounding_and_finds_the_units_effects(fitted):
     estimator, X, t, y, effect = fitted
     assert y[t == 1].mean() - y[t == 0].mean() > 2

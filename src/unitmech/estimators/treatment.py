@@ -354,7 +354,8 @@ class UnitEffect(TreatmentEstimator):
     def predict_dist(self, X: Any, T: Any) -> Law:
         """The outcome's law under the label `T`: one, or one a row of the control and one arm."""
         check_aligned(X=X, T=T)
-        arms = as_arms(T, self.categories_, "T", len(self._evidence(X)))
+        rows = len(self._evidence(X))
+        arms = as_arms(T, self.categories_, "T", rows)
         if len(np.setdiff1d(arms, 0)) > 1:
             raise InputError("T holds several treated arms. Ask for one of them at a time.")
         return self.abduct(X, T1=self.categories_[max(1, arms.max())]).respond(1 * (arms > 0))
