@@ -114,7 +114,7 @@ def test_the_file_is_read_once(plan, monkeypatch):
         drawn.extend(job.outputs["draws"].exists() for job in jobs if job.stage == "generate")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(comparisons, "run_jobs", stop)
+    monkeypatch.setattr("unitmech.pipeline.execution.run_jobs", stop)
     with pytest.raises(KeyboardInterrupt):
         comparisons.run_comparison(comparison)
     assert set(drawn) == {True}

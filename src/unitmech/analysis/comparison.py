@@ -10,19 +10,13 @@ import numpy as np
 
 from unitmech.analysis.leakage import find_leakage, find_panel
 from unitmech.errors import InputError, suggest
-from unitmech.evidence.gates import Judged
 from unitmech.evidence.measurements import Measurements
 from unitmech.evidence.numbers import counted
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import resolve
 from unitmech.methods.scaling import safe_unit
-from unitmech.pipeline.execution import Progress, run_jobs
-from unitmech.pipeline.jobs import plan_jobs
-from unitmech.pipeline.preflight import preflight
-from unitmech.pipeline.stages import generate
-from unitmech.pipeline.stages.tickets import GenerateTicket
+from unitmech.pipeline.execution import Progress, run_design
 from unitmech.project import Project
-from unitmech.schema import read_result
 from unitmech.tables.encoding import Encoder
 from unitmech.tables.supervised import LabelledTable
 from unitmech.worlds.base import Folders
@@ -127,17 +121,10 @@ def _check_sizes(labelled: LabelledTable) -> None:
 
 def run_comparison(comparison: Comparison, progress: Progress = lambda cells: None) -> Measurements:
     """Nothing is recorded, and no file is left behind."""
-    project = Project(Path.cwd())
-    preflight(comparison.design, project)
+    design, project, cores = comparison.design, Project(Path.cwd()), comparison.cores
     with TemporaryDirectory(prefix="unitmech-") as folder:
-        jobs = plan_jobs(comparison.design, project, Path(folder))
-        for job in jobs:
-            # This process has read the table already, so it draws the splits itself.
-            if isinstance(job, GenerateTicket):
-                generate.run(job)
-                job.mark_finished(seconds=0)
-        run_jobs(jobs, comparison.cores, progress)
-        return read_result(Judged, jobs[-1].outputs["judged"]).measurements
+        judged = run_design(design, project, Path(folder), cores, progress, draw_here=True)
+    return judged.measurements
 
 
 def protocol(

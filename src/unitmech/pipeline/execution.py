@@ -15,8 +15,9 @@ from unitmech.evidence.gates import Judged
 from unitmech.evidence.protocol.design import Design
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.preflight import preflight
+from unitmech.pipeline.stages import generate
 from unitmech.pipeline.stages.supervisor import FULL_DISK, STOPPED, WAITING, cause_in, process_group
-from unitmech.pipeline.stages.tickets import Ticket
+from unitmech.pipeline.stages.tickets import GenerateTicket, Ticket
 from unitmech.project import Project
 from unitmech.schema import read_result
 
@@ -24,10 +25,22 @@ Progress = Callable[[int], object]
 """Told how many more cells have been trained."""
 
 
-def run_design(design: Design, project: Project, results: Path, cores: int | None = None) -> Judged:
+def run_design(
+    design: Design,
+    project: Project,
+    results: Path,
+    cores: int | None = None,
+    progress: Progress = lambda cells: None,
+    draw_here: bool = False,
+) -> Judged:
+    """With `draw_here` this process draws the worlds, so a table that it has read is read once."""
     preflight(design, project)
     jobs = plan_jobs(design, project, results)
-    run_jobs(jobs, cores)
+    for job in jobs:
+        if draw_here and isinstance(job, GenerateTicket):
+            generate.run(job)
+            job.mark_finished(seconds=0)
+    run_jobs(jobs, cores, progress)
     return read_result(Judged, jobs[-1].outputs["judged"])
 
 
