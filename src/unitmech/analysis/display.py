@@ -78,8 +78,8 @@ def headings(arm: ArmRanking) -> list[str]:
 
 
 def _cells(method: Ranked) -> list[str]:
-    gap = method.behind_best
-    behind = "" if method.rank == 1 else "tied" if gap.low <= 0 else _number(gap.mean)
+    gap = method.behind_best.mean
+    behind = "" if method.rank == 1 else "tied" if method.is_tied else _number(gap)
     others = (
         "" if mean is None else f"{mean:.0%}" if column == "coverage_90" else _number(mean)
         for column, mean in method.others.items()

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
+from unitmech.evidence.gates.inference import t_interval
 from unitmech.evidence.measurements import CellResult, Measurements
+from unitmech.evidence.protocol.design import ALPHA
 from unitmech.rows import Array
 from unitmech.schema import Schema
 
@@ -29,6 +30,10 @@ class Ranked(Schema):
     """How much worse its score is than the best method's, paired by split."""
     others: dict[str, float | None]
     """The means of other metrics. One that needs a law is None for a point prediction."""
+
+    @property
+    def is_tied(self) -> bool:
+        return self.behind_best.low <= 0
 
 
 class ArmRanking(Schema):
@@ -80,9 +85,8 @@ def estimate(
 
     Splits of one table share rows, so a plain t-interval would shrink to nothing with more splits.
     """
-    mean, count = values.mean(), len(values)
-    reach = stats.t.ppf(0.975, count - 1) * values.std(ddof=1) * np.sqrt(1 / count + overlap)
-    return Estimate(mean=mean, low=max(least, mean - reach), high=min(most, mean + reach))
+    low, high = t_interval(values, ALPHA, overlap)
+    return Estimate(mean=values.mean(), low=max(least, float(low)), high=min(most, float(high)))
 
 
 def _ranked(cells: list[CellResult], metric: str, overlap: float) -> list[Ranked]:

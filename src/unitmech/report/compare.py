@@ -73,11 +73,7 @@ def _verdict(rankings: Sequence[ArmRanking]) -> str:
     for arm in ranked:
         leads[arm.methods[0].method].append(_LABELS[arm.corruption])
     clauses = [f"{named(method)} with {joined(labels)} labels" for method, labels in leads.items()]
-    tied = [
-        _LABELS[arm.corruption]
-        for arm in ranked
-        if any(method.behind_best.low <= 0 for method in arm.methods[1:])
-    ]
+    tied = [_LABELS[arm.corruption] for arm in ranked if any(m.is_tied for m in arm.methods[1:])]
     doubt = f", though another method ties with {joined(tied)} labels" if tied else ""
     best = "highest accuracy" if ranked[0].metric == "accuracy" else "lowest error"
     return f"The {best} is that of {', and of '.join(clauses)}{doubt}."
@@ -88,7 +84,7 @@ def _ranking(summary: RunSummary, target: str, arm: ArmRanking) -> list[Block]:
     series = []
     for row, method in enumerate(arm.methods):
         score, gap = method.score, method.behind_best
-        behind = "first" if not row else "tied" if gap.low <= 0 else figure(gap.mean)
+        behind = "first" if not row else "tied" if method.is_tied else figure(gap.mean)
         others = (
             percent(mean, 0) if column == "coverage_90" else figure(mean)
             for column, mean in method.others.items()
