@@ -36,6 +36,15 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 @contextmanager
+def at(where: str) -> Iterator[None]:
+    """Lead the message of any InputError with a file or a field."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{where}: {error}" if where else str(error)) from None
+
+
+@contextmanager
 def blamed(who: str) -> Iterator[None]:
     """Turns whatever a component raises into one message that names it, and the line at fault."""
     try:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from unitmech.analysis.leakage import find_leakage
-from unitmech.errors import InputError
+from unitmech.errors import InputError, at
 from unitmech.estimators import saving
 from unitmech.estimators.panel_regressor import PanelRegressor
 from unitmech.estimators.unit_regressor import UnitRegressor
@@ -18,7 +18,7 @@ from unitmech.rows import Array
 from unitmech.schema import Schema
 from unitmech.tables.columns import Table, find_columns, quoted
 from unitmech.tables.options import Reading
-from unitmech.tables.reading import read_cells, read_table
+from unitmech.tables.reading import read_grid, read_table
 from unitmech.tables.supervised import LabelledTable, with_target
 
 SUSPECTS = 10
@@ -143,10 +143,8 @@ def fit(
 def read_new(path: Path, options: Reading) -> Table:
     """Rows to predict. They may lack the target, or another column that `options` names."""
     bare = options.model_copy(update={"drop": ()})
-    try:
-        names = list(read_cells(path, bare, []).cells)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with at(str(path)):
+        names = list(read_grid(path, bare, []).cells)
 
     def present(entries: tuple[str, ...]) -> tuple[str, ...]:
         found = []

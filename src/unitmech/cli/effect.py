@@ -198,12 +198,12 @@ def _present(
 def _check_clusters(table: Path, reading: "Reading", variables: "Variables") -> None:
     from unitmech.analysis.pitfalls import find_clusters
     from unitmech.tables.columns import find_columns, quoted
-    from unitmech.tables.reading import read_cells
+    from unitmech.tables.reading import read_grid
 
     columns = variables.others
     if reading.drop and table.is_file():
         # Leaving a school's number out does not make its pupils independent.
-        cells = read_cells(table, reading.model_copy(update={"drop": ()}), []).cells
+        cells = read_grid(table, reading.model_copy(update={"drop": ()}), []).cells
         columns = columns.join(cells[find_columns(cells, reading.drop)])
     if found := find_clusters(variables, columns):
         first, *rest = found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from unitmech.code import code_digest, libraries, run_code
-from unitmech.errors import InputError
+from unitmech.errors import InputError, at
 from unitmech.evidence.gates import GATE_VERSION
 from unitmech.evidence.ledger.history import History, head, top_level, uncommitted
 from unitmech.evidence.ledger.ledger import Ledger, add_amendment, open_ledger, refuse_former_name
@@ -33,7 +33,7 @@ from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import load_design, protocol_path, tiers_of
 from unitmech.evidence.protocol.paper import load_paper
-from unitmech.evidence.protocol.settings import at, differences
+from unitmech.evidence.protocol.settings import differences
 from unitmech.evidence.protocol.traits import check_draws, with_traits
 from unitmech.evidence.protocol.validation import check_design, check_gates
 from unitmech.files import write_text

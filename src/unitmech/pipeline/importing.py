@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from unitmech.errors import InputError
+from unitmech.errors import InputError, at
 from unitmech.evidence.celltable import cell_name
 from unitmech.evidence.gates import Judged, judge
 from unitmech.evidence.ledger.ledger import open_ledger
@@ -23,14 +23,13 @@ from unitmech.evidence.measurements import CellResult, Measurements
 from unitmech.evidence.numbers import listed
 from unitmech.evidence.protocol.design import Cell, Design, Tier
 from unitmech.evidence.protocol.loading import find_experiment, has_additions, load_design, tiers_of
-from unitmech.evidence.protocol.settings import at
 from unitmech.pipeline.schedule import select
 from unitmech.project import Project
 from unitmech.tables.cells import interpret
 from unitmech.tables.columns import find_column, numeric_column
 from unitmech.tables.formats import Grid
 from unitmech.tables.options import Reading
-from unitmech.tables.reading import read_cells
+from unitmech.tables.reading import read_grid
 
 _NAMES = ("world", "corruption", "model", "status")
 _FINISHED = ("", "ok", "finished", "success", "succeeded", "complete", "completed", "done")
@@ -95,7 +94,7 @@ def _judged(design: Design, frame: pd.DataFrame) -> Judged:
 
 def _read(path: Path, design: Design, options: Reading, notes: list[str]) -> pd.DataFrame:
     """The columns that the design needs, under its names. An export's others are not read."""
-    grid = read_cells(path, options, notes)
+    grid = read_grid(path, options, notes)
     columns = {
         wanted: column
         for wanted in (*Cell._fields, "status", *design.metrics)

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from threading import Timer
 
 from unitmech.code import code_digest, library_versions
-from unitmech.errors import InputError, UnavailableError, blamed
+from unitmech.errors import InputError, UnavailableError, at, blamed
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import protocol_path
-from unitmech.evidence.protocol.settings import at, is_builtin
+from unitmech.evidence.protocol.settings import is_builtin
 from unitmech.evidence.protocol.validation import check_design
 from unitmech.files import digest, write_text
 from unitmech.pipeline.stages.supervisor import (

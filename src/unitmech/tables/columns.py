@@ -66,12 +66,17 @@ def numeric_column(frame: pd.DataFrame, wanted: str, role: str) -> str:
     name = find_column(frame.columns, wanted)
     if frame[name].dtype.kind == "f":
         return name
-    cells = frame[name].dropna().astype(str).astype("string[pyarrow]")
-    words = cells[np.isnan(parse_numbers(cells)[0])]
+    words = words_in(frame[name])
     example = f" (line {words.index[0]} has {words.iloc[0][:40]!r})" if len(words) else ""
     numeric = list(frame.select_dtypes("float").columns)
     hint = suggest(name, numeric) if numeric else "No column does."
     raise InputError(f"the {role} {name!r} must hold numbers{example}. {hint}")
+
+
+def words_in(column: pd.Series) -> pd.Series:
+    """The cells that are neither numbers nor gaps, as text."""
+    cells = column.dropna().astype(str).astype("string[pyarrow]")
+    return cells[np.isnan(parse_numbers(cells)[0])]
 
 
 def informative(frame: pd.DataFrame, keep: Sequence[str] = ()) -> Table:

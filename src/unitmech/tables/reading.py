@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from unitmech.errors import InputError
+from unitmech.errors import InputError, at
 from unitmech.tables.cells import interpret
 from unitmech.tables.columns import Table, find_columns, quoted
 from unitmech.tables.formats import Grid, read_sheet, read_text, read_typed
@@ -22,15 +22,14 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def read_table(path: Path, options: Reading | None = None) -> Table:
     """Columns come as floats, dates or text, with NaN in the gaps. The index is the file's line."""
     try:
-        return _read(path, options or Reading())
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        with at(str(path)):
+            return _read(path, options or Reading())
     finally:
         # Arrow would keep the memory of the text cells, several times the size of the file.
         pa.default_memory_pool().release_unused()
 
 
-def read_cells(path: Path, options: Reading, notes: list[str]) -> Grid:
+def read_grid(path: Path, options: Reading, notes: list[str]) -> Grid:
     """The table's rows under its columns' names, before any text is taken for a number."""
     raw = _bytes(path)
     stata = raw.startswith(b"<stata_dta>") or ".dta" in path.name.lower()[-7:]
@@ -55,7 +54,7 @@ def read_cells(path: Path, options: Reading, notes: list[str]) -> Grid:
 
 def _read(path: Path, options: Reading) -> Table:
     notes: list[str] = []
-    grid = read_cells(path, options, notes)
+    grid = read_grid(path, options, notes)
     frame = without_totals(interpret(grid, options, notes), notes)
     gaps = frame.isna()
     if empty := list(frame.columns[gaps.all()]):

@@ -9,9 +9,15 @@ import pandas as pd
 from unitmech.errors import InputError
 from unitmech.rows import Array
 from unitmech.tables.catalogue import find_dataset
-from unitmech.tables.columns import Table, find_columns, informative, numeric_column, quoted
+from unitmech.tables.columns import (
+    Table,
+    find_columns,
+    informative,
+    numeric_column,
+    quoted,
+    words_in,
+)
 from unitmech.tables.fetching import fetch
-from unitmech.tables.numbers import parse_numbers
 from unitmech.tables.options import MIN_ROWS, Reading
 from unitmech.tables.reading import read_table
 
@@ -85,10 +91,7 @@ def with_target(
 
 def _holds_words(column: pd.Series) -> bool:
     """A few words among numbers are more often slips than classes."""
-    if column.dtype.kind != "O":
-        return False
-    cells = column.dropna().astype(str).astype("string[pyarrow]")
-    return bool(np.isnan(parse_numbers(cells)[0]).mean() > 0.5)
+    return column.dtype.kind == "O" and len(words_in(column)) > column.count() / 2
 
 
 def _as_classes(target: pd.Series) -> tuple[pd.Series, tuple[str, ...]]:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from unitmech.component import merged
-from unitmech.errors import InputError, suggest
+from unitmech.errors import InputError, at, suggest
 from unitmech.evidence.protocol.design import SECTIONS, TIERS, Design, Sweep, Tier
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
 from unitmech.evidence.protocol.paper import check_claims
-from unitmech.evidence.protocol.settings import at, filled, require, takes_budget
+from unitmech.evidence.protocol.settings import filled, require, takes_budget
 from unitmech.evidence.protocol.sweeps import expanded, gates_at_points, narrowed_sweeps, spelt_out
 from unitmech.evidence.protocol.syntax import Added, Body, Entry, Protocol, TierPlan
 from unitmech.evidence.protocol.traits import with_traits

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path, PurePath
 from typing import Any
@@ -10,21 +10,12 @@ from typing import Any
 from pydantic import JsonValue
 
 from unitmech.component import Kind, Use, builtin, merged
-from unitmech.errors import InputError, suggest
+from unitmech.errors import InputError, at, suggest
 from unitmech.evidence.protocol.design import SECTIONS, Design, LearnerUse
 from unitmech.imports import declares_budget
 
 _ABSENT = object()
 _WIDTH = 70
-
-
-@contextmanager
-def at(where: str) -> Iterator[None]:
-    """Lead the message of any InputError with a file or a field."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{where}: {error}" if where else str(error)) from None
 
 
 def require(names: Iterable[object], known: Collection[object], field: str, what: str) -> None:
