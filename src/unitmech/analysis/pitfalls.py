@@ -1,15 +1,28 @@
 """Two faults that a table can hint at, but only its owner can settle: clusters and mediators."""
 
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from unitmech.analysis.effects import Effect
+from unitmech.analysis.effects import Effect, effect_line
 from unitmech.analysis.variables import Variables
+from unitmech.errors import InputError
 from unitmech.methods.codes import Codes
 from unitmech.methods.inference import Sample
 from unitmech.rows import Array
+from unitmech.tables.columns import find_columns, quoted
 from unitmech.tables.encoding import Encoder
+from unitmech.tables.options import Reading
+from unitmech.tables.reading import read_grid
+
+if TYPE_CHECKING:
+    from unitmech.analysis.binary import ArmsAnalysis
+    from unitmech.analysis.dose import DoseAnalysis
 
 _LEAST_MIXED = 5
 """Chance must be expected to mix the arms in this many repeated values before none is a sign."""
@@ -18,7 +31,57 @@ _SIGNIFICANT = 0.01
 _MOVED = 2
 
 
-def find_clusters(variables: Variables, columns: pd.DataFrame) -> dict[str, int]:
+def check_clusters(table: Path, reading: Reading, variables: Variables) -> None:
+    """Stops at a column that seems to mark clusters, even one that was dropped."""
+    columns = variables.others
+    if reading.drop and table.is_file():
+        # Leaving a school's number out does not make its pupils independent.
+        cells = read_grid(table, reading.model_copy(update={"drop": ()}), []).cells
+        columns = columns.join(cells[find_columns(cells, reading.drop)])
+    if found := _find_clusters(variables, columns):
+        first, *rest = found
+        also = f" So do those of {quoted(rest)}." if rest else ""
+        raise InputError(
+            f"{found[first]:,} repeated values of {first!r} each hold one treatment only.{also} If "
+            f"treatment was given to whole groups, name theirs: --cluster {shlex.quote(first)}. If "
+            "rows were treated one by one, add --independent."
+        )
+
+
+def check_mediators(
+    command: list[str],
+    variables: Variables,
+    analysis: "ArmsAnalysis | DoseAnalysis",
+    analyse: Callable[[Variables], "ArmsAnalysis | DoseAnalysis"],
+) -> None:
+    """Stops at covariates that the treatment may have changed. `command` repeats the call."""
+    if not (suspects := _unbalanced(variables, analysis.kind == "continuous")):
+        return
+    without = analyse(variables.without(suspects))
+    if not _moved(analysis.averages, without.averages):
+        return
+    rest = without.covariates or ["none"]
+    choices = {
+        "If all were fixed before treatment, adjust for them": (analysis, ["all"]),
+        "If the treatment may have changed them, leave them out": (
+            without, rest if any("," in name for name in rest) else [",".join(rest)],
+        ),
+    }  # fmt: skip
+    lines = [
+        f"these columns go with the treatment beyond chance, and adjusting for them moves the "
+        f"answer: {quoted(suspects, len(suspects))}. The table cannot tell which came first."
+    ]
+    for advice, (answer, entries) in choices.items():
+        words = [word for entry in entries for word in ("--covariates", entry)]
+        lines += ["", f"{advice} (effect, standard error, 95% interval):"]
+        lines += [effect_line(title, effect) for title, effect in answer.averages.items()]
+        lines.append(f"  {shlex.join([*command, *words])}")
+    raise InputError(
+        "\n".join([*lines, "", "If only some came first, list those in --covariates."])
+    )
+
+
+def _find_clusters(variables: Variables, columns: pd.DataFrame) -> dict[str, int]:
     """The columns whose repeated values each hold one treatment only, with how many such values.
 
     Those with the most come first. Past a declared cluster, one row stands for each.
@@ -46,7 +109,7 @@ def _pure_values(values: pd.Series, arm: Array) -> int:
     return int(np.sum(sizes > 1)) if expected >= _LEAST_MIXED and mixed <= _STRAYS * expected else 0
 
 
-def unbalanced(variables: Variables, continuous: bool) -> list[str]:
+def _unbalanced(variables: Variables, continuous: bool) -> list[str]:
     """The covariates that go with the treatment beyond chance, by Holm's method.
 
     Those that the user has named for another purpose are taken to precede the treatment.
@@ -93,7 +156,7 @@ def _independence(first: Array, second: Array, sample: Sample) -> float:
     return float(chdtrc(freedom, statistic / max(variance, len(first))))
 
 
-def moved(adjusted: dict[str, Effect], without: dict[str, Effect]) -> bool:
+def _moved(adjusted: dict[str, Effect], without: dict[str, Effect]) -> bool:
     """Whether some pair of answers lies over two of the smaller standard error apart."""
     return any(
         abs(one.estimate - other.estimate) > _MOVED * min(one.standard_error, other.standard_error)

@@ -1,7 +1,6 @@
 """`unitmech effect`: a treatment's effect, from a user's table."""
 
 import json
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     from unitmech.analysis.dose import DoseAnalysis
     from unitmech.analysis.effects import Options
     from unitmech.analysis.variables import Variables
-    from unitmech.tables.options import Reading
 
     Result = tuple[ArmsAnalysis | DoseAnalysis, pd.DataFrame]
 
@@ -119,6 +117,7 @@ def effect(
     """Estimate a treatment's effect, on average and for each row."""
     from unitmech.analysis.effects import Options
     from unitmech.analysis.output import check_new, choose_image, choose_path, write_rows
+    from unitmech.analysis.pitfalls import check_clusters, check_mediators
     from unitmech.analysis.variables import Roles, select_variables
     from unitmech.tables.reading import read_table
 
@@ -146,14 +145,16 @@ def effect(
     if not overwrite:
         check_new([*written.values(), *([report] if report else [])])
     if not independent:
-        _check_clusters(table, reading, variables)
+        check_clusters(table, reading, variables)
 
     options = Options(
         table.name, seed, "location" if location else "mean", splits, control, treated
     )
     analysis, rows = _analyse(variables, options, is_dose)
     if not covariates:
-        _check_mediators(_as_typed(context), variables, options, analysis)
+        check_mediators(
+            _as_typed(context), variables, analysis, lambda own: _analyse(own, options, is_dose)[0]
+        )
 
     write_rows(written["output"], variables.others[variables.identifiers], rows)
     lines = _present(analysis, written.get("plot"), report)
@@ -193,62 +194,6 @@ def _present(
 
         write_text(image, side_by_side(dose_charts(analysis)))
     return analysis.describe()
-
-
-def _check_clusters(table: Path, reading: "Reading", variables: "Variables") -> None:
-    from unitmech.analysis.pitfalls import find_clusters
-    from unitmech.tables.columns import find_columns, quoted
-    from unitmech.tables.reading import read_grid
-
-    columns = variables.others
-    if reading.drop and table.is_file():
-        # Leaving a school's number out does not make its pupils independent.
-        cells = read_grid(table, reading.model_copy(update={"drop": ()}), []).cells
-        columns = columns.join(cells[find_columns(cells, reading.drop)])
-    if found := find_clusters(variables, columns):
-        first, *rest = found
-        also = f" So do those of {quoted(rest)}." if rest else ""
-        raise InputError(
-            f"{found[first]:,} repeated values of {first!r} each hold one treatment only.{also} If "
-            f"treatment was given to whole groups, name theirs: --cluster {shlex.quote(first)}. If "
-            "rows were treated one by one, add --independent."
-        )
-
-
-def _check_mediators(
-    command: list[str],
-    variables: "Variables",
-    options: "Options",
-    analysis: "ArmsAnalysis | DoseAnalysis",
-) -> None:
-    from unitmech.analysis.effects import effect_line
-    from unitmech.analysis.pitfalls import moved, unbalanced
-    from unitmech.tables.columns import quoted
-
-    if not (suspects := unbalanced(variables, is_dose := analysis.kind == "continuous")):
-        return
-    without = _analyse(variables.without(suspects), options, is_dose)[0]
-    if not moved(analysis.averages, without.averages):
-        return
-    rest = without.covariates or ["none"]
-    choices = {
-        "If all were fixed before treatment, adjust for them": (analysis, ["all"]),
-        "If the treatment may have changed them, leave them out": (
-            without, rest if any("," in name for name in rest) else [",".join(rest)],
-        ),
-    }  # fmt: skip
-    lines = [
-        f"these columns go with the treatment beyond chance, and adjusting for them moves the "
-        f"answer: {quoted(suspects, len(suspects))}. The table cannot tell which came first."
-    ]
-    for advice, (answer, entries) in choices.items():
-        words = [word for entry in entries for word in ("--covariates", entry)]
-        lines += ["", f"{advice} (effect, standard error, 95% interval):"]
-        lines += [effect_line(title, effect) for title, effect in answer.averages.items()]
-        lines.append(f"  {shlex.join([*command, *words])}")
-    raise InputError(
-        "\n".join([*lines, "", "If only some came first, list those in --covariates."])
-    )
 
 
 def _as_typed(context: typer.Context) -> list[str]:
