@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from unitmech.cli.tables import (
+from unitmech.cli.options import (
+    AsJson,
     Dates,
     Decimal,
     Drop,
     Encoding,
     Keep,
     Missing,
+    Overwrite,
     Report,
+    Seed,
     Sheet,
+    Table,
     reading_options,
 )
 from unitmech.errors import InputError
@@ -45,7 +49,7 @@ def _value(description: str) -> Any:
 
 def effect(
     context: typer.Context,
-    table: Annotated[Path, typer.Argument(help="CSV or other text, Excel, Parquet or Stata.")],
+    table: Table,
     treatment: Annotated[str, _column("The treatment or dose that each row received.")],
     outcome: Annotated[str, _column("The outcome: numbers, or two values such as yes and no.")],
     covariates: Annotated[
@@ -96,8 +100,8 @@ def effect(
         Path | None,
         typer.Option(metavar="FILE.svg", help="Image of a dose's curve. Default: beside the CSV."),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing files.")] = False,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The random seed.")] = 0,
+    overwrite: Overwrite = False,
+    seed: Seed = 0,
     splits: Annotated[
         int | None,
         typer.Option(
@@ -112,7 +116,7 @@ def effect(
     dates: Dates = None,
     missing: Missing = None,
     report: Report = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Estimate a treatment's effect, on average and for each row."""
     from unitmech.analysis.effects import Options

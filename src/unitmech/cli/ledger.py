@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from unitmech.cli.project import Experiment
+from unitmech.cli.options import AsJson, Experiment, Paper
 from unitmech.errors import InputError
 
 _OUTPUT = Path("results/evidence.zip")
@@ -117,7 +117,7 @@ def audit(
     results: Annotated[
         bool, typer.Option(help="Also check the scores and the report in results/.")
     ] = True,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check that the recorded verdicts follow from their runs.
 
@@ -143,9 +143,7 @@ def audit(
 
 
 def bundle(
-    paper: Annotated[
-        str | None, typer.Argument(metavar="PAPER", help="One paper. By default, all.")
-    ] = None,
+    paper: Paper = None,
     output: Annotated[Path, typer.Option(metavar="FILE.zip", help="Where to write it.")] = _OUTPUT,
     data: Annotated[bool, typer.Option("--data", help="Pack the runs' real data too.")] = False,
 ) -> None:

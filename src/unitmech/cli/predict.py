@@ -9,14 +9,18 @@ from typing import Annotated, Any
 
 import typer
 
-from unitmech.cli.tables import (
+from unitmech.cli.options import (
+    AsJson,
     Dates,
     Decimal,
     Drop,
     Encoding,
     Keep,
     Missing,
+    Overwrite,
+    Seed,
     Sheet,
+    Table,
     Time,
     Unit,
     is_panel,
@@ -33,9 +37,7 @@ def _file(description: str, metavar: str = "FILE") -> Any:
 
 
 def predict(
-    table: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="CSV or other text, Excel, Parquet or Stata.")
-    ],
+    table: Table,
     target: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column to predict.")
     ] = None,
@@ -47,12 +49,12 @@ def predict(
     output: Annotated[
         Path | None, _file("The CSV to write. Default: NAME.predictions.csv.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing files.")] = False,
+    overwrite: Overwrite = False,
     coverage: Annotated[float, typer.Option(metavar="P", help="The intervals' coverage.")] = 0.9,
     trust_labels: Annotated[
         bool, typer.Option("--trust-labels", help="Take every label as correct.")
     ] = False,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The random seed.")] = 0,
+    seed: Seed = 0,
     drop: Drop = None,
     keep: Keep = None,
     encoding: Encoding = None,
@@ -60,7 +62,7 @@ def predict(
     decimal: Decimal = None,
     dates: Dates = None,
     missing: Missing = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Predict a column of your table, and find its suspect labels."""
     if not 0 < coverage < 1:

@@ -9,12 +9,7 @@ from typing import Annotated
 
 import typer
 
-Experiment = Annotated[
-    str,
-    typer.Argument(
-        metavar="PAPER/EXPERIMENT", help="The protocol in config/papers/PAPER/EXPERIMENT.yaml."
-    ),
-]
+from unitmech.cli.options import Experiment
 
 
 class Template(StrEnum):

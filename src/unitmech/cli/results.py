@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from unitmech.cli.project import Experiment
-from unitmech.cli.tables import Decimal, Encoding, Sheet
+from unitmech.cli.options import AsJson, Decimal, Encoding, Experiment, Paper, Sheet
 from unitmech.errors import InputError
 
 
@@ -39,10 +38,8 @@ def record(
 
 
 def status(
-    paper: Annotated[
-        str | None, typer.Argument(metavar="PAPER", help="One paper. By default, all.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    paper: Paper = None,
+    as_json: AsJson = False,
     refresh: Annotated[
         bool,
         typer.Option("--refresh", help="Rebuild the summary files in ledgers/, as after a merge."),

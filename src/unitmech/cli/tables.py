@@ -1,78 +1,33 @@
 """Commands for a user's table, `compare`, and `data` for the public ones."""
 
 import json
-import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from unitmech.cli.options import (
+    AsJson,
+    Dates,
+    Decimal,
+    Drop,
+    Encoding,
+    Keep,
+    Missing,
+    Report,
+    Sheet,
+    Table,
+    Time,
+    Unit,
+    is_panel,
+    reading_options,
+)
 from unitmech.errors import InputError, UnavailableError
-
-if TYPE_CHECKING:
-    from unitmech.tables.options import Reading
-
-Drop = Annotated[
-    list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
-]
-Keep = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="COLUMN", help="Keep a column that looks like an id or has codes. Repeatable."
-    ),
-]
-Unit = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="For repeated measures: each row's subject.")
-]
-Time = Annotated[str | None, typer.Option(metavar="COLUMN", help="With --unit: each row's time.")]
-Sheet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A workbook's sheet. Default: the largest.")
-]
-Decimal = Annotated[
-    str | None, typer.Option(metavar=".|,", help="The decimal mark, where it is ambiguous.")
-]
-Dates = Annotated[
-    str | None, typer.Option(metavar="dmy|mdy", help="The order of dates such as 01/02/2024.")
-]
-Missing = Annotated[
-    list[str] | None,
-    typer.Option(metavar="CODE", help="A code for a missing cell, or COLUMN=CODE. Repeatable."),
-]
-Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="A text file's, such as cp1250. Default: detected."),
-]
-
-
-def _writable(path: Path | None) -> Path | None:
-    """Checked before the fit, which may take minutes. The suffix keeps a table from harm."""
-    if path is None:
-        return None
-    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
-        raise typer.BadParameter("name a file that ends in .html.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise typer.BadParameter(f"{folder} is not a folder that you can write to.")
-    return path
-
-
-Report = Annotated[
-    Path | None,
-    typer.Option(metavar="PAGE.html", callback=_writable, help="Also write the result as a page."),
-]
-
-
-def is_panel(unit: str | None, time: str | None) -> bool:
-    if time is not None and unit is None:
-        raise InputError("--time needs --unit: the column that names each row's subject.")
-    return unit is not None
 
 
 def compare(
-    table: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="CSV or other text, Excel, Parquet or Stata.")
-    ],
+    table: Table,
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     classes: Annotated[
         bool, typer.Option("--classes", help="Treat a target of numbers as classes.")
@@ -104,7 +59,7 @@ def compare(
     dates: Dates = None,
     missing: Missing = None,
     report: Report = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Rank methods on your table, with clean and with corrupted labels."""
     from unitmech.analysis.comparison import plan_comparison, plan_panel_comparison, run_comparison
@@ -180,21 +135,3 @@ def data(
             ready += 1
     print(f"{ready} of {len(datasets)} data sets are ready in {folder}.")
     raise typer.Exit(int(ready < len(datasets)))
-
-
-def reading_options(
-    drop: Drop,
-    keep: Keep,
-    encoding: Encoding,
-    sheet: Sheet,
-    decimal: Decimal,
-    dates: Dates,
-    missing: Missing,
-) -> "Reading":
-    from unitmech.schema import validate
-    from unitmech.tables.options import Reading
-
-    given = {"sheet": sheet, "decimal": decimal, "dates": dates, "missing": missing or None}
-    return validate(
-        Reading, {"drop": drop or (), "keep": keep or (), "encoding": encoding, **given}
-    )
