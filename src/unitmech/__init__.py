@@ -8,8 +8,8 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the command line and the audit start without torch.
 ESTIMATORS = {
     "UnitRegressor": "unit_regressor",
-    "UnitEffect": "treatment",
-    "DiscoCATE": "treatment",
+    "UnitEffect": "unit_effect",
+    "DiscoCATE": "disco_cate",
     "DoseResponse": "dose_response",
     "PanelRegressor": "panel_regressor",
 }

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import expit
 
 from unitmech import DoseResponse
-from unitmech.estimators.treatment import EffectWarning
+from unitmech.estimators.causal import EffectWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.treatment.EffectWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.causal.EffectWarning")
 
 QUARTILES = {"T0": 0.25, "T1": 0.75}
 

@@ -8,10 +8,10 @@ from treatments.samples import confounded, rmse, study
 
 from unitmech import DiscoCATE, UnitEffect
 from unitmech.errors import InputError
-from unitmech.estimators.treatment import EffectWarning
+from unitmech.estimators.causal import EffectWarning
 from unitmech.learners.binary import EffectLearner
 
-pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.treatment.EffectWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::unitmech.estimators.causal.EffectWarning")
 
 
 def fit(*arguments, kind=UnitEffect, **design):

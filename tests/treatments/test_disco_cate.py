@@ -125,6 +125,6 @@ def test_bad_settings_and_huge_requests_are_refused(monkeypatch):
     X, t, y, _ = study(100)
     with pytest.raises(InputError, match="route"):
         DiscoCATE(route="trees").fit(y, t, X=X)
-    monkeypatch.setattr("unitmech.estimators.treatment.MAX_WEIGHTS", 1000)
+    monkeypatch.setattr("unitmech.estimators.disco_cate.MAX_WEIGHTS", 1000)
     with pytest.raises(InputError, match="at most 10 rows"):
         DiscoCATE(random_state=0).fit(y, t, X=X).weights(X)

@@ -11,7 +11,7 @@ from treatments.samples import confounded, rmse, study
 from unitmech import DiscoCATE, UnitEffect
 from unitmech.errors import InputError
 from unitmech.estimators.arms import find_arms
-from unitmech.estimators.treatment import EffectWarning
+from unitmech.estimators.causal import EffectWarning
 from unitmech.estimators.validation import as_labels
 
 

@@ -25,7 +25,7 @@ from unitmech.analysis.variables import Variables, label
 from unitmech.errors import InputError
 from unitmech.estimators.arms import find_arms, sort_labels
 from unitmech.estimators.causal import EffectWarning
-from unitmech.estimators.treatment import UnitEffect
+from unitmech.estimators.unit_effect import UnitEffect
 from unitmech.methods.binary.aipw import Target
 from unitmech.methods.binary.heterogeneity import project
 from unitmech.methods.inference import Estimates, TwoMeans

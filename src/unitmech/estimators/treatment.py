@@ -1,4 +1,4 @@
-"""`UnitEffect` and `DiscoCATE`: the effects of a treatment's arms, in EconML's conventions."""
+"""What `UnitEffect` and `DiscoCATE` share: effects of arms, in EconML's conventions."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -23,21 +23,14 @@ from unitmech.estimators.validation import (
     check_aligned,
     fit_encoder,
 )
-from unitmech.laws import Law
-from unitmech.laws.beliefs.fitted import FittedBelief
-from unitmech.learners import binary
-from unitmech.learners.binary import DiscoCate, EffectLearner
+from unitmech.learners.binary import EffectLearner
 from unitmech.methods.base import Task
 from unitmech.methods.binary.averages import TreatmentModel
 from unitmech.methods.binary.heterogeneity import Qini, project, qini
-from unitmech.methods.binary.model import NOTABLE_SHARE, LevelAndEffect
-from unitmech.methods.binary.weighting import DonorModel
+from unitmech.methods.binary.model import NOTABLE_SHARE
 from unitmech.methods.inference import Estimates, TwoMeans
 from unitmech.methods.scaling import SAFE_SIZE, safe_unit
 from unitmech.rows import Array
-from unitmech.schema import validate
-
-MAX_WEIGHTS = 100_000_000
 
 _Answer = Callable[[int, Array], tuple[Estimates, Array]]
 """From a treated arm and evidence, each row's effect against the control, and its overlap."""
@@ -318,132 +311,3 @@ def _known(propensity: Any, rows: int, arms: int) -> dict[str, Array]:
             "one does not. A row that could not get an arm has no overlap: drop it."
         )
     return {"propensity": chance}
-
-
-class UnitEffect(TreatmentEstimator):
-    """Effects of a treatment's arms, from one belief a unit that is answered at both of a pair.
-
-    `categories` lists the labels, the control's first. `estimand="location"` compares Huber's
-    locations in place of means. `splits` is how many dealings of the folds are pooled: by default,
-    more where one moves the average.
-    """
-
-    def __init__(
-        self,
-        *,
-        categories: Sequence[Any] | str = "auto",
-        estimand: str = "mean",
-        folds: int = 5,
-        splits: int | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.categories = categories
-        self.estimand = estimand
-        self.folds = folds
-        self.splits = splits
-        self.random_state = random_state
-
-    def abduct(self, X: Any, *, T1: Any = None) -> FittedBelief[LevelAndEffect]:
-        """A read-only belief. Its `respond` takes 0 for the control and 1 for the treated arm."""
-        evidence = self._evidence(X)
-        if self.has_controls_:
-            raise InputError("a belief rests on every covariate. Fit with W's columns in X.")
-        belief = self.model_.contrasts[self._treated(T1) - 1].abduct(evidence)
-        return replace(belief, outcome_unit=self.outcome_unit_)
-
-    def predict_dist(self, X: Any, T: Any) -> Law:
-        """The outcome's law under the label `T`: one, or one a row of the control and one arm."""
-        check_aligned(X=X, T=T)
-        rows = len(self._evidence(X))
-        arms = as_arms(T, self.categories_, "T", rows)
-        if len(np.setdiff1d(arms, 0)) > 1:
-            raise InputError("T holds several treated arms. Ask for one of them at a time.")
-        return self.abduct(X, T1=self.categories_[max(1, arms.max())]).respond(1 * (arms > 0))
-
-    def _learner(self) -> EffectLearner:
-        names = "estimand", "folds", "splits"
-        return validate(binary.UnitEffect, {name: getattr(self, name) for name in names})
-
-    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
-        return self.model_.contrasts[arm - 1].estimate(evidence)
-
-    def _effects(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
-        effects, supported = self.model_.contrasts[arm - 1].effects(evidence)
-        return Estimates(effects, np.zeros(len(effects))), supported
-
-
-class DiscoCATE(TreatmentEstimator):
-    """Averages cross-fitted AIPW scores over training rows whose beliefs are like a unit's.
-
-    After `fit`, `scores_` holds the donors' scores, and `route_` the `bandwidth`, or for
-    `route="inversion"` the `ridge`, the `condition` and the solved `curve`. With several treated
-    arms, each is a list with an entry for each.
-    """
-
-    donors_: list[DonorModel]
-    route_: Any
-    scores_: Any
-
-    def __init__(
-        self,
-        *,
-        route: str = "neighbours",
-        abduction: str = "gaussian",
-        bandwidth: float | None = None,
-        categories: Sequence[Any] | str = "auto",
-        estimand: str = "mean",
-        folds: int = 5,
-        splits: int | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.route = route
-        self.abduction = abduction
-        self.bandwidth = bandwidth
-        self.categories = categories
-        self.estimand = estimand
-        self.folds = folds
-        self.splits = splits
-        self.random_state = random_state
-
-    def soft_population_interval(
-        self, X: Any = None, *, T0: Any = None, T1: Any = None, alpha: float = 0.05
-    ) -> tuple[Array, Array]:
-        """For the weighted mean of the donors' true effects, which need not be the row's own."""
-        return self._contrast(self._effects, X, T0, T1).interval(alpha)
-
-    def soft_population_stderr(self, X: Any = None, *, T0: Any = None, T1: Any = None) -> Array:
-        return self._contrast(self._effects, X, T0, T1).error
-
-    def weights(self, X: Any, *, T1: Any = None) -> Array:
-        """(rows of X, training rows). Each row sums to one, and `weights @ scores_` is `effect`."""
-        evidence, donors = self._evidence(X), len(self.model_.scores.treatment)
-        if len(evidence) * donors > MAX_WEIGHTS:
-            raise InputError(
-                f"the weights of {len(evidence):,} rows on {donors:,} donors would be too large. "
-                f"Ask for at most {MAX_WEIGHTS // donors:,} rows at a time."
-            )
-        return self.donors_[self._treated(T1) - 1].weights(evidence)
-
-    def effective_sample_size(self, X: Any, *, T1: Any = None) -> Array:
-        """One over the sum of each row's squared weights."""
-        evidence = self._evidence(X)
-        return self.donors_[self._treated(T1) - 1].estimate(evidence).effective_size
-
-    def _learner(self) -> EffectLearner:
-        names = "route", "abduction", "bandwidth", "estimand", "folds", "splits"
-        return validate(DiscoCate, {name: getattr(self, name) for name in names})
-
-    def _keep(self, predictors: list[DonorModel]) -> None:
-        self.donors_, routes = predictors, [each.route for each in predictors]
-        models = (each.effects for each in predictors)
-        scores = [model.scores.values(model.arm) * self.outcome_unit_ for model in models]
-        self.route_, self.scores_ = (routes, scores) if len(routes) > 1 else (routes[0], scores[0])
-
-    def _estimate(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
-        donors = self.donors_[arm - 1]
-        own, supported = donors.effects.estimate(evidence)
-        return donors.estimate(evidence).for_units(own), supported
-
-    def _effects(self, arm: int, evidence: Array) -> tuple[Estimates, Array]:
-        soft, _, supported = self.donors_[arm - 1].estimate(evidence)
-        return soft, supported
