@@ -103,6 +103,17 @@ def unsupported(x: Sequence[float], supported: Sequence[bool], label: str) -> li
     return [Series("span", SHADE, (edges[s[0]], edges[s[-1] + 1]), label=label) for s in spans]
 
 
+def overlap_chart(treated: Sequence[float], control: Sequence[float]) -> Chart:
+    edges = [index / len(treated) for index in range(len(treated) + 1)]
+    series = [
+        Series("bars", Pen(COLOURS[0]), edges, treated, "treated"),
+        Series("bars", Pen(COLOURS[1], dashed=True), edges, control, "untreated"),
+    ]
+    return Chart(
+        "overlap", "Overlap", Axis("chance of treatment", percent=True), Axis("units"), series
+    )
+
+
 def on_one_scale(charts: Sequence[Chart], axis: Literal["x", "y"] = "y") -> list[Chart]:
     """The same charts, with one range on that axis. Their intervals must lie along it."""
     every = [value for chart in charts for value in getattr(chart, axis).covers]

@@ -19,7 +19,17 @@ from unitmech.report.blocks import (
     Table,
     Text,
 )
-from unitmech.report.charts import GUIDE, SHADE, Axis, Chart, Series, dodged, pen, unsupported
+from unitmech.report.charts import (
+    GUIDE,
+    SHADE,
+    Axis,
+    Chart,
+    Series,
+    dots_by_row,
+    overlap_chart,
+    pen,
+    unsupported,
+)
 from unitmech.report.labels import named
 
 _MOST_COVARIATES = 15
@@ -160,9 +170,6 @@ def _projection(contrast: ArmContrast) -> Section:
 
 
 def _overlap(contrast: ArmContrast) -> Section:
-    # Late, since it brings in the ledgers' modules, which the image of a dose does not need.
-    from unitmech.report.sections.diagnostics import overlap_chart
-
     opening = (
         f"The arms share {percent(contrast.overlap, 0)} of their covariates' distribution, and "
         f"{contrast.unsupported_rows:,} rows lie where one arm is absent."
@@ -186,10 +193,7 @@ def _sensitivity(contrast: ArmContrast) -> Section:
 def _balance(contrast: ArmContrast) -> Section:
     worst = contrast.balance[:_MOST_COVARIATES]
     gaps = {"after weighting": [b.after for b in worst], "before": [b.before for b in worst]}
-    series = [
-        Series("dots", pen(n), x, [row + dodged(n, 2) for row in range(len(x))], label)
-        for n, (label, x) in enumerate(gaps.items())
-    ]
+    series = [dots_by_row(pen(n), x, label, n, 2) for n, (label, x) in enumerate(gaps.items())]
     axes = Axis("gap, in standard deviations"), Axis("covariate", [b.covariate for b in worst])
     chart = Chart(
         "balance", "Treated minus untreated", *axes, [Series("vertical", GUIDE, [0]), *series]

@@ -1,11 +1,9 @@
 """Calibration, effects and latent laws. Each plot is drawn where the example holds its series."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from unitmech.report.blocks import Block, Figure, Section, Text, slug
 from unitmech.report.charts import (
-    COLOURS,
     GUIDE,
     SHADE,
     TRUTH,
@@ -16,6 +14,7 @@ from unitmech.report.charts import (
     dodged,
     dots_by_row,
     on_one_scale,
+    overlap_chart,
     pen,
     unsupported,
 )
@@ -126,17 +125,6 @@ def _tenths(summary: RunSummary) -> Chart | None:
 def effects(summary: RunSummary) -> Section:
     figures = [found for draw in (_unit_effects, _overlap, _population) if (found := draw(summary))]
     return Section("effects", _TITLES.get(summary.example.kind, "The effects"), figures)
-
-
-def overlap_chart(treated: Sequence[float], control: Sequence[float]) -> Chart:
-    edges = [index / len(treated) for index in range(len(treated) + 1)]
-    series = [
-        Series("bars", Pen(COLOURS[0]), edges, treated, "treated"),
-        Series("bars", Pen(COLOURS[1], dashed=True), edges, control, "untreated"),
-    ]
-    return Chart(
-        "overlap", "Overlap", Axis("chance of treatment", percent=True), Axis("units"), series
-    )
 
 
 def _unit_effects(summary: RunSummary) -> Figure | None:
