@@ -7,6 +7,7 @@ registry, `use: plugins/mine.py` a file of the user's, and, for learners,
 
 import sys
 from collections.abc import Mapping
+from functools import reduce
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -136,6 +137,11 @@ def merged(base: Any, over: Any) -> Any:
     if "use" in over and over["use"] != base.get("use"):
         return over
     return {**base, **{key: merged(base.get(key), value) for key, value in over.items()}}
+
+
+def nested(path: str, value: JsonValue) -> Any:
+    """`{"budget": {"epochs": 3}}` for `budget.epochs` and 3."""
+    return reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), value)
 
 
 def kinds_in(path: Path, root: Path) -> list[Kind]:

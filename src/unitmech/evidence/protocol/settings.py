@@ -3,13 +3,10 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path, PurePath
 from typing import Any
 
-from pydantic import JsonValue
-
-from unitmech.component import Kind, Use, builtin, merged
+from unitmech.component import Kind, Use, builtin, merged, nested
 from unitmech.errors import InputError, at, suggest
 from unitmech.evidence.protocol.design import SECTIONS, Design, LearnerUse
 from unitmech.imports import declares_budget
@@ -23,11 +20,6 @@ def require(names: Iterable[object], known: Collection[object], field: str, what
         if name not in known:
             advice = suggest(str(name), map(str, known))
             raise InputError(f"{field}: there is no {what} {name!r}. {advice}")
-
-
-def nested(path: str, value: JsonValue) -> Any:
-    """`{"budget": {"epochs": 3}}` for `budget.epochs` and 3."""
-    return reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), value)
 
 
 def is_builtin(use: str, kind: Kind) -> bool:

@@ -7,10 +7,9 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from unitmech.component import merged
+from unitmech.component import merged, nested
 from unitmech.errors import InputError, at
 from unitmech.evidence.protocol.design import Sweep
-from unitmech.evidence.protocol.settings import nested
 from unitmech.evidence.protocol.syntax import Body, SweptEntry
 from unitmech.schema import validate
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from unitmech.code import check_imports
-from unitmech.component import Kind, Use, builtin, merged
+from unitmech.component import Kind, Use, builtin, merged, nested
 from unitmech.errors import InputError, at
 from unitmech.evidence.protocol.design import Cell, Design, LearnerUse
 from unitmech.evidence.protocol.gates import CheckGate, Gate
-from unitmech.evidence.protocol.settings import is_builtin, nested, require
+from unitmech.evidence.protocol.settings import is_builtin, require
 from unitmech.evidence.protocol.traits import directions, same_data
 from unitmech.registry import Better
 

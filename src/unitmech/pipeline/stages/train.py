@@ -1,16 +1,16 @@
 """Trains and predicts, inside the firewall."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from functools import reduce
+from itertools import product, starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from unitmech.code import environment
-from unitmech.component import Use
+from unitmech.component import Use, merged, nested
 from unitmech.errors import CellError, InputError
 from unitmech.files import derive_seed
 from unitmech.laws import Categorical, Law, Point
@@ -130,13 +130,7 @@ def variants(grid: LearnerGrid) -> Iterator[tuple[Use, str]]:
     tune = dict(sorted(grid.tune.items()))  # A lock ignores key order, so ties must too.
     for values in product(*tune.values()):
         chosen = dict(zip(tune, values, strict=True))
-        settings: dict[str, Any] = copy.deepcopy(grid.learner.settings)
-        for dotted, value in chosen.items():
-            *parents, leaf = dotted.split(".")
-            level = settings
-            for parent in parents:
-                level = level.setdefault(parent, {})
-            level[leaf] = value
+        settings = reduce(merged, starmap(nested, chosen.items()), grid.learner.settings)
         note = "; ".join(f"{name}={value}" for name, value in chosen.items())
         yield Use(use=grid.learner.use, settings=settings), note
 
