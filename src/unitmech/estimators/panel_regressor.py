@@ -46,6 +46,7 @@ class PanelRegressor(RegressorMixin, Estimator):
     unit : the column that says whose each row is: its name, or its position in an array.
     time : the column of numbers or dates that orders a unit's events, if there is one.
     linear : fit a plain linear mixed model, with no splines, shrinkage or network.
+    networks : let networks correct the mixed model, where held-out units show a gain.
     serial_correlation : let events that are near in time share noise.
     trust_labels : take every outcome as correct, and every law as Gaussian in the fit.
     coordinates : the size of a unit's state.
@@ -69,6 +70,7 @@ class PanelRegressor(RegressorMixin, Estimator):
         unit: str | int = "unit",
         time: str | int | None = None,
         linear: bool = False,
+        networks: bool = True,
         serial_correlation: bool = True,
         trust_labels: bool = False,
         coordinates: int = 4,
@@ -79,6 +81,7 @@ class PanelRegressor(RegressorMixin, Estimator):
         self.unit = unit
         self.time = time
         self.linear = linear
+        self.networks = networks
         self.serial_correlation = serial_correlation
         self.trust_labels = trust_labels
         self.coordinates = coordinates

@@ -18,6 +18,7 @@ from unitmech.evidence.ledger.records import Lock, Reproduction
 from unitmech.evidence.numbers import ABSENT, counted, joined
 from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.gates import CheckGate, DatasetGate, Gate, LogEffectGate
+from unitmech.evidence.protocol.paper import Paper
 
 IMPORTED = (
     "Another tool made the scores, and they were imported. No firewall guarded the training, and "
@@ -138,16 +139,19 @@ def describe_lock(lock: Lock, paper: str) -> str:
     return "\n".join([f"{design.name} is frozen, as attempt {lock.attempt}.", *indented(lines)])
 
 
-def describe_paper(name: str, claims: list[ClaimStatus], waiting: list[str]) -> str:
+def describe_paper(name: str, paper: Paper, claims: list[ClaimStatus], waiting: list[str]) -> str:
     """`waiting` names the experiments that are frozen and have not run."""
-    lines = [line for claim in claims for line in _claim(claim)] or ["No claims."]
+    notes = {claim.id: claim.note for claim in paper.claims}
+    lines = [line for claim in claims for line in _claim(claim, notes.get(claim.id))] or [
+        "No claims."
+    ]
     lines += [f"{name}/{experiment} is frozen, and has not run." for experiment in waiting]
     return "\n".join([name, *indented(lines)])
 
 
-def _claim(claim: ClaimStatus) -> list[str]:
+def _claim(claim: ClaimStatus, note: str | None) -> list[str]:
     """Its status and statement, then every attempt, the earlier ones too."""
-    lines = [claim.statement]
+    lines = [claim.statement, *([f"Note: {note}"] if note else [])]
     for attempt in claim.attempts:
         verdict = attempt.verdict or "not run"
         status = f", now {attempt.status}" if attempt.verdict not in (None, attempt.status) else ""

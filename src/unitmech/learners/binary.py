@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, cast
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from unitmech.errors import CellError
 from unitmech.learners.base import StackedLearner
-from unitmech.methods.base import Predictor, Task
+from unitmech.learners.networks import Unit
+from unitmech.methods.base import Predictor, Task, attempt
 from unitmech.training.budget import Budget
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class EffectLearner(StackedLearner, ABC):
             elif len(model.contrasts) > 1:
                 yield CellError("this learner needs a treatment that is 0 or 1 in every row.")
             else:
-                yield self.predictor(model.contrasts[0], task)
+                yield attempt(self.predictor, model.contrasts[0], task)
 
 
 class UnitEffect(EffectLearner):
@@ -95,6 +96,38 @@ class DiscoCate(EffectLearner):
         evidence = task.train.join(task.validation).evidence
         route = fit_route(model, evidence, self.route, self.abduction, self.bandwidth)
         return DonorModel(model, route, self.inspected)
+
+
+class UnitBeliefWeights(EffectLearner):
+    """DiscoCATE with the beliefs of a Cauchy unit model, as its authors describe it.
+
+    It has DiscoCATE's nuisances and scores, so the two differ only in their weights.
+    """
+
+    columns = (*EffectLearner.columns, "effective_size", "bandwidth")
+
+    network: Unit = Unit()
+    constant_scale: bool = False
+    """Gives all beliefs one scale, so that only their locations set the weights."""
+    inspected: PositiveInt = 16
+
+    @field_validator("network")
+    @classmethod
+    def _is_cauchy(cls, network: Unit) -> Unit:
+        if (network.abduction, network.query, network.linkage_aware) != ("cauchy", "world", False):
+            raise ValueError("leave its `abduction`, `query` and `linkage_aware` out.")
+        return network
+
+    def predictor(self, model: "EffectModel", task: Task) -> Predictor:
+        from unitmech.methods.binary.unit_beliefs import BeliefWeighted, fold_tasks
+        from unitmech.methods.networks.unit import UnitPredictor
+
+        rows, networks = task.train.join(task.validation), []
+        for result in self.network.fit_many(fold_tasks(rows, model.fold, task.seed), "cpu"):
+            if isinstance(result, CellError):
+                raise result
+            networks.append(cast(UnitPredictor, result))
+        return BeliefWeighted(model, networks, rows.evidence, self.constant_scale, self.inspected)
 
 
 class ForestWeights(EffectLearner):

@@ -17,7 +17,7 @@ from unitmech.rows import Array, Rows
 class DoseLearner(StackedLearner, ABC):
     """The query is a dose, or a dose and a treatment's number. Treatments are fitted apart.
 
-    None of these learners holds rows out for validation, so they train on those too.
+    Training and validation rows are pooled.
     """
 
     @abstractmethod

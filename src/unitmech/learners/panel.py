@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from pydantic import Field
+
 from unitmech.learners.base import Learner
 from unitmech.methods.base import Predictor, Task
 from unitmech.methods.panel.settings import PanelSettings
@@ -20,7 +22,11 @@ class PanelRegressorLearner(PanelSettings, Learner):
         "network_weight",
     )
 
+    declared_share: float | None = Field(None, gt=0, le=1)
+    """Replaces the estimated event share. At 1, a unit's events say nothing of its state."""
+
     def fit(self, task: Task) -> Predictor:
         from unitmech.methods.panel.fit import fit_panel
 
-        return fit_panel(self, task.train.join(task.validation), task.seed)
+        model = fit_panel(self, task.train.join(task.validation), task.seed)
+        return model if self.declared_share is None else model.with_share(self.declared_share)

@@ -1,4 +1,4 @@
-"""EconML's estimators of a binary treatment's effect."""
+"""Other libraries' estimators of a binary treatment's effect."""
 
 from typing import Any
 
@@ -21,6 +21,8 @@ class CausalForest(Learner):
 
     trees: int = Field(100, gt=0, multiple_of=4)
     nuisance_leaf: PositiveInt = 5
+    clipped: float = Field(0.0, ge=0, lt=0.5)
+    """The share of outcomes at each end that are moved in to that quantile."""
 
     def fit(self, task: Task) -> Predictor:
         from econml.dml import CausalForestDML
@@ -35,7 +37,8 @@ class CausalForest(Learner):
             n_estimators=self.trees,
             **shared,
         )
-        return ForestPredictor(forest.fit(rows.y, rows.query[:, 0], X=rows.evidence))
+        outcome = rows.y.clip(*np.quantile(rows.y, [self.clipped, 1 - self.clipped]))
+        return ForestPredictor(forest.fit(outcome, rows.query[:, 0], X=rows.evidence))
 
 
 class TLearner(Learner):
@@ -57,6 +60,33 @@ class TLearner(Learner):
         return ArmsPredictor(learner.models)
 
 
+class BayesianForest(Learner):
+    """A peer: stochtree's Bayesian causal forest, at its defaults. It estimates the propensity."""
+
+    needs = {"stochtree": "peers"}
+
+    def fit(self, task: Task) -> Predictor:
+        from stochtree import BCFModel
+
+        rows, model = task.train.join(task.validation), BCFModel()
+        settings = {"random_seed": task.seed % 2**31, "num_threads": 1}
+        model.sample(rows.evidence, rows.query[:, 0], rows.y, general_params=settings)
+        return PosteriorPredictor(model)
+
+
+class PosteriorPredictor(Predictor):
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def predict(self, rows: Rows, grid: Array | None) -> Prediction:
+        draws = self.model.predict(rows.evidence, np.zeros(len(rows)), terms=["y_hat", "cate"])
+        extras = {
+            "effect": _summarised(draws["cate"]),
+            "average": _summarised(self.model.tau_hat_train.mean(0)),
+        }
+        return _both_arms(draws["y_hat"].mean(1), rows, grid, extras)
+
+
 class ForestPredictor(Predictor):
     """An arm's answer is the forest's own model of the outcome: m(x) + (t - e(x)) effect(x)."""
 
@@ -68,14 +98,12 @@ class ForestPredictor(Predictor):
         effect = forest.effect(evidence)
         level = np.mean([model.predict(evidence) for model in forest.models_y[0]], axis=0)
         chance = np.mean([m.predict_proba(evidence)[:, 1] for m in forest.models_t[0]], axis=0)
-        untreated = level - chance * effect
         extras = {
             "effect": np.column_stack([effect, *forest.effect_interval(evidence)]),
             "average": _bounds(forest.ate__inference()),
             "among_treated": _bounds(forest.att__inference(T=1)),
         }
-        answers = None if grid is None else Point(untreated[:, None] + np.outer(effect, grid))
-        return Prediction(Point(untreated + rows.query[:, 0] * effect), answers, extras)
+        return _both_arms(level - chance * effect, rows, grid, extras)
 
 
 class ArmsPredictor(QueryPredictor):
@@ -85,6 +113,19 @@ class ArmsPredictor(QueryPredictor):
     def respond(self, evidence: Array, query: Array) -> Law:
         untreated, treated = (model.predict(evidence) for model in self.models)
         return Point(np.where(query[:, 0], treated, untreated))
+
+
+def _both_arms(
+    untreated: Array, rows: Rows, grid: Array | None, extras: dict[str, Array]
+) -> Prediction:
+    effect = extras["effect"][:, 0]
+    answers = None if grid is None else Point(untreated[:, None] + np.outer(effect, grid))
+    return Prediction(Point(untreated + rows.query[:, 0] * effect), answers, extras)
+
+
+def _summarised(draws: Array) -> Array:
+    """The mean and the 95% interval of draws along the last axis."""
+    return np.stack([draws.mean(-1), *np.quantile(draws, [0.025, 0.975], axis=-1)], axis=-1)
 
 
 def _bounds(inference: Any) -> Array:

@@ -34,7 +34,11 @@ def across_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         alone, threads = isolated, torch.get_num_threads()
     if threads < 2:
         return [job() for job in jobs]
-    with alone(), _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+    with (
+        alone(),
+        _libraries().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(threads) as pool,
+    ):
         return [*pool.map(call, jobs)]
 
 

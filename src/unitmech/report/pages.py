@@ -241,6 +241,7 @@ def explanation(evidence: PaperEvidence, claim: ClaimStatus) -> list[str]:
         note = f" ({article} {caveat} run, which is no evidence)" if caveat else ""
         sentences.append(f"Found{note}: {claim_finding(claim.id, run)}.")
         sentences.append(provenance.dispute(evidence, run, claim.id))
+    sentences.append(_declared(evidence, claim).note)
     if claim.status == "open":
         sentences.append(_declared(evidence, claim).open_because or _why_open(evidence, claim))
     return [sentence for sentence in sentences if sentence]

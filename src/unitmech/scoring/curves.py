@@ -3,10 +3,11 @@
 import numpy as np
 
 from unitmech.errors import InputError
-from unitmech.laws import Point
+from unitmech.laws import Law, Point
 from unitmech.scoring.base import Case, Metric
 
 _PROBES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])[:, None, None]
+_DRAWS = 32
 
 
 class CurveErrors(Metric):
@@ -20,11 +21,7 @@ class CurveErrors(Metric):
     needs_oracle = True
 
     def measure(self, case: Case) -> dict[str, float]:
-        law, oracle, inside = case.prediction.grid, case.truth.grid, case.truth.supported
-        if law is None or oracle is None:
-            raise InputError(
-                "the `curve` metric needs a hidden grid, and a learner's answers on it."
-            )
+        (law, oracle), inside = _grids(case), case.truth.supported
         gaps = abs(law.location - oracle.location)
         scores = {"curve_error": gaps.mean()}
         if inside is not None:
@@ -33,6 +30,79 @@ class CurveErrors(Metric):
         if not isinstance(law, Point) and not isinstance(oracle, Point):
             scores["cdf_error"] = abs(law.cdf(oracle.quantile(_PROBES)) - _PROBES).mean()
         return scores
+
+
+class CurveIntervals(Metric):
+    """How a learner's 90% intervals on the hidden grid follow the oracle's, and its own errors.
+
+    `grid_coverage` is their mean probability under the oracle's law, and `width_ratio` the
+    geometric mean of their widths over the oracle's. `outside_width` is that ratio outside the
+    factual support over the ratio inside it, and `outside_error` is the same for the curve error.
+    """
+
+    columns = ("grid_coverage", "width_ratio", "outside_width", "outside_error")
+    needs_oracle = True
+
+    def measure(self, case: Case) -> dict[str, float]:
+        (law, oracle), inside = _grids(case), case.truth.supported
+        if isinstance(law, Point) or isinstance(oracle, Point):
+            return {}
+        (low, high), (least, most) = law.interval(0.9), oracle.interval(0.9)
+        ratios, gaps = np.log((high - low) / (most - least)), abs(law.location - oracle.location)
+        coverage = np.mean(oracle.cdf(high) - oracle.cdf(low))
+        scores = {"grid_coverage": coverage, "width_ratio": np.exp(ratios.mean())}
+        if inside is not None and inside.any() and not inside.all():
+            scores["outside_width"] = np.exp(ratios[~inside].mean() - ratios[inside].mean())
+            scores["outside_error"] = gaps[~inside].mean() / gaps[inside].mean()
+        return scores
+
+
+class JointScore(Metric):
+    """The energy score of a unit's outcomes at all queries together, about their own mean.
+
+    So it scores how a unit's outcomes differ between queries, which depends on how they are
+    coupled. A learner's `extras` may hold `joint_draws`, shaped (draws, units, queries). Otherwise
+    its answers at the queries count as independent.
+    """
+
+    columns = ("energy_score",)
+    better = "lower"
+    unstable = columns
+    needs_oracle = True
+
+    def measure(self, case: Case) -> dict[str, float]:
+        law, actual = _grids(case)
+        draws = case.prediction.extras.get("joint_draws")
+        draws = law.sample(_DRAWS, 0) if draws is None else draws
+        draws, events = (
+            part - part.mean(-1, keepdims=True) for part in (draws, actual.sample(1, 1))
+        )
+        misses, spreads = draws - events, np.diff(draws, axis=0)
+        miss, spread = (np.sqrt(np.mean(part**2, -1)).mean() for part in (misses, spreads))
+        return {"energy_score": miss - spread / 2}
+
+
+class UnitCurveError(Metric):
+    """The median gap between a learner's locations and the curve of each test unit's own state."""
+
+    columns = ("unit_curve_error",)
+    better = "lower"
+    needs_oracle = True
+
+    def measure(self, case: Case) -> dict[str, float]:
+        if "unit_curves" not in case.truth.extras:
+            raise InputError(
+                "it needs a world that seals units' states, as `random_treatment` does."
+            )
+        gaps = _grids(case)[0].location - case.truth.extras["unit_curves"]
+        return {"unit_curve_error": np.median(abs(gaps))}
+
+
+def _grids(case: Case) -> tuple[Law, Law]:
+    law, oracle = case.prediction.grid, case.truth.grid
+    if law is None or oracle is None:
+        raise InputError("this metric needs a hidden grid, and a learner's answers on it.")
+    return law, oracle
 
 
 class OracleGap(Metric):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from unitmech.component import Component, Source
+from unitmech.files import derive_seed
 from unitmech.laws import Law
 from unitmech.registry import Replicates
 from unitmech.rows import Array, PublicRows
@@ -71,3 +72,8 @@ class World(Component, ABC):
     @abstractmethod
     def draw(self, seed: int, folders: Folders) -> Draw:
         """The same seed gives the same draw."""
+
+
+def mechanism_seed(coefficient_seed: int | None, seed: int) -> int:
+    """What a simulator draws its coefficients from. With None, each seed has its own."""
+    return derive_seed("mechanism", seed) if coefficient_seed is None else coefficient_seed

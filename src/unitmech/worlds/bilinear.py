@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from unitmech.laws import Stable
 from unitmech.laws.propagation import Affine, propagate
 from unitmech.rows import Array, PublicRows, Rows
-from unitmech.worlds.base import Draw, Folders, SealedTruth, World
+from unitmech.worlds.base import Draw, Folders, SealedTruth, World, mechanism_seed
 
 
 class BilinearWorld(World):
@@ -17,7 +17,7 @@ class BilinearWorld(World):
     Evidence is uniform on a cube; the query is uniform within `query_range` of zero.
 
     `coefficient_seed` fixes the mechanism, and the smooth maps from evidence to the coordinates'
-    locations and scales. A run's seeds redraw only the units, which split 60/20/20.
+    locations and scales. With None, each of a run's seeds draws them anew. Units split 60/20/20.
     """
 
     kind = "curve"
@@ -33,7 +33,11 @@ class BilinearWorld(World):
     noise: PositiveFloat = 0.1
     query_range: float = Field(1.0, gt=0, le=1)
     queries: int = Field(21, ge=2, le=1000)
-    coefficient_seed: int = Field(0, ge=0)
+    query_features: int = Field(1, ge=1, le=100)
+    """With more than `coordinates`, the coordinates set the rank of units' responses."""
+    curvature: NonNegativeFloat = 0.0
+    """The size of the loadings' quadratic term in the query, beside 1 for their linear one."""
+    coefficient_seed: int | None = Field(0, ge=0)
 
     @property
     def heavy_tailed(self) -> bool:
@@ -44,9 +48,12 @@ class BilinearWorld(World):
         return 1 if self.law == "cauchy" else 2
 
     def draw(self, seed: int, folders: Folders) -> Draw:
-        rng = np.random.default_rng(seed)
+        fixed = {"coefficient_seed": mechanism_seed(self.coefficient_seed, seed)}
+        return self.model_copy(update=fixed)._draw(np.random.default_rng(seed))
+
+    def _draw(self, rng: np.random.Generator) -> Draw:
         evidence = rng.uniform(-1, 1, (self.units, self.evidence))
-        query = rng.uniform(-self.query_range, self.query_range, (self.units, 1))
+        query = rng.uniform(-self.query_range, self.query_range, (self.units, self.query_features))
         state = self.state_law(evidence).sample(1, rng)[0]
         intercept, loadings = self.coefficients(query)
         event = Stable(np.zeros(self.units), self.noise, self.alpha).sample(1, rng)[0]
@@ -55,14 +62,16 @@ class BilinearWorld(World):
         rows = Rows(evidence, query, outcome)
         first, second = self.units * 3 // 5, self.units * 4 // 5
         test = Rows(evidence[second:], query[second:])
-        grid = np.linspace(-1, 1, self.queries)[:, None]
+        # A Latin hypercube, in the order of its first feature.
+        grid = np.tile(np.linspace(-1, 1, self.queries)[:, None], self.query_features)
+        grid[:, 1:] = rng.permuted(grid[:, 1:], axis=0)
         public = PublicRows(rows.take(slice(first)), rows.take(slice(first, second)), test, grid)
-        inside = np.tile(abs(grid.T) <= self.query_range + 1e-9, (len(test), 1))
+        inside = np.tile(abs(grid).max(1) <= self.query_range + 1e-9, (len(test), 1))
         return Draw(public, SealedTruth(outcome[second:], self.oracle(test.evidence, grid), inside))
 
     def state_law(self, evidence: Array) -> Stable:
         """The coordinates given the evidence, (units, coordinates)."""
-        rng = np.random.default_rng([self.coefficient_seed, 0])
+        rng = self._stream(0)
         # Each projection of uniform evidence has unit variance.
         directions = rng.normal(size=(4, self.evidence, self.coordinates))
         directions *= np.sqrt(3) / np.linalg.norm(directions, axis=1, keepdims=True)
@@ -72,12 +81,18 @@ class BilinearWorld(World):
 
     def coefficients(self, query: Array) -> tuple[Array, Array]:
         """The intercept (rows,) and the coordinates' loadings (rows, coordinates)."""
-        rng = np.random.default_rng([self.coefficient_seed, 1])
-        level, slope = rng.normal(size=(2, self.coordinates))
-        loadings = level / np.linalg.norm(level) + 0.7 * query * slope / np.linalg.norm(slope)
+        rng, shape = self._stream(1), (self.query_features, self.coordinates)
+        level, slopes, bends = (rng.normal(size=size) for size in (shape[1], shape, shape))
+        loadings = level / np.linalg.norm(level) + 0.7 * query @ slopes / np.linalg.norm(slopes)
+        # Legendre's second polynomial, scaled to the variance of the first.
+        quadratic = np.sqrt(5 / 3) * (3 * query**2 - 1) / 2
+        loadings += self.curvature * 0.7 * quadratic @ bends / np.linalg.norm(bends)
         return 0.2 + 0.5 * query[:, 0], self.heterogeneity * loadings
 
     def oracle(self, evidence: Array, grid: Array) -> Stable:
         """The outcome's law given the evidence, (units, queries)."""
         terms = Affine(*self.coefficients(grid), self.noise)
         return propagate(self.state_law(evidence)[:, None], terms)
+
+    def _stream(self, part: int) -> np.random.Generator:
+        return np.random.default_rng([self.coefficient_seed or 0, part])

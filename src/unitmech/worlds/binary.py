@@ -1,14 +1,18 @@
-"""Worlds with a binary treatment: their base, and a simulator."""
+"""Worlds with a binary treatment: their base, and simulators."""
 
 from abc import ABC
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from unitmech.laws import Law, cauchy, gaussian
+from unitmech.laws import Law, Stable, cauchy, gaussian
+from unitmech.laws.propagation import Affine, propagate
 from unitmech.rows import Array, PublicRows, Rows
-from unitmech.worlds.base import Draw, Folders, SealedTruth, World
+from unitmech.worlds.base import Draw, Folders, SealedTruth, World, mechanism_seed
+from unitmech.worlds.random_functions import RELEVANT, RandomFunctions
+
+_ARMS = np.array([-0.5, 0.5])
 
 
 class TwoArmWorld(World, ABC):
@@ -65,17 +69,58 @@ class Treatment(TwoArmWorld):
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         rng, rows = np.random.default_rng(seed), self.units + self.test_units
-        state = rng.normal(size=(rows, self.evidence))
-        state[self.units :, :4] += self.shift
-        x0, x1, x2, x3 = state.T[:4]
-        level = x0 + (x1**2 - 1) / 2 + np.sin(1.5 * x2) + x0 * x3 / 2
-        effect = self.effect * (1 + 0.8 * np.tanh(1.5 * x0) + 0.4 * x3)
-        chance = 1 / (1 + np.exp(-self.confounding * (0.6 * x0 + 0.8 * (abs(x1) - 0.8))))
+        features = rng.normal(size=(rows, self.evidence))
+        features[self.units :, :4] += self.shift
+        oracle, own, tilt = self.responses(features, seed)
+        chance = 1 / (1 + np.exp(-self.confounding * tilt))
         treated = rng.random(rows) < chance
-        family = cauchy if self.heavy_tailed else gaussian
-        oracle = family(level[:, None] + np.outer(effect, [-0.5, 0.5]), 1.0)
-        outcome = oracle[np.arange(rows), treated.astype(int)].sample(1, rng)[0]
-        recorded = state + self.evidence_noise * rng.normal(size=state.shape)
+        outcome = own[np.arange(rows), treated.astype(int)].sample(1, rng)[0]
+        recorded = features + self.evidence_noise * rng.normal(size=features.shape)
         known = {"propensity": chance} if self.known_propensity else {}
         table = Rows(recorded, treated[:, None].astype(float), outcome, known)
-        return seal(table, oracle, np.arange(self.units, rows), seed, self.effect)
+        draw = seal(table, oracle, np.arange(self.units, rows), seed, self.average)
+        draw.truth.extras["unit_curves"] = own.location[self.units :]
+        return draw
+
+    @property
+    def average(self) -> float | None:
+        """The population's effect, where it is known exactly."""
+        return self.effect
+
+    def responses(self, features: Array, seed: int) -> tuple[Law, Law, Array]:
+        """The arms' laws given the features, and given the unit's state too; and the log odds."""
+        x0, x1, x2, x3 = features.T[:4]
+        level = x0 + (x1**2 - 1) / 2 + np.sin(1.5 * x2) + x0 * x3 / 2
+        effect = self.effect * (1 + 0.8 * np.tanh(1.5 * x0) + 0.4 * x3)
+        oracle = self._family(level[:, None] + np.outer(effect, _ARMS), 1.0)
+        return oracle, oracle, 0.6 * x0 + 0.8 * (abs(x1) - 0.8)
+
+    def _family(self, location: Array, size: Array | float) -> Stable:
+        return (cauchy if self.heavy_tailed else gaussian)(location, size)
+
+
+class RandomTreatment(Treatment):
+    """A simulated binary treatment, with a new mechanism for every seed.
+
+    A unit's state is its level and its effect. Their locations and scales, and the log odds of
+    treatment, are random functions of five features. The log odds follow the level too.
+    """
+
+    evidence: int = Field(8, ge=RELEVANT, le=1000)
+    unit_scale: NonNegativeFloat = 0.0
+    """The state's typical scale given the features. Above 0, the state is hidden."""
+    noise_scale: PositiveFloat = 1.0
+
+    @property
+    def average(self) -> None:
+        return None
+
+    def responses(self, features: Array, seed: int) -> tuple[Law, Law, Array]:
+        rng = np.random.default_rng(mechanism_seed(None, seed))
+        level, effect, tilt, *widths = RandomFunctions.draw(5, rng)(features).T
+        location = np.column_stack([1.5 * level, self.effect * (1 + 0.7 * effect)])
+        state = self._family(location, self.unit_scale * np.exp(0.7 * np.tanh(widths).T))
+        noise = self._family(np.zeros(()), self.noise_scale).scale
+        terms = Affine(0.0, np.column_stack([[1, 1], _ARMS]), noise)
+        own = self._family(terms.centre(state.sample(1, rng)[0][:, None]), self.noise_scale)
+        return propagate(state[:, None], terms), own, 0.5 * (level + tilt)

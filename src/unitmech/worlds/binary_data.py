@@ -11,6 +11,8 @@ from unitmech.worlds.base import Draw, Folders, SealedTruth
 from unitmech.worlds.binary import TwoArmWorld, seal, split
 from unitmech.worlds.sources import CataloguedWorld
 
+_COVARIATES = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
+
 
 class Ihdp(TwoArmWorld, CataloguedWorld):
     """IHDP: real covariates and treatments, with simulated outcomes.
@@ -57,7 +59,32 @@ class Acic(TwoArmWorld, CataloguedWorld):
         return seal(rows, Point(table[["mu0", "mu1"]].to_numpy()), test, seed)
 
 
-_COVARIATES = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
+class RealCause(TwoArmWorld, CataloguedWorld):
+    """RealCause: treatments and outcomes from a model that was fitted to LaLonde's data.
+
+    The seed is the number of the draw, and the split is CausalPFN's. The truth is each row's two
+    drawn outcomes, so an effect's error includes their noise.
+    """
+
+    replicates = "independent"
+
+    population: Literal["cps", "psid"]
+
+    @property
+    def dataset(self) -> str:
+        return f"realcause_{self.population}"
+
+    def draw(self, seed: int, folders: Folders) -> Draw:
+        import pandas as pd
+
+        draws = self.files(folders)
+        if not 0 <= seed < len(draws):
+            raise InputError(f"RealCause's seeds are its draws, 0 to {len(draws) - 1}.")
+        table = pd.read_csv(draws[seed])
+        values = table[["t", "y", *_COVARIATES]].to_numpy(float)
+        rows = Rows(values[:, 2:], values[:, :1], values[:, 1], columns=_COVARIATES)
+        test = np.random.default_rng(42 + seed).permutation(len(rows))[len(rows) * 9 // 10 :]
+        return seal(rows, Point(table[["y0", "y1"]].to_numpy()), test, seed)
 
 
 class Lalonde(TwoArmWorld, CataloguedWorld):

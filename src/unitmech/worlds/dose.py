@@ -1,6 +1,7 @@
 """Worlds that simulate a dose between 0 and 1, and know each unit's curve."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -10,6 +11,7 @@ from pydantic import Field, PositiveFloat
 from unitmech.laws import gaussian
 from unitmech.rows import LEAST_DENSITY, Array, PublicRows, Rows
 from unitmech.worlds.base import Draw, Folders, SealedTruth, World
+from unitmech.worlds.random_functions import RandomFunctions
 
 DOSES = 0.01 + np.arange(64) / 64
 """The grid of the published comparisons."""
@@ -139,6 +141,60 @@ class GappedDoses(DoseWorld):
         tilt = 1.5 * np.tanh(0.7 * a + 0.7 * c)
         start = (1 - self.window) * (0.5 + 0.6 * (a - 0.6 * b)).clip(0, 1)
         return start, np.where(tilt == 0, 1e-9, tilt)
+
+
+Form = Literal["product", "shifted", "network"]
+
+_DOSE_SPREAD = 1.2
+_HIDDEN_UNITS = 8
+
+
+class RandomDoses(DoseWorld):
+    """Confounded doses, with a new mechanism for every seed.
+
+    A unit has a level and two traits, which are random functions of five of eight normal features.
+    Its curve is a shared wave that the first trait scales (`product`), a peak whose place and width
+    are the traits (`shifted`), or a tanh network of the dose and both traits (`network`).
+    """
+
+    form: Form = "product"
+    units: int = Field(500, ge=20, le=1_000_000)
+    test_units: int = Field(200, ge=1, le=100_000)
+    noise: PositiveFloat = 0.5
+
+    def trial(self, seed: int, folders: Folders) -> Trial:
+        rng = np.random.default_rng([seed, get_args(Form).index(self.form)])
+        functions, response = RandomFunctions.draw(4, rng), self._response(rng)
+
+        def mean(evidence: Array, doses: Array) -> Array:
+            level, first, second, _ = functions(evidence).T[..., None]
+            return np.asarray(level + response(doses, first, second))
+
+        evidence = rng.standard_normal((self.units + self.test_units, _FEATURES))
+        centre = functions(evidence) @ np.array([[0.3], [0.3], [0], [0.4]])
+        doses = logistic(rng.normal(centre, _DOSE_SPREAD))
+        rows = Rows(evidence, doses, rng.normal(mean(evidence, doses)[:, 0], self.noise))
+        population = mean(rng.standard_normal((POPULATION, _FEATURES)), DOSES).mean(0)
+        density = logit_normal_density(centre[self.units :], _DOSE_SPREAD)
+        return Trial(rows, mean(evidence[self.units :], DOSES), density, population, self.noise)
+
+    def _response(self, rng: np.random.Generator) -> Callable[[Array, Array, Array], Array]:
+        """From the doses and the two traits."""
+        pace, phase, peak = rng.uniform([3, 0, -0.7], [10, 2 * np.pi, 0.7])
+        layer = rng.normal(size=(_HIDDEN_UNITS, 5)) * [5, 0.7, 0.7, 1, 2 / np.sqrt(_HIDDEN_UNITS)]
+
+        def product(t: Array, a: Array, b: Array) -> Array:
+            return np.asarray(np.sin(pace * t + phase) * (1.5 + a))
+
+        def shifted(t: Array, a: Array, b: Array) -> Array:
+            width = 0.25 * np.exp(0.3 * np.tanh(b))
+            return np.asarray(3 * np.exp(-(((t - logistic(peak + 0.7 * a)) / width) ** 2)))
+
+        def network(t: Array, a: Array, b: Array) -> Array:
+            terms = (h * np.tanh(u * (t - 0.5) + v * a + w * b + c) for u, v, w, c, h in layer)
+            return np.asarray(sum(terms))
+
+        return {"product": product, "shifted": shifted, "network": network}[self.form]
 
 
 _SIMU1_NOISE = 0.5

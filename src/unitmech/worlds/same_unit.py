@@ -11,7 +11,7 @@ from unitmech.laws import Law, Stable, gaussian, stack
 from unitmech.laws.beliefs import Belief, NonlinearBelief, Sampling
 from unitmech.laws.beliefs.nonlinear import condense
 from unitmech.rows import Array, PublicRows, Rows
-from unitmech.worlds.base import Draw, Folders, SealedTruth, World
+from unitmech.worlds.base import Draw, Folders, SealedTruth, World, mechanism_seed
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,25 @@ class SameUnit(World):
     noise: PositiveFloat = 0.15
     spread: Literal["unit", "event"] = "unit"
     queries: int = Field(21, ge=2, le=1000)
-    coefficient_seed: int = Field(0, ge=0)
+    off_diagonal: float | None = None
+    """With a number, the evidence determines the factual query x0, and the true response at x
+    gains that number times x - x0. Every number gives the same public rows."""
+    coefficient_seed: int | None = Field(0, ge=0)
+    """Fixes the mechanism. With None, each of a run's seeds draws it anew."""
     oracle: Sampling = Sampling(particles=512, tolerated=0.01)
 
     def draw(self, seed: int, folders: Folders) -> Draw:
-        rng, first = np.random.default_rng(seed), self.train + self.validation
+        settings = dict(self) | {"coefficient_seed": mechanism_seed(self.coefficient_seed, seed)}
+        return type(self)(**settings)._draw(np.random.default_rng(seed))
+
+    def _draw(self, rng: np.random.Generator) -> Draw:
+        first = self.train + self.validation
         units = first + self.test
         evidence = rng.normal(size=(units, self.factors)) @ self._views.T
         evidence += rng.normal(size=evidence.shape)
         query = rng.uniform(-1, 1, (units, 1))
+        if self.off_diagonal is not None:
+            query = np.tanh(evidence[:, :1] / 2)
         state_law = self.state_law(evidence)
         state = state_law.sample(1, rng)[0][:, None]
         outcome = self.mechanism(state, query).sample(1, rng)[0, :, 0]
@@ -84,12 +94,16 @@ class SameUnit(World):
         if self.spread == "unit":
             actual = stack([self.mechanism(state, query)[:, 0] for query in queries])
             informed = curves(prior.update(test.query, test.y)).location
-        extras = {"prior_location": blind.location, "posterior_location": informed}
-        return SealedTruth(test.y, actual, extras=extras)
+        unseen = (self.off_diagonal or 0) * (grid.T - test.query)
+        extras = {
+            "prior_location": blind.location + unseen,
+            "posterior_location": informed + unseen,
+        }
+        return SealedTruth(test.y, actual.affine(unseen, 1), extras=extras)
 
     def state_law(self, evidence: Array) -> Stable:
         """The coordinates given the evidence, (units, coordinates)."""
-        rng = np.random.default_rng([self.coefficient_seed, 1])
+        rng = self._stream(1)
         mixing = rng.normal(size=(2, self.factors, self.coordinates)) / np.sqrt(self.factors)
         factors = evidence @ self._views / (self._views**2).sum(0)
         centre, width = np.tanh(factors @ mixing)
@@ -97,7 +111,7 @@ class SameUnit(World):
 
     @cached_property
     def mechanism(self) -> Ridges:
-        rng = np.random.default_rng([self.coefficient_seed, 2])
+        rng = self._stream(2)
         directions = 1.5 * rng.normal(size=(self.coordinates, self.ridges)) / self.coordinates**0.5
         slopes, offsets, heights = rng.normal(size=(3, self.ridges))
         parts = directions, 1.5 * slopes, 0.5 * offsets, 1.5 * heights / np.linalg.norm(heights)
@@ -106,5 +120,8 @@ class SameUnit(World):
 
     @cached_property
     def _views(self) -> Array:
-        rng = np.random.default_rng([self.coefficient_seed, 3])
+        rng = self._stream(3)
         return rng.normal(size=(self.evidence, self.factors)) / np.sqrt(self.factors)
+
+    def _stream(self, part: int) -> np.random.Generator:
+        return np.random.default_rng([self.coefficient_seed or 0, part])

@@ -42,6 +42,8 @@ class Claim(Schema):
     """Experiments that must each have a verdict before the claim can be confirmed."""
     central: bool = False
     """The report puts it first."""
+    note: str = ""
+    """What a reader must know beside the verdict. It is not frozen, and changes no status."""
     open_because: str = ""
     """What the claim still waits for. The report shows it while the claim is open."""
 

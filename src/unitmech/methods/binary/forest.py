@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 
 from unitmech.methods.base import Prediction, Predictor
 from unitmech.methods.binary.model import EffectModel
-from unitmech.methods.binary.weighting import donor_answer, donor_estimate
+from unitmech.methods.binary.weighting import answer_by_weights
 from unitmech.rows import Array, Rows
 
 
@@ -48,14 +48,9 @@ class ForestModel(Predictor):
         return normalize((reached @ self.shares).toarray(), "l1")
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        scores, untreated = self.effects.scores, self.weights(rows.evidence, 0)
+        untreated = self.weights(rows.evidence, 0)
         treated = self.weights(rows.evidence, 1) if self.per_query else untreated
-        value = treated @ scores.by_arm[:, 1] - untreated @ scores.by_arm[:, 0]
-        squares = (untreated**2 + treated**2) / 2
-        scatter = np.sum(squares * (scores.values() - value[:, None]) ** 2, axis=1)
-        estimate = donor_estimate(self.effects, rows.evidence, value, squares.sum(1), scatter)
-        shown = np.stack([arm[: self.inspected] for arm in (untreated, treated)], axis=1)
-        return donor_answer(self.effects, rows, grid, estimate, shown)
+        return answer_by_weights(self.effects, rows, grid, untreated, treated, self.inspected)
 
     def _leaves(self, features: Array, counted: Array) -> csr_array:
         """(rows, every tree's nodes): 1 at a row's leaf in each tree where it is `counted`."""

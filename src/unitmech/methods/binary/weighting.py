@@ -5,6 +5,7 @@ divergence between two beliefs, or from inverting the operator that averages ove
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
@@ -36,7 +37,7 @@ _BASIS_STEPS = 16
 
 
 class DonorEstimate(NamedTuple):
-    """Each unit's soft-population effect, and whether the unit has overlap."""
+    """Each unit's weighted mean of the donors' effects, and whether the unit has overlap."""
 
     soft: Estimates
     effective_size: Array
@@ -120,6 +121,24 @@ def donor_answer(
     }
     facts = {"effective_size": float(np.median(estimate.effective_size))}
     return replace(answer, extras=answer.extras | extras, facts=answer.facts | facts)
+
+
+def answer_by_weights(
+    effects: EffectModel,
+    rows: Rows,
+    grid: Array | None,
+    untreated: Array,
+    treated: Array,
+    inspected: int,
+) -> Prediction:
+    """From the donors' weights at each arm, (units, donors)."""
+    scores = effects.scores
+    value = treated @ scores.by_arm[:, 1] - untreated @ scores.by_arm[:, 0]
+    squares = (untreated**2 + treated**2) / 2
+    scatter = np.sum(squares * (scores.values() - value[:, None]) ** 2, axis=1)
+    estimate = donor_estimate(effects, rows.evidence, value, squares.sum(1), scatter)
+    shown = np.stack([arm[:inspected] for arm in (untreated, treated)], axis=1)
+    return donor_answer(effects, rows, grid, estimate, shown)
 
 
 def fit_route(
@@ -219,26 +238,35 @@ class Neighbours(Route):
 
         units, donors = single(location.T, deviation.T), single(cells.location, cells.deviation)
         gaps = divergence(units.take(cells.fold, 1), donors[..., None], self.family)
-        return _kernel(gaps - gaps.min(0), self.bandwidth).astype(float)
+        return kernel(gaps - gaps.min(0), self.bandwidth).astype(float)
 
 
 def choose_bandwidth(cells: DonorCells, family: FamilyName) -> float:
-    """The one under which the other cells of its fold best predict each cell's scores."""
-    losses, folds = np.zeros(len(_BANDWIDTHS)), cells.fold.max() + 1
-    for own in (cells.fold == fold for fold in range(folds)):
-        count, mean = cells.count[own], cells.mean[own]
+    folds = []
+    for own in (cells.fold == fold for fold in range(cells.fold.max() + 1)):
         location, scale = cells.location[own], family_scale(cells.deviation[own], family)
         gaps = divergence((location[:, None], scale[:, None]), (location, scale), family)
+        folds.append((gaps, cells.count[own], cells.mean[own]))
+    return best_bandwidth(folds)
+
+
+def best_bandwidth(folds: Sequence[tuple[Array, Array, Array]]) -> float:
+    """The one under which the other cells of its fold best predict each cell's scores.
+
+    A fold is the divergences between its cells, their numbers of donors, and their mean scores.
+    """
+    losses = np.zeros(len(_BANDWIDTHS))
+    for gaps, count, mean in folds:
         np.fill_diagonal(gaps, np.inf)
         gaps -= gaps.min(1, keepdims=True)
         for place, bandwidth in enumerate(_BANDWIDTHS):
-            weights = _kernel(gaps, bandwidth)
+            weights = kernel(gaps, bandwidth)
             losses[place] += count @ (mean - weights @ (count * mean) / (weights @ count)) ** 2
     # A query draws on every fold, and the best squared width falls as donors ** -0.4.
-    return float(_BANDWIDTHS[losses.argmin()] * folds**-0.4)
+    return float(_BANDWIDTHS[losses.argmin()] * len(folds) ** -0.4)
 
 
-def _kernel(gaps: Array, bandwidth: float) -> Array:
+def kernel(gaps: Array, bandwidth: float) -> Array:
     """`gaps` are divergences less the nearest's. Both bounds keep float32 within its range."""
     power = gaps * -(1 / min(max(bandwidth, 1e-20), 1e20))
     return np.exp(power.clip(_LEAST_POWER, 0, out=power), out=power)

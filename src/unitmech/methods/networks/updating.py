@@ -1,6 +1,7 @@
 """Predictors that may read a test unit's factual outcome before they answer other queries."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -16,6 +17,8 @@ from unitmech.models.unit import SampledUnitModel, UnitModel
 from unitmech.rows import Array, Rows
 from unitmech.training.inference import infer
 
+JOINT_DRAWS = 32
+
 
 def factual_outcome(rows: Rows) -> Array:
     if rows.outcome is None:
@@ -27,16 +30,23 @@ def factual_outcome(rows: Rows) -> Array:
 
 
 class ResidualPredictor(NetworkPredictor):
+    """In its joint draws, a unit keeps one rank at every query."""
+
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         plain = super().predict(rows, grid)
         if plain.grid is None:
             return plain
         residual = factual_outcome(rows) - plain.factual.location
-        return Prediction(plain.factual, plain.grid.affine(residual[:, None], 1))
+        ranks = np.random.default_rng(0).random((JOINT_DRAWS, len(rows), 1))
+        extras = {"joint_draws": plain.grid.quantile(ranks).astype(np.float32)}
+        return Prediction(plain.factual, plain.grid.affine(residual[:, None], 1), extras)
 
 
 class BeliefPredictor(NetworkPredictor, ABC):
-    """Its factual law is the one before the update, so that no outcome predicts itself."""
+    """Its factual law is the one before the update, so that no outcome predicts itself.
+
+    So are its joint draws, in which a unit keeps one state and event noise is drawn at each query.
+    """
 
     def __init__(self, network: Network, sampling: Sampling, updates: bool) -> None:
         super().__init__(network)
@@ -54,10 +64,20 @@ class BeliefPredictor(NetworkPredictor, ABC):
         factual = condense(belief.respond(asked(rows.query)))
         if grid is None:
             return Prediction(factual)
+        extras = {"joint_draws": self._joint_draws(belief, [*map(asked, grid)])}
         if self.updates:
             belief = belief.update(asked(rows.query), factual_outcome(rows))
         answers = stack([condense(belief.respond(asked(query))) for query in grid])
-        return Prediction(factual, answers, facts=self._facts(belief.effective_size))
+        return Prediction(factual, answers, extras, self._facts(belief.effective_size))
+
+    def _joint_draws(self, belief: Belief, queries: list[Array]) -> Array:
+        """(draws, units, queries). Each unit picks its own among the states, which all share."""
+        few, rng = Sampling(particles=2 * JOINT_DRAWS), np.random.default_rng(0)
+        units = np.arange(len(belief))
+        picks = rng.integers(few.particles, size=(JOINT_DRAWS, len(units)))
+        states = map(replace(belief, sampling=few).by_state, queries)
+        draws = [law.components[units, picks].sample(1, rng)[0] for law in states]
+        return np.stack(draws, axis=-1, dtype=np.float32)
 
     def _facts(self, effective: Array | None) -> dict[str, float]:
         if effective is None:

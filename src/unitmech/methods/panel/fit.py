@@ -53,7 +53,7 @@ def fit_panel(settings: PanelSettings, rows: Rows, seed: int) -> PanelModel:
     fitted, held_out = fitted.take(sample), linear.take(sample)
     trials = Forecasts(held_out, rng)
 
-    if not settings.linear and len(np.unique(fold[~bad])) == FOLDS:
+    if settings.networks and not settings.linear and len(np.unique(fold[~bad])) == FOLDS:
         trained = train_networks(panel, linear, components.freedom, fold, settings, seed)
         prior = out_of_fold(trained.priors(panel.evidence)[held_out.unit], fold[sample])
         terms = out_of_fold(trained.terms(panel.query[sample]), fold[sample])

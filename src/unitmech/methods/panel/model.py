@@ -121,6 +121,15 @@ class PanelModel(Predictor):
         networks = self.mechanism.networks
         return 0.0 if networks is None else networks.weight
 
+    def with_share(self, share: float) -> "PanelModel":
+        """The same variance on average, with that share of it as event noise."""
+        fitted, estimate = self.mechanism.components, self.event_share.estimate
+        state, event = np.sqrt([(1 - share) / (1 - estimate), share / estimate])
+        scales = {"serial": event * fitted.serial, "noise": event * fitted.noise}
+        components = replace(fitted, mixing=state * fitted.mixing, **scales)
+        mechanism = replace(self.mechanism, components=components)
+        return replace(self, mechanism=mechanism, event_share=EventShare(share, share, share))
+
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
         belief, position = self.abduct(rows)
         factual = belief.respond(np.column_stack([position, rows.query]))

@@ -12,6 +12,8 @@ EVENT_PASSES = 1_000_000
 class PanelSettings(Schema):
     linear: bool = False
     """A plain linear mixed model: no splines, no shrinkage and no network."""
+    networks: bool = True
+    """Whether networks may correct the mixed model."""
     serial_correlation: bool = True
     trust_labels: bool = False
     """Gaussian throughout, with every event taken as correctly recorded."""
