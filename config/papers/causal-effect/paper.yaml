@@ -26,7 +26,6 @@ claims:
     statement: >-
       On IHDP replications 11 to 50, UnitEffect's mean out-of-sample root PEHE is at most 0.58.
   - id: ihdp_beats_forest
-    central: true
     experiments: [ihdp]
     statement: >-
       On those replications, UnitEffect has a lower root PEHE than EconML's causal forest.
@@ -35,7 +34,6 @@ claims:
     statement: >-
       On those replications, UnitEffect's 95% intervals cover 90 to 98% of the true effects.
   - id: acic_accuracy
-    central: true
     experiments: [acic]
     statement: >-
       On ACIC 2016 instances 4 to 10, UnitEffect's mean root PEHE is at most half the causal
@@ -63,6 +61,44 @@ claims:
     experiments: [coverage]
     statement: >-
       Over 1,000 simulated replications, 95% intervals for the average effect cover 92 to 98%.
+  - id: cauchy_unit_beats_peers
+    central: true
+    statement: >-
+      On IHDP and over random mechanisms with normal noise, the Cauchy unit model with a linear
+      mechanism has a lower root PEHE than Bayesian causal forests, a T-learner and a causal forest
+      on clipped outcomes.
+  - id: cauchy_unit_suits_heavy_tails
+    statement: >-
+      Over random mechanisms with Cauchy noise, it has a lower root PEHE than those three peers.
+  - id: cauchy_unit_beats_direct
+    statement: >-
+      Over random mechanisms, with either noise, it has a lower root PEHE than a direct Cauchy
+      network.
+  - id: unit_effect_beats_peers
+    central: true
+    statement: >-
+      Over random mechanisms with normal noise, UnitEffect has a lower root PEHE than those three
+      peers.
+  - id: index_earns_ihdp
+    statement: >-
+      UnitEffect's single-index regression lowers its root PEHE on IHDP, and by at most 10% over
+      random mechanisms.
+  - id: unit_effect_on_cps
+    statement: >-
+      On RealCause's ten CPS tables, UnitEffect has a lower root PEHE than Bayesian causal forests,
+      a T-learner and a causal forest with or without clipping.
+  - id: unit_effect_on_psid
+    statement: >-
+      On RealCause's ten PSID tables, UnitEffect has a lower root PEHE than Bayesian causal forests,
+      a T-learner and a causal forest with or without clipping.
+  - id: cauchy_unit_on_cps
+    statement: >-
+      On RealCause's ten CPS tables, the Cauchy unit model has a lower root PEHE than Bayesian
+      causal forests, a T-learner and a causal forest with or without clipping.
+  - id: cauchy_unit_on_psid
+    statement: >-
+      On RealCause's ten PSID tables, the Cauchy unit model has a lower root PEHE than Bayesian
+      causal forests, a T-learner and a causal forest with or without clipping.
 non_claims:
   - That factual fit is individual truth.
   - Universal dominance over other estimators.

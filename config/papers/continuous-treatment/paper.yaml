@@ -21,7 +21,6 @@ assumptions:
     - None is assumed. Each dose has its own marginal law.
 claims:
   - id: ihdp_unit_curves
-    central: true
     statement: On GIKS's 50 IHDP splits, the root MISE of the unit model's curves is at most 0.80.
   - id: ihdp_population_curve
     statement: On GIKS's 50 IHDP splits, the unit model's AMSE is at most half of our VCNet's.
@@ -32,7 +31,6 @@ claims:
   - id: simu1_population_curve
     statement: On Simu1, the unit model's AMSE is at most half of our VCNet's.
   - id: simu1_unit_curves
-    central: true
     statement: On Simu1, the unit model's curves have a lower root MISE than our VCNet's.
   - id: band_covers
     statement: >-
@@ -54,6 +52,19 @@ claims:
       The TCGA matrix is not among this project's data sets, and a run on stand-in covariates
       cannot test the claim.
     statement: On the real TCGA expression matrix, the unit model's curves have less error than VCNet's.
+  - id: cauchy_unit_beats_vcnet
+    central: true
+    statement: >-
+      Over random mechanisms of each of three forms, the Cauchy unit model with a spline basis of
+      the dose has a lower root MISE than VCNet.
+  - id: accurate_on_other_forms
+    central: true
+    statement: >-
+      Over random mechanisms of two forms that are no shape times a unit's scale, DoseResponse has a
+      lower root MISE than VCNet and than that Cauchy model.
+  - id: ihdp_flatters
+    statement: >-
+      DoseResponse's advantage over VCNet is larger on IHDP than over random network mechanisms.
 non_claims:
   - The joint process across doses.
   - Anything outside the support.

@@ -24,7 +24,6 @@ assumptions:
     - K=1 declares how much of the spread is event noise, and scores a new event of the same unit.
 claims:
   - id: unit_resists_mislinking
-    central: true
     statement: >-
       In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
       curve error than a direct Cauchy network of the same size, and its advantage is at most 10%
@@ -40,7 +39,6 @@ claims:
       likelihood, the Cauchy unit model has less hidden curve error than a direct Cauchy network of
       the same size, and its advantage is at most 10% in a world without heterogeneity.
   - id: update_helps
-    central: true
     statement: >-
       In a simulated world whose spread is mostly the unit's own, a belief updated once with the
       factual outcome has less same-unit curve error than evidence-only abduction and than a direct
@@ -53,6 +51,26 @@ claims:
     statement: >-
       In a world with the same public rows whose spread is all event noise, the update raises the
       same-unit curve error.
+  - id: factorisation_helps
+    central: true
+    statement: >-
+      Over random mechanisms of the matched world, with no outcome shuffled, the Cauchy unit model
+      has less hidden curve error than a direct Cauchy network of the same size, and its advantage
+      is at most 10% in a world without heterogeneity.
+  - id: gain_grows_with_mislinking
+    central: true
+    statement: >-
+      Over those mechanisms, the unit model's advantage is larger with 40% of outcomes shuffled than
+      with none.
+  - id: intervals_widen
+    statement: >-
+      Where the evidence leaves the state four times as uncertain, the unit model's 90% intervals
+      have 0.8 to 1.25 times the true width, and cover 87 to 93%.
+  - id: extrapolation_fails_visibly
+    statement: >-
+      Where factual queries span 30% of the range, the unit model's curve error outside them is at
+      least 1.25 times that inside, and its intervals show it: relative to the true ones, they are
+      at least 1.1 times as wide outside as inside.
 non_claims:
   - That the true u was recovered.
   - Individual counterfactuals, or the joint law across worlds.

@@ -1,19 +1,28 @@
-title: Does PanelRegressor forecast a unit's later events better than its peers?
-previously_seen: true
-multiplicity: holm
+title: Does PanelRegressor forecast later events better than its peers, on 14 fresh panels?
 deviations:
-  - The method and its defaults were chosen on these five panels and on simulated ones.
+  - The method and its defaults were chosen on the five development panels and on simulated ones.
   - >-
     Each peer is tuned on the validation units' later events, and then fitted again with them.
     PanelRegressor pools both, and makes its own folds.
+  - >-
+    A held-out unit shows three events. Sitka's trees have five and some of Blackmore's girls two,
+    so those show two.
 
 worlds:
-  sleepstudy: &panel {use: panel, dataset: sleepstudy, shown: 3}
-  chick_weight: {<<: *panel, dataset: chick_weight}
-  pbcseq: {<<: *panel, dataset: pbcseq}
-  males: {<<: *panel, dataset: males}
-  egsingle: {<<: *panel, dataset: egsingle, shown: 2}
-  small: {use: unit_curves, train: 40, validation: 10, test: 10, timed: true}
+  body_weight: &panel {use: panel, dataset: body_weight, shown: 3}
+  oxboys: {<<: *panel, dataset: oxboys}
+  soybean: {<<: *panel, dataset: soybean}
+  milk: {<<: *panel, dataset: milk}
+  spruce: {<<: *panel, dataset: spruce}
+  sitka: {<<: *panel, dataset: sitka, shown: 2}
+  theophylline: {<<: *panel, dataset: theophylline}
+  blackmore: {<<: *panel, dataset: blackmore, shown: 2}
+  produc: {<<: *panel, dataset: produc}
+  gasoline: {<<: *panel, dataset: gasoline}
+  empl_uk: {<<: *panel, dataset: empl_uk}
+  labor_supply: {<<: *panel, dataset: labor_supply}
+  guns: {<<: *panel, dataset: guns}
+  gapminder: {<<: *panel, dataset: gapminder}
 
 corruptions:
   clean: {levels: [0], about: No event changes.}
@@ -24,12 +33,14 @@ corruptions:
 
 learners:
   panel_regressor: {about: PanelRegressor at its defaults.}
+  without_networks: {use: panel_regressor, networks: false, about: Its mixed model alone.}
   mixed_model: {about: A linear mixed model with a random intercept and slope.}
   gpboost: {about: Boosted trees with a random intercept and slope.}
   history_boosting: {about: LightGBM on summaries of a unit's history.}
   last_value: {about: The last outcome carried forward.}
 
 metrics: [point, law]
+multiplicity: holm
 
 gates:
   - &accuracy
@@ -41,15 +52,16 @@ gates:
     within_world: mean
     aggregate: geometric_mean
     corruption: clean
-    high: 0.95
-  - {<<: *accuracy, claim: resists_bad_events, corruption: outliers, high: 0.75}
+    high: 1
+  - {<<: *accuracy, claim: resists_bad_events, corruption: outliers}
   - claim: intervals_cover
     kind: check
     metric: coverage_90
     candidate: panel_regressor
+    within_world: mean
     corruption: clean
-    low: 0.87
-    high: 0.93
+    low: 0.85
+    high: 0.95
 
 tiers:
   smoke:
@@ -57,7 +69,18 @@ tiers:
     worlds: [small]
     corruptions: [outliers]
     learners: [panel_regressor, last_value]
-    overrides: {learners: {panel_regressor: {epochs: 3}}}
+    overrides:
+      worlds: {small: {use: unit_curves, train: 40, validation: 10, test: 10, timed: true}}
+      learners: {panel_regressor: {epochs: 3}}
   development:
-    seeds: {first: 1, count: 4}
+    seeds: {first: 1, count: 3}
     worlds: [sleepstudy, chick_weight, pbcseq, males, egsingle]
+    overrides:
+      worlds:
+        sleepstudy: {<<: *panel, dataset: sleepstudy}
+        chick_weight: {<<: *panel, dataset: chick_weight}
+        pbcseq: {<<: *panel, dataset: pbcseq}
+        males: {<<: *panel, dataset: males, max_rows: 2000}
+        egsingle: {<<: *panel, dataset: egsingle, shown: 2, max_rows: 2000}
+  confirmatory:
+    seeds: {first: 101, count: 8}

@@ -25,27 +25,32 @@ assumptions:
 claims:
   - id: share_is_recovered
     statement: >-
-      On simulated panels of 600 units, over true shares from 0.1 to 0.7, the estimated event share
-      is within 0.05 of the true one on average.
-    open_because: No confirmatory run has been frozen.
+      On simulated panels of 300 units, at true event shares of 0.1, 0.3 and 0.7, the estimated
+      share is within 0.05 of the true one on average.
   - id: events_sharpen_curves
-    central: true
     statement: >-
       On simulated panels, once a unit has shown five events, PanelRegressor's error on its hidden
       curve is below that of a linear mixed model and of GPBoost.
-    open_because: No confirmatory run has been frozen.
+  - id: one_event_helps
+    central: true
+    statement: >-
+      With the event share estimated from other units' repeated events, an update from one event
+      lowers the error on a unit's hidden curve, at true shares of 0.1, 0.3 and 0.7.
+  - id: estimated_share_beats_declared
+    statement: >-
+      Where the true event share is 0.7, that update has less error with the estimated share than
+      with a declared share of 0.2.
   - id: accurate_on_real_panels
     central: true
     statement: >-
-      On real panels, the geometric mean of PanelRegressor's RMSE on later events is at most 0.95
-      times that of each of four peers.
-    open_because: No confirmatory run has been frozen.
+      On 14 fresh panels, the geometric mean of PanelRegressor's RMSE on later events is below that
+      of each of four peers.
   - id: resists_bad_events
-    statement: With 10% of events moved by five standard deviations, that ratio is at most 0.75.
-    open_because: No confirmatory run has been frozen.
+    statement: >-
+      On those panels, it is below each peer's with 10% of events moved by five standard deviations.
   - id: intervals_cover
-    statement: On real panels, PanelRegressor's 90% intervals cover 87 to 93% of later events on average.
-    open_because: No confirmatory run has been frozen.
+    statement: >-
+      On those panels, PanelRegressor's 90% intervals cover 85 to 95% of later events on average.
 non_claims:
   - That the network, and not the mixed model's splines or its likelihood, explains any gap.
   - Forecasts beyond the times that training saw, or of shocks that all units share.

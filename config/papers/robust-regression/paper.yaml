@@ -23,12 +23,10 @@ assumptions:
     - None is assumed. Only factual laws are scored.
 claims:
   - id: accurate_on_clean_labels
-    central: true
     statement: >-
       On this suite of nine previously seen tables with clean labels, the geometric mean of
       UnitRegressor's test RMSE is at most 0.95 times that of the best of five untuned peers.
   - id: accurate_under_outliers
-    central: true
     statement: >-
       On this suite, with 10% of labels moved by five standard deviations, that ratio is at most 0.70.
   - id: accurate_under_shuffles
@@ -36,6 +34,25 @@ claims:
   - id: intervals_cover
     statement: >-
       On this suite, UnitRegressor's 90% intervals cover 87 to 93% of clean test outcomes on
+      average, with clean labels, under outliers and under shuffles.
+  - id: beats_peers_on_clean_labels
+    central: true
+    statement: >-
+      On 14 fresh tables with clean labels, the geometric mean of UnitRegressor's test RMSE is below
+      that of CatBoost, of robust boosting, of a robust Gaussian process and of a direct Cauchy
+      network.
+  - id: beats_peers_on_bad_labels
+    central: true
+    statement: >-
+      On those tables, it is below each of those peers' both with 10% gross outliers and with 20% of
+      labels shuffled.
+  - id: stack_beats_its_parts
+    statement: >-
+      On those tables with clean labels, it is below that of its own Gaussian process, its trees and
+      its unit networks, each alone.
+  - id: covers_on_fresh_tables
+    statement: >-
+      On those tables, UnitRegressor's 90% intervals cover at least 87% of clean test outcomes on
       average, with clean labels, under outliers and under shuffles.
 non_claims:
   - Accuracy in general, on long tables, or against peers that are tuned or that clean their labels.

@@ -22,7 +22,6 @@ assumptions:
     - None is assumed. The estimand is an average effect.
 claims:
   - id: ihdp_beliefs_beat_leaves
-    central: true
     experiments: [b1_ihdp]
     statement: >-
       On IHDP replications 11 to 50, learned beliefs give a lower root PEHE than a causal forest's
@@ -60,7 +59,6 @@ claims:
       There, DiscoCATE's intervals hold the focal unit's conditional effect at least as often as the
       forest's, though they are not built for it.
   - id: same_token_curve
-    central: true
     experiments: [b3]
     statement: >-
       There, DiscoCATE's answers at both arms lie nearer to each unit's hidden curve than the
@@ -84,6 +82,28 @@ claims:
     statement: >-
       With either nuisance model wrong, the bias for the soft-population effect is within 0.05, a
       twentieth of the average effect.
+  - id: hidden_same_estimand
+    central: true
+    statement: >-
+      Over random mechanisms with a hidden Gaussian state, donor weights from a Cauchy unit model's
+      beliefs give a lower root PEHE than an honest causal forest's weights on the same scores.
+  - id: hidden_calibration
+    statement: >-
+      That model's 80% intervals for the outcome cover 75 to 85%, both where the state is Gaussian
+      and where it is Cauchy.
+  - id: hidden_unit_curve
+    statement: >-
+      With a hidden Gaussian state, its answers at both arms lie nearer to each unit's own outcomes
+      than those under the forest's weights.
+  - id: hidden_sensitivity
+    statement: >-
+      Under each of corrupted evidence, poor overlap and support shift, its root PEHE is less than
+      10% above that of the forest's weights.
+  - id: belief_scale_helps
+    central: true
+    statement: >-
+      With a hidden Gaussian state, whole beliefs give a lower root PEHE than beliefs with one
+      constant scale.
 non_claims:
   - That beliefs, latent types or the focal conditional effect are recovered.
   - Stability or inference under learned beliefs.

@@ -22,10 +22,8 @@ assumptions:
     - None is assumed. Only marginal laws are scored.
 claims:
   - id: implementation
-    central: true
     statement: With its query channel removed, the unit model gives the law of Causal Regression.
   - id: modern_superiority
-    central: true
     statement: >-
       With its query channel removed, the unit model beats Huber and median networks and robust
       boosting on nine small tables, under both outliers and shuffled labels.
@@ -41,6 +39,22 @@ claims:
     statement: >-
       In both worlds, a belief of the world's family learns the law on the hidden grid better than
       a point belief with event noise of that family.
+  - id: belief_predicts_jointly
+    central: true
+    statement: >-
+      Where the spread is nearly all the unit's own, and where it is about half, a belief predicts a
+      unit's outcomes at several queries together better than a heteroscedastic point model does,
+      whether that takes them as independent or as perfectly coupled.
+  - id: belief_updates_better
+    central: true
+    statement: >-
+      In both worlds, a belief that is updated with one factual outcome has less error on the unit's
+      own curve than that point model, whether it ignores the outcome or carries its residual over.
+  - id: off_diagonal_is_not_identified
+    statement: >-
+      Where the evidence determines the factual query, in two worlds with the same public rows, the
+      unit model's 90% intervals cover 85 to 95% of factual outcomes, and yet its mean error at
+      other queries is at least 0.6.
 non_claims:
   - New expressive power over structural causal models.
   - Proven robustness or interpretability.
