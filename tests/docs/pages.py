@@ -1,6 +1,7 @@
 """The README and the manual, as text."""
 
 import re
+import shlex
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -18,3 +19,17 @@ def blocks(language):
         for name, text in PAGES.items()
     }
     return {name: bodies for name, bodies in found.items() if bodies}
+
+
+def commands_in(block):
+    """A shell block's commands, without their comments. One may span several lines."""
+    pending = ""
+    for line in block.splitlines(keepends=True):
+        pending += line
+        try:
+            words = shlex.split(pending, comments=True)
+        except ValueError:  # A quotation goes on.
+            continue
+        if words and not pending.endswith("\\\n"):
+            yield re.sub(r"\s+# .*\n\Z", "", pending.replace("\\\n", "")).strip()
+            pending = ""

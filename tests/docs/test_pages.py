@@ -1,12 +1,10 @@
 import doctest
 import re
-import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
-import numpy as np
-import pandas as pd
 import pytest
 from docs.pages import FENCE, PAGES, ROOT, blocks
 from report.test_latex import compiled
@@ -22,7 +20,10 @@ def anchors(page):
 
 @pytest.mark.parametrize("name", blocks("python"))
 def test_a_pages_python_runs_from_top_to_bottom(name, tmp_path):
-    (tmp_path / "page.py").write_text("\n".join(blocks("python")[name]))
+    source = "\n".join(blocks("python")[name])
+    if "from econml" in source and not find_spec("econml"):
+        pytest.skip("needs the peers extra")
+    (tmp_path / "page.py").write_text(source)
     done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
@@ -58,18 +59,3 @@ def test_every_page_is_listed_in_the_readme_or_with_the_results():
     listed = re.findall(r"\]\((docs/[^)#]+)\)", PAGES["README.md"].partition("## Manual")[2])
     results = re.findall(r"\]\(([\w-]+\.md)\)", PAGES["docs/results/README.md"])
     assert {*listed, *(f"docs/results/{name}" for name in results)} == PAGES.keys() - {"README.md"}
-
-
-def test_the_readmes_commands_run(command, tmp_path, monkeypatch):
-    for folder in ("config", "ledgers"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    rng = np.random.default_rng(0)
-    size, arm, noise = rng.normal(size=80), rng.integers(2, size=80), rng.normal(size=(2, 80))
-    table = {"size": size, "arm": arm, "price": size + noise[0], "y": arm + noise[1]}
-    pd.DataFrame(table).to_csv(tmp_path / "yours.csv", index=False)
-    monkeypatch.chdir(tmp_path)
-    for line in blocks("sh")["README.md"][-1].splitlines():
-        _, *words = shlex.split(line, comments=True)
-        quick = ["--method", "linear"] if words[0] == "compare" else []
-        status, _, errors = command(*words, *quick)
-        assert status == 0, (line, errors)

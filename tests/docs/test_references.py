@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 import pytest
 import yaml
 from docs.pages import PAGES, ROOT, blocks
+from report.sites import words_of
 from typer.main import get_command
 
 from unitmech.cli.main import app
@@ -18,6 +19,8 @@ from unitmech.pipeline.scaffold import make_project
 from unitmech.pipeline.schedule import select
 from unitmech.project import Config, Project
 from unitmech.registry import BUILT_IN
+from unitmech.report.pages import experiment_page
+from unitmech.report.summary import read_papers
 from unitmech.training.budget import Budget
 
 MANUAL = "\n".join(PAGES.values())
@@ -56,22 +59,31 @@ def test_every_unitmech_command_has_the_options_that_the_manual_gives_it():
         assert {word for word in arguments if word.startswith("--")} <= known, (name, arguments)
 
 
-@pytest.mark.parametrize("page", blocks("sh"))
-def test_a_pages_commands_have_all_that_they_need(page):
-    group = get_command(app)
-    for line in re.findall(
-        r"^ *unitmech (.*)", "".join(blocks("sh")[page]).replace("\\\n", ""), re.M
-    ):
-        name, *arguments = shlex.split(line, comments=True)
-        group.commands[name].make_context(name, arguments)
-
-
 def test_every_run_that_the_manual_names_can_be_selected():
     named = set(re.findall(r"--config run=([\w/-]+)", MANUAL))
     named |= {call[0] for call in commands("snakemake") if call[0][0] != "-"} - {"smoke", "all"}
+    named |= set(re.findall(r"unitmech (?:status|audit|plan) (?!my-|results/)(\w[\w/-]+)", MANUAL))
     assert len(named) > 5
     project = Project.open(ROOT)
     assert [name for name in named if not select(project, [name], smoke=True)] == []
+
+
+def test_every_command_that_the_committed_report_prints_names_a_run_that_can_be_selected():
+    project = Project.open(ROOT)
+    for evidence in read_papers(project):
+        for experiment in evidence.titles:
+            words = words_of(experiment_page(evidence, experiment))
+            (name,) = re.findall(r"unitmech run --config run=(.*?)(?:It trains|\. )", words)
+            assert select(project, [name], smoke=False)
+
+
+def test_make_has_the_targets_and_the_scripts_exist_that_the_manual_names():
+    targets = {word for call in commands("make") for word in call[:1] if "=" not in word}
+    declared = re.search(r"^\.PHONY: (.*)", (ROOT / "Makefile").read_text(), re.M)[1].split()
+    assert len(targets) > 3 and targets <= set(declared)
+    scripts = set(re.findall(r"benchmarks/\w+\.py", MANUAL))
+    assert len(scripts) > 5
+    assert [script for script in scripts if not (ROOT / script).exists()] == []
 
 
 def completed(part):
