@@ -1,6 +1,7 @@
 """Runs the shell blocks of the README and the guides, and the commands in the report's pages.
 
-The tutorials are followed in `study/test_tutorial.py`.
+The tutorials are followed in `study/test_tutorial.py`. Their section "Install" downloads packages,
+so only a slow test runs it.
 """
 
 import os
