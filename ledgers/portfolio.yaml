@@ -41,6 +41,7 @@ papers:
     - support-confirmatory-130346f348ea
     - stand_ins-confirmatory-4b22c7b2929c
     - nhefs-confirmatory-e8a5a15c6821
+    - attribution-development-ef4be5102048
   learning-discoscm:
     role: the flagship paper of the programme
     maturity: early work, not yet a submission
@@ -53,6 +54,7 @@ papers:
     - e02-development-61a774c2d2a3
     - e02_shares-development-58a92f448daa
     - e02-confirmatory-592f0d15353f
+    - e03-development-3db6487caa7b
   repeated-events:
     role: a paper of this project's own, on a regime that the programme names and does not run
     maturity: in development
@@ -116,6 +118,7 @@ papers:
     - b2-confirmatory-becf04355fec
     - b3-confirmatory-2f45d18f676a
     - b1_acic-confirmatory-9133ddc589b3
+    - b3_hidden-development-0754703fd2e0
   unit-mechanism-learning:
     role: an independent paper
     maturity: a working paper
@@ -125,3 +128,4 @@ papers:
     - g0-development-efe1a9e73119
     - routes-confirmatory-ad5c4934c3ed
     - g0-confirmatory-9965f504a427
+    - beliefs-development-e1baef91b121

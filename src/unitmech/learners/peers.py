@@ -79,7 +79,8 @@ class PosteriorPredictor(Predictor):
         self.model = model
 
     def predict(self, rows: Rows, grid: Array | None) -> Prediction:
-        draws = self.model.predict(rows.evidence, np.zeros(len(rows)), terms=["y_hat", "cate"])
+        evidence = rows.evidence.copy()  # stochtree takes only arrays that it could write to.
+        draws = self.model.predict(evidence, np.zeros(len(rows)), terms=["y_hat", "cate"])
         extras = {
             "effect": _summarised(draws["cate"]),
             "average": _summarised(self.model.tau_hat_train.mean(0)),
