@@ -17,6 +17,8 @@ papers:
     - coverage-confirmatory-8a120bdc7f9a
     - simulated-confirmatory-f1172837d7dd
     - lalonde-confirmatory-e7954bc1aa81
+    - realcause-development-f947c3c8c7ba
+    - attribution-development-5c1c599c314e
   causal-regression:
     role: the forerunner of the flagship, kept for provenance
     maturity: not being taken further
@@ -59,7 +61,9 @@ papers:
     role: a paper of this project's own, on a regime that the programme names and does not run
     maturity: in development
     boundary: Forecasts for units that are drawn like the training units. Nothing causal is claimed.
-    runs: []
+    runs:
+    - fresh-development-09f265cd5e96
+    - simulated-development-2a9faee9ad5f
   response-function-review:
     role: a review of the literature
     maturity: a narrative, with no experiments
@@ -72,6 +76,7 @@ papers:
     runs:
     - suite-development-a61b1e7efe95
     - suite-confirmatory-f0a2a8faa668
+    - fresh-development-65999f96b7c1
   token-causation:
     role: an independent paper
     maturity: early work, in progress
