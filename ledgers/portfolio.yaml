@@ -59,7 +59,7 @@ papers:
     - e03-development-3db6487caa7b
   repeated-events:
     role: a paper of this project's own, on a regime that the programme names and does not run
-    maturity: in development
+    maturity: two frozen experiments
     boundary: Forecasts for units that are drawn like the training units. Nothing causal is claimed.
     runs:
     - fresh-development-09f265cd5e96
@@ -71,8 +71,8 @@ papers:
     runs: []
   robust-regression:
     role: a paper of this project's own, outside the authors' programme
-    maturity: one frozen experiment
-    boundary: Nine public tables that had been scored before, each cut to at most 500 rows.
+    maturity: two frozen experiments
+    boundary: Fourteen fresh tables of up to 1,200 rows, and nine previously seen ones of up to 500.
     runs:
     - suite-development-a61b1e7efe95
     - suite-confirmatory-f0a2a8faa668
@@ -110,7 +110,7 @@ papers:
   unit-abducted-cate:
     role: an independent paper
     maturity: a draft of the theory
-    boundary: Intervals are for the soft-population effect, and not for the focal unit's own effect.
+    boundary: Intervals are for the donor-weighted effect, and not for the focal unit's own effect.
     runs:
     - b2-development-a110348e7ec0
     - coverage-development-96600e8c2192

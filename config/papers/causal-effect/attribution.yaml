@@ -2,8 +2,8 @@ title: How does the programme's own model do on a binary treatment, and what ear
 previously_seen: true
 deviations:
   - >-
-    The label "previously seen" is IHDP's. The two simulated worlds are on fresh seeds, each of which
-    draws a new mechanism.
+    The label "previously seen" is that of IHDP's covariates and treatments. In all three worlds, each
+    seed is fresh and draws a new mechanism. The experiment `ihdp` has the published replications.
   - UnitEffect's single-index regression contains the forms that simulate IHDP's outcomes.
   - >-
     The Cauchy model's settings are the best of 13 on development seeds of these worlds, judged
@@ -11,7 +11,7 @@ deviations:
   - The two networks stop early on a fifth of the labelled rows. Every other learner pools them.
 
 worlds:
-  ihdp: {about: "Real covariates and simulated outcomes. The seed is the replication."}
+  ihdp: {draws: fresh, about: "Real covariates and treatments, under new coefficients of its simulator."}
   gaussian: {use: random_treatment, about: "A random confounded mechanism, with normal noise."}
   heavy_tailed: {use: random_treatment, about: "The same mechanisms, with Cauchy noise.", noise: cauchy}
 
@@ -58,7 +58,7 @@ gates:
   - {<<: *structure, world: heavy_tailed}
   - {<<: *own, claim: unit_effect_beats_peers, candidate: unit_effect}
   - {<<: *own, claim: index_earns_ihdp, candidate: unit_effect, baseline: without_index,
-     world: ihdp, control: {world: gaussian}}
+     world: ihdp, relative_to: {world: gaussian}}
 
 tiers:
   smoke:
@@ -67,4 +67,4 @@ tiers:
     learners: [unit_effect, cauchy_unit]
     overrides: {worlds: {gaussian: {units: 200, test_units: 20}}, budget: {epochs: 3}}
   development: {seeds: {first: 1, count: 6}}
-  confirmatory: {seeds: {first: 11, count: 40}}
+  confirmatory: {seeds: {first: 3001, count: 100}}

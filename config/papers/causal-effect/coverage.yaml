@@ -4,7 +4,9 @@ worlds:
     {use: treatment, about: "400 confounded rows, with an unknown propensity.", units: 400,
      test_units: 8, evidence: 5}
 learners:
-  unit_effect: {about: UnitEffect at its defaults.}
+  unit_effect:
+    {regressions: [terms, index, features], splits: null, estimand: mean,
+     about: UnitEffect at its defaults.}
 metrics: [effect]
 gates:
   - {claim: average_covers, kind: check, metric: ate_coverage, candidate: unit_effect,
@@ -12,4 +14,4 @@ gates:
 tiers:
   smoke: {seeds: [9001]}
   development: {seeds: {first: 1, count: 50}}
-  confirmatory: {seeds: {first: 1001, count: 1000}}
+  confirmatory: {seeds: {first: 4001, count: 1000}}

@@ -8,7 +8,9 @@ worlds:
   psid: {use: lalonde, about: Controls from the Panel Study of Income Dynamics., controls: psid}
   cps: {use: lalonde, about: Controls from the Current Population Survey., controls: cps}
 learners:
-  unit_effect: {about: UnitEffect at its defaults.}
+  unit_effect:
+    {regressions: [terms, index, features], splits: null, estimand: mean,
+     about: UnitEffect at its defaults.}
   causal_forest: {about: "EconML's CausalForestDML, with random forests for both nuisances."}
 metrics: [effect]
 tiers:

@@ -7,7 +7,9 @@ boundary: Conditional effects where treatment is unconfounded and both arms are 
 five_questions:
   unit: The person or simulated token that receives one of the two arms.
   evidence: Pretreatment covariates only. They narrow the belief, and do not identify the unit.
-  abduction: A Gaussian belief about two coordinates, the unit's level and its effect.
+  abduction: >-
+    Cauchy coordinates in the programme's own model. UnitEffect stacks three regressions, and states
+    their estimates and errors as a Gaussian belief about the unit's level and effect.
   query: The treatment, 0 or 1.
   fixed: The belief, which answers both arms.
 assumptions:
@@ -25,19 +27,28 @@ claims:
     experiments: [ihdp]
     statement: >-
       On IHDP replications 11 to 50, UnitEffect's mean out-of-sample root PEHE is at most 0.58.
+    note: >-
+      The bound of 0.58 was an engineering goal. It was set after a prototype had scored all 50
+      replications. One of UnitEffect's outcome models contains IHDP's simulator.
   - id: ihdp_beats_forest
     experiments: [ihdp]
     statement: >-
-      On those replications, UnitEffect has a lower root PEHE than EconML's causal forest.
+      On IHDP replications 11 to 50, UnitEffect has a lower root PEHE than EconML's causal forest, a
+      T-learner and Bayesian causal forests.
   - id: ihdp_intervals
     experiments: [ihdp]
     statement: >-
-      On those replications, UnitEffect's 95% intervals cover 90 to 98% of the true effects.
+      On IHDP replications 11 to 50, UnitEffect's 95% intervals cover 90 to 98% of the true effects.
   - id: acic_accuracy
     experiments: [acic]
     statement: >-
       On ACIC 2016 instances 4 to 10, UnitEffect's mean root PEHE is at most half the causal
       forest's.
+  - id: acic_beats_peers
+    experiments: [acic]
+    statement: >-
+      On those instances, UnitEffect has a lower root PEHE than the causal forest, a T-learner and
+      Bayesian causal forests.
   - id: confounded_beats_forest
     experiments: [simulated]
     statement: >-
@@ -45,8 +56,8 @@ claims:
   - id: heavy_tails_beat_forest
     experiments: [simulated]
     statement: >-
-      Under Cauchy noise, UnitEffect estimates location effects better than the causal forest, which
-      assumes a mean.
+      Under Cauchy noise, UnitEffect estimates location effects better than a causal forest on
+      clipped outcomes.
   - id: no_invented_effect
     experiments: [simulated]
     statement: >-
@@ -81,8 +92,8 @@ claims:
       peers.
   - id: index_earns_ihdp
     statement: >-
-      UnitEffect's single-index regression lowers its root PEHE on IHDP, and by at most 10% over
-      random mechanisms.
+      UnitEffect's single-index regression lowers its root PEHE by more on IHDP than over random
+      mechanisms.
   - id: unit_effect_on_cps
     statement: >-
       On RealCause's ten CPS tables, UnitEffect has a lower root PEHE than Bayesian causal forests,
@@ -101,6 +112,7 @@ claims:
       causal forests, a T-learner and a causal forest with or without clipping.
 non_claims:
   - That factual fit is individual truth.
+  - That UnitEffect's accuracy comes from a belief. It comes from its outcome regressions.
   - Universal dominance over other estimators.
   - That abduction repairs confounding or poor overlap.
 provenance:
@@ -114,11 +126,16 @@ provenance:
   - {label: "IHDP-1000, out-of-sample root PEHE: TARNet", value: 0.95, source: *quoted,
      experiment: ihdp, cells: *ours}
   - {label: "IHDP-1000, out-of-sample root PEHE: BART", value: 2.3, source: *quoted,
-     experiment: ihdp, cells: *ours}
+     experiment: ihdp, cells: {model: bayesian_forest, metric: pehe}}
   - {label: "ACIC 2016 (10 instances, 90/10), out-of-sample root PEHE: GRF", value: 1.32,
      source: *quoted, experiment: acic, cells: *forest}
   - {label: "LaLonde, experimental effect on earnings", value: 1794,
      source: "The randomised experiment, on the Dehejia-Wahba sample",
      experiment: lalonde, cells: {model: unit_effect, metric: att_estimate, world: experiment}}
+  - {label: "RealCause CPS, root PEHE: CausalPFN", value: 8960,
+     source: &pfn "CausalPFN's published figure (arXiv 2506.07918), read second-hand",
+     experiment: realcause, cells: {model: unit_effect, metric: pehe, world: cps}}
+  - {label: "RealCause PSID, root PEHE: CausalPFN", value: 14400, source: *pfn,
+     experiment: realcause, cells: {model: unit_effect, metric: pehe, world: psid}}
 variables:
   experiment: {outcome: earnings in 1978 (dollars)}

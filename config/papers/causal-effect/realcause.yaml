@@ -4,6 +4,9 @@ deviations:
     The tables are ten draws from each of two populations, so each population has its own gates. The
     split is CausalPFN's, and no learner's rows are capped.
   - >-
+    The covariates are those of LaLonde's samples, which this project has analysed with their real
+    treatments and outcomes. RealCause's treatments and outcomes are new.
+  - >-
     The truth is the difference of each row's two drawn outcomes. Their noise is most of every
     learner's error.
   - >-

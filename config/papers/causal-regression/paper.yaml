@@ -25,6 +25,9 @@ claims:
     statement: >-
       On nine small tables with 10% gross outliers, Causal Regression has a lower test RMSE than
       both a squared-error network and default gradient boosting.
+    note: >-
+      These rivals have no robust loss. Against rivals that have one, the same model won on 4 of the
+      9 tables (unit-mechanism-learning/g0).
   - id: resists_shuffles
     central: true
     statement: >-

@@ -52,8 +52,6 @@ gates:
   - &other {<<: *own, claim: accurate_on_other_forms, candidate: dose_response,
             baseline: [vcnet, cauchy_unit], world: shifted}
   - {<<: *other, world: network}
-  - {<<: *own, claim: ihdp_flatters, candidate: dose_response, world: ihdp,
-     relative_to: {world: network}}
 
 tiers:
   smoke:

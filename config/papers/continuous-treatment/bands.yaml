@@ -32,7 +32,8 @@ worlds:
     test_units: 100
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
     support: false  # no curve depends on it
 metrics: [dose_errors, dose_diagnostics, law]
 gates:
@@ -44,4 +45,4 @@ tiers:
     worlds: [wave]
     overrides: {learners: {dose_unit: {steps: 2}}}
   development: {seeds: {first: 1, count: 4}}
-  confirmatory: {seeds: {first: 1001, count: 100}}
+  confirmatory: {seeds: {first: 4001, count: 100}}

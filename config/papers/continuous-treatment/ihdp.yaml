@@ -2,6 +2,7 @@ title: How close are unit curves to the truth on GIKS's IHDP draw?
 previously_seen: true
 deviations:
   - A prototype was scored on 12 of these splits. Every setting here was chosen on fresh draws.
+  - The outcome is one shape in the dose times a unit's scale, the main term of DoseResponse's prior.
   - The 50 splits reshuffle the same 747 units, so they are not independent replications.
   - VCNet and DRNet are trained with Adam, and VCNet's splines are B-splines of the same span.
 worlds:
@@ -11,7 +12,8 @@ worlds:
     draws: published
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
     support: false  # no curve depends on it
   vcnet:
     use: dose_network
@@ -36,11 +38,13 @@ learners:
     subsample: 0.6
     min_samples_leaf: 3
 metrics: [dose_errors, dose_diagnostics, point, law]
+multiplicity: holm
 gates:
   - {claim: ihdp_unit_curves, kind: check, metric: root_mise, candidate: dose_unit, high: 0.8}
   - {claim: ihdp_population_curve, kind: check, metric: amse, candidate: dose_unit,
      against: [vcnet], high: 0.5}
-  - {claim: vcnet_is_strong, kind: check, metric: root_mise, candidate: vcnet, high: 2.602}
+  - {claim: vcnet_is_strong, kind: log_effect, metric: root_mise, candidate: vcnet,
+     baseline: [drnet, propensity_score, boosting]}
 tiers:
   smoke:
     seeds: [9001]

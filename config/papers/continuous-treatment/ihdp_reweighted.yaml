@@ -10,7 +10,8 @@ worlds:
     weights: [1.5, 0.5]
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
     support: false  # no curve depends on it
   vcnet:
     use: dose_network
@@ -46,4 +47,4 @@ tiers:
       worlds: {small: {use: gapped_doses, units: 60, test_units: 20}}
       budget: {epochs: 2}
       learners: {dose_unit: {steps: 2}, boosting: {n_estimators: 5}}
-  confirmatory: {seeds: {first: 1001, count: 20}}
+  confirmatory: {seeds: {first: 4001, count: 20}}

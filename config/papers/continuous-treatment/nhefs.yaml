@@ -15,7 +15,8 @@ worlds:
     covariates: [sex, race, age, education, smokeintensity, smokeyrs, exercise, active, wt71]
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
   vcnet:
     use: dose_network
     about: VCNet, whose weights are splines of the dose.

@@ -7,7 +7,9 @@ boundary: Marginal laws at supported doses. The real News and TCGA matrices are 
 five_questions:
   unit: The person or simulated token that receives one dose.
   evidence: Pretreatment covariates only.
-  abduction: A Gaussian posterior over the unit's spline coefficients, under a learned prior; its mean is kept.
+  abduction: >-
+    Cauchy coordinates in the programme's own model. DoseResponse keeps the mean of a Gaussian
+    process's posterior over the unit's spline coefficients.
   query: The dose, through a smooth basis.
   fixed: The belief, which answers every dose.
 assumptions:
@@ -21,17 +23,23 @@ assumptions:
     - None is assumed. Each dose has its own marginal law.
 claims:
   - id: ihdp_unit_curves
-    statement: On GIKS's 50 IHDP splits, the root MISE of the unit model's curves is at most 0.80.
+    statement: >-
+      On GIKS's 50 IHDP splits, the root MISE of DoseResponse's curves is at most 0.80.
+    note: >-
+      The bound of 0.80 was an engineering goal. It was set after a prototype had scored 12 of these
+      splits. IHDP's outcome has exactly the form of the main term of DoseResponse's prior.
   - id: ihdp_population_curve
-    statement: On GIKS's 50 IHDP splits, the unit model's AMSE is at most half of our VCNet's.
+    statement: On GIKS's 50 IHDP splits, DoseResponse's AMSE is at most half of our VCNet's.
   - id: vcnet_is_strong
-    statement: On those splits, our VCNet's root MISE is at most 15% above the published 2.263.
+    statement: >-
+      On GIKS's 50 IHDP splits, our VCNet has a lower root MISE than DRNet, boosting and the
+      propensity score method, so it is the right baseline.
   - id: reweighted_population_curve
-    statement: On IHDP with VCNet's weighting, the unit model's AMSE is at most half of our VCNet's.
+    statement: On IHDP with VCNet's weighting, DoseResponse's AMSE is at most half of our VCNet's.
   - id: simu1_population_curve
-    statement: On Simu1, the unit model's AMSE is at most half of our VCNet's.
+    statement: On Simu1, DoseResponse's AMSE is at most half of our VCNet's.
   - id: simu1_unit_curves
-    statement: On Simu1, the unit model's curves have a lower root MISE than our VCNet's.
+    statement: On Simu1, DoseResponse's curves have a lower root MISE than our VCNet's.
   - id: band_covers
     statement: >-
       Over 500 simulated replications, the pointwise 95% band covers the true population curve 92
@@ -40,18 +48,18 @@ claims:
     statement: In a simulator with support gaps, at least 90% of flags agree with the exact density.
   - id: accurate_inside_support
     statement: >-
-      Over six simulated designs, the unit model's root MISE inside the support is at most 0.8 of
+      Over six simulated designs, DoseResponse's root MISE inside the support is at most 0.8 of
       the best baseline's.
   - id: real_news
     open_because: >-
       The News word counts are not among this project's data sets, and a run on stand-in covariates
       cannot test the claim.
-    statement: On the real News word counts, the unit model's curves have less error than VCNet's.
+    statement: On the real News word counts, DoseResponse's curves have less error than VCNet's.
   - id: real_tcga
     open_because: >-
       The TCGA matrix is not among this project's data sets, and a run on stand-in covariates
       cannot test the claim.
-    statement: On the real TCGA expression matrix, the unit model's curves have less error than VCNet's.
+    statement: On the real TCGA expression matrix, DoseResponse's curves have less error than VCNet's.
   - id: cauchy_unit_beats_vcnet
     central: true
     statement: >-
@@ -62,14 +70,12 @@ claims:
     statement: >-
       Over random mechanisms of two forms that are no shape times a unit's scale, DoseResponse has a
       lower root MISE than VCNet and than that Cauchy model.
-  - id: ihdp_flatters
-    statement: >-
-      DoseResponse's advantage over VCNet is larger on IHDP than over random network mechanisms.
 non_claims:
   - The joint process across doses.
+  - That DoseResponse's accuracy comes from a belief. It comes from its Gaussian process.
   - Anything outside the support.
 provenance:
-  - {label: "IHDP, root MISE of unit curves: GIKS, beside our unit model", value: 1.891,
+  - {label: "IHDP, root MISE of unit curves: GIKS, beside DoseResponse", value: 1.891,
      source: &giks "GIKS's published figures: its own draw, 64 doses, 50 splits",
      experiment: ihdp, cells: {model: dose_unit, metric: root_mise}}
   - {label: "IHDP, root MISE of unit curves: VCNet", value: 2.263, source: *giks,

@@ -6,7 +6,8 @@ worlds:
   simu1: {about: "Six uniform covariates, and doses that they nearly determine."}
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
     support: false  # no curve depends on it
   vcnet:
     use: dose_network
@@ -31,6 +32,7 @@ learners:
     subsample: 0.6
     min_samples_leaf: 3
 metrics: [dose_errors, dose_diagnostics, point, law]
+multiplicity: holm
 gates:
   - {claim: simu1_population_curve, kind: check, metric: amse, candidate: dose_unit,
      against: [vcnet], high: 0.5}
@@ -45,4 +47,4 @@ tiers:
       budget: {epochs: 2}
       learners: {dose_unit: {steps: 2}, boosting: {n_estimators: 5}}
   development: {seeds: {first: 1, count: 8}}
-  confirmatory: {seeds: {first: 1001, count: 100}}
+  confirmatory: {seeds: {first: 4001, count: 100}}

@@ -12,7 +12,8 @@ worlds:
     test_units: 300
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
     support: false  # no curve depends on it
   vcnet:
     use: dose_network
@@ -46,4 +47,4 @@ tiers:
         three_treatments: {units: 200, test_units: 10}
       budget: {epochs: 2}
       learners: {dose_unit: {steps: 2}, boosting: {n_estimators: 5}}
-  confirmatory: {seeds: {first: 1001, count: 3}}
+  confirmatory: {seeds: {first: 4001, count: 3}}

@@ -29,7 +29,8 @@ worlds:
     window: 0.4
 learners:
   dose_unit:
-    about: The unit model for a dose, with its defaults.
+    about: DoseResponse at its defaults.
+    estimand: mean
   vcnet:
     use: dose_network
     about: VCNet, whose weights are splines of the dose.
@@ -53,6 +54,7 @@ learners:
     subsample: 0.6
     min_samples_leaf: 3
 metrics: [dose_errors, dose_diagnostics, point, law]
+multiplicity: holm
 gates:
   - {claim: support_flags_agree, kind: check, metric: support_agreement, candidate: dose_unit,
      low: 0.9}
@@ -68,4 +70,4 @@ tiers:
       budget: {epochs: 2}
       learners: {dose_unit: {steps: 2}, boosting: {n_estimators: 5}}
   development: {seeds: [1]}
-  confirmatory: {seeds: {first: 2001, count: 5}}
+  confirmatory: {seeds: {first: 5001, count: 12}}

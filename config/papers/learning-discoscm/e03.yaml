@@ -85,4 +85,4 @@ tiers:
     seeds: {first: 1001, count: 40}
     worlds: [matched, no_heterogeneity, weak_evidence, narrow_support]
   confirmatory:
-    seeds: {first: 2001, count: 160}
+    seeds: {first: 2001, count: 200}

@@ -26,8 +26,11 @@ claims:
   - id: unit_resists_mislinking
     statement: >-
       In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
-      curve error than a direct Cauchy network of the same size, and its advantage is at most 10%
-      in a world without heterogeneity.
+      curve error than a direct Cauchy network of the same size, and its advantage is at most 10% in
+      a world without heterogeneity.
+    note: >-
+      Ten seeds of one mechanism gave this test 10% power. e03 asks the question again over 200
+      mechanisms.
   - id: aware_likelihood_helps
     statement: >-
       In the matched world with 40% of outcomes shuffled, the Cauchy unit model has less hidden
@@ -38,19 +41,33 @@ claims:
       In the matched world with 40% of outcomes shuffled, and with both under the linkage-aware
       likelihood, the Cauchy unit model has less hidden curve error than a direct Cauchy network of
       the same size, and its advantage is at most 10% in a world without heterogeneity.
+    note: >-
+      Most of this advantage is there with no outcome shuffled, and it describes one mechanism. e03
+      tests the two apart.
   - id: update_helps
     statement: >-
       In a simulated world whose spread is mostly the unit's own, a belief updated once with the
       factual outcome has less same-unit curve error than evidence-only abduction and than a direct
       network, and no such advantage where the spread is event noise.
+    note: >-
+      The event share of 0.2 that the learner declares was chosen on the sealed grids of development
+      seeds. repeated-events/simulated tests the update with an estimated share. A direct network
+      that carries its residual over gives most of the gain.
   - id: update_beats_carried_residual
     statement: >-
       In that world, with its event noise declared, the updated belief has less same-unit curve
       error than a direct network that carries its factual residual over.
+    note: >-
+      The event share of 0.2 that the learner declares was chosen on the sealed grids of development
+      seeds. repeated-events/simulated tests the update with an estimated share. unit-mechanism-
+      learning/beliefs repeats this comparison with nothing declared.
   - id: update_harms_under_event_noise
     statement: >-
       In a world with the same public rows whose spread is all event noise, the update raises the
       same-unit curve error.
+    note: >-
+      The event share of 0.2 that the learner declares was chosen on the sealed grids of development
+      seeds. repeated-events/simulated tests the update with an estimated share.
   - id: factorisation_helps
     central: true
     statement: >-

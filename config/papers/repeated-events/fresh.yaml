@@ -5,8 +5,7 @@ deviations:
     Each peer is tuned on the validation units' later events, and then fitted again with them.
     PanelRegressor pools both, and makes its own folds.
   - >-
-    A held-out unit shows three events. Sitka's trees have five and some of Blackmore's girls two,
-    so those show two.
+    A held-out unit shows three events, or two in Sitka and Blackmore, whose series have at most five.
 
 worlds:
   body_weight: &panel {use: panel, dataset: body_weight, shown: 3}
@@ -45,20 +44,16 @@ multiplicity: holm
 gates:
   - &accuracy
     claim: accurate_on_real_panels
-    kind: check
+    kind: dataset
     metric: rmse_scaled
     candidate: panel_regressor
-    against: [mixed_model, gpboost, history_boosting, last_value]
-    within_world: mean
-    aggregate: geometric_mean
+    baseline: [mixed_model, gpboost, history_boosting, last_value]
     corruption: clean
-    high: 1
   - {<<: *accuracy, claim: resists_bad_events, corruption: outliers}
   - claim: intervals_cover
     kind: check
     metric: coverage_90
     candidate: panel_regressor
-    within_world: mean
     corruption: clean
     low: 0.85
     high: 0.95

@@ -2,7 +2,7 @@ title: Several events a unit
 question: When a unit has several events, can a belief about it be learned, and does that help?
 estimand: The law of a unit's later outcomes, given its evidence and its first events.
 role: a paper of this project's own, on a regime that the programme names and does not run
-maturity: in development
+maturity: two frozen experiments
 boundary: Forecasts for units that are drawn like the training units. Nothing causal is claimed.
 five_questions:
   unit: A person, an animal or a firm, named in a column and seen in several events.
@@ -43,11 +43,12 @@ claims:
   - id: accurate_on_real_panels
     central: true
     statement: >-
-      On 14 fresh panels, the geometric mean of PanelRegressor's RMSE on later events is below that
-      of each of four peers.
+      On most of 14 fresh panels, PanelRegressor's RMSE on later events is below that of each of
+      four peers.
   - id: resists_bad_events
     statement: >-
-      On those panels, it is below each peer's with 10% of events moved by five standard deviations.
+      On most of those panels, it is below each peer's with 10% of events moved by five standard
+      deviations.
   - id: intervals_cover
     statement: >-
       On those panels, PanelRegressor's 90% intervals cover 85 to 95% of later events on average.

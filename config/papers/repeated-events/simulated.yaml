@@ -83,5 +83,5 @@ tiers:
              curves@event_share=0.3@shown=2, curves@event_share=0.7@shown=2,
              curves@event_share=0.3@shown=5]
   confirmatory:
-    seeds: {first: 2001, count: 20}
+    seeds: {first: 2001, count: 26}
     worlds: [curves]

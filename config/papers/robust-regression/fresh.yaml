@@ -5,8 +5,9 @@ deviations:
     Each table gives at most 1,200 rows, of which 40% are for testing. The direct network stops early
     on the validation rows, and every other learner pools them. None is tuned to a table.
   - >-
-    The peer Gaussian process has one length for all features, since GPBoost takes several times as
-    long with one each. `process_alone` is the stronger robust Gaussian process.
+    The peer Gaussian process has one length for all features, to fit the time allowed.
+    `process_alone` has one each, and is the stronger robust Gaussian process. GPBoost's Student-t
+    process diverged on two development tables, so scikit-learn's takes its place.
 
 worlds:
   house_prices: &table {use: table, dataset: house_prices, max_rows: 1200, split: [0.45, 0.15, 0.4]}
@@ -45,7 +46,7 @@ learners:
     about: CatBoost under absolute error.
     path: catboost.CatBoostRegressor
     params: {<<: *quiet, loss_function: MAE}
-  student_process: {about: GPBoost's Gaussian process with Student-t noise.}
+  student_process: {about: A Gaussian process with Student-t noise.}
   direct_cauchy:
     use: direct
     about: A plain network under the Cauchy likelihood.
@@ -57,17 +58,14 @@ multiplicity: holm
 gates:
   - &accuracy
     claim: beats_peers_on_clean_labels
-    kind: check
+    kind: dataset
     metric: rmse_scaled
     candidate: unit_regressor
-    against: [catboost, robust_boosting, student_process, direct_cauchy]
-    within_world: mean
-    aggregate: geometric_mean
+    baseline: [catboost, robust_boosting, student_process, direct_cauchy]
     corruption: clean
-    high: 1
   - {<<: *accuracy, claim: beats_peers_on_bad_labels, corruption: outliers}
   - {<<: *accuracy, claim: beats_peers_on_bad_labels, corruption: shuffle}
-  - {<<: *accuracy, claim: stack_beats_its_parts, against: [process_alone, trees_alone, networks_alone]}
+  - {<<: *accuracy, claim: stack_beats_its_parts, baseline: [process_alone, trees_alone, networks_alone]}
   - &coverage
     claim: covers_on_fresh_tables
     kind: check

@@ -2,9 +2,7 @@ title: Does UnitRegressor beat boosting on clean labels, and by far on bad ones?
 previously_seen: true
 deviations:
   - >-
-    An earlier prototype was scored on these nine tables, and its weak spot on few-valued features
-    was known. The present method and its defaults were chosen on the three discovery tables and on
-    simulated ones. The smoke tier fits Diabetes for three epochs, and informed no choice.
+    These nine tables are among the 18 on which the method was developed.
   - >-
     UnitRegressor pools the training and validation rows, so the boosted peers are given both too.
     The network stops early on the validation rows. No learner is tuned to a table.
@@ -55,6 +53,8 @@ learners:
     loss: huber
     budget: {epochs: 300, patience: 30, batch_size: 64, learning_rate: 0.003}
 
+multiplicity: holm
+
 gates:
   - &accuracy
     claim: accurate_on_clean_labels
@@ -90,6 +90,6 @@ tiers:
     seeds: [1, 2]
     worlds: [california, wine, abalone]
   confirmatory:
-    seeds: {first: 501, count: 3}
+    seeds: {first: 601, count: 3}
     worlds: [diabetes, concrete, energy, airfoil, yacht, auto_mpg, qsar_fish, protein,
              superconductivity]

@@ -22,13 +22,13 @@ metrics: [affine_checks]
 gates:
   # Five standard errors of a Cauchy quartile of 400,000 draws are 0.022 scales.
   - {claim: cauchy_quartiles_match, kind: check, metric: quartiles_gap,
-     candidate: sampled_affine, worlds: [cauchy], aggregate: max, high: 0.022}
+     candidate: sampled_affine, worlds: [cauchy], aggregate: max, exact: true, high: 0.022}
   - {claim: gaussian_update_is_exact, kind: check, metric: exact_update_gap,
-     candidate: sampled_affine, worlds: [gaussian], aggregate: max, high: 1.0e-9}
+     candidate: sampled_affine, worlds: [gaussian], aggregate: max, exact: true, high: 1.0e-9}
   - {claim: sampled_update_matches_gaussian, kind: check, metric: sampled_update_gap,
-     candidate: sampled_affine, worlds: [gaussian], aggregate: max, high: 0.03}
+     candidate: sampled_affine, worlds: [gaussian], aggregate: max, exact: true, high: 0.03}
 
 tiers:
   smoke: {seeds: [9001]}
   development: {seeds: [1]}
-  confirmatory: {seeds: {first: 101, count: 3}}
+  confirmatory: {seeds: {first: 201, count: 3}}

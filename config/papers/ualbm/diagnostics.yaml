@@ -21,15 +21,24 @@ learners:
   cauchy_ualbm: {use: inspected_unit, about: "A Cauchy latent law."}
   penalised_ualbm: {use: inspected_unit, source_penalty: 10, about: "With the penalty."}
 metrics: [point, law, latent]
+multiplicity: holm
 gates:
-  - {claim: penalty_fixes_scale, kind: check, metric: source_offset, candidate: penalised_ualbm,
-     within_world: median, aggregate: max, high: 0.3}
+  - &fixed {claim: penalty_fixes_scale, kind: check, metric: source_offset,
+            candidate: penalised_ualbm, worlds: [diabetes], aggregate: median, high: 0.3}
+  - {<<: *fixed, worlds: [concrete]}
+  - {<<: *fixed, worlds: [energy]}
+  - {<<: *fixed, worlds: [airfoil]}
+  - {<<: *fixed, worlds: [yacht]}
+  - {<<: *fixed, worlds: [auto_mpg]}
+  - {<<: *fixed, worlds: [qsar_fish]}
+  - {<<: *fixed, worlds: [protein]}
+  - {<<: *fixed, worlds: [superconductivity]}
   - {claim: penalty_is_harmless, kind: check, metric: rmse_scaled, candidate: penalised_ualbm,
      within_world: median, aggregate: geometric_mean, against: [cauchy_ualbm], high: 1.05}
 tiers:
   smoke: {seeds: [9001], worlds: [diabetes], overrides: {budget: {epochs: 3}}}
   development: {seeds: [1, 2, 3], worlds: [california, wine, abalone]}
   confirmatory:
-    seeds: {first: 101, count: 5}
+    seeds: {first: 201, count: 8}
     worlds: [diabetes, concrete, energy, airfoil, yacht, auto_mpg, qsar_fish,
              protein, superconductivity]

@@ -19,24 +19,25 @@ metrics: [affine_checks]
 
 gates:
   - {claim: identity_closed_form, kind: check, metric: quartiles_gap,
-     candidate: sampled_affine, aggregate: max, high: 0.04}
+     candidate: sampled_affine, aggregate: max, exact: true, high: 0.04}
   - {claim: identity_closed_form, kind: check, metric: closed_form_gap,
-     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, high: 1.0e-9}
+     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, exact: true, high: 1.0e-9}
   - {claim: identity_bilinear_form, kind: check, metric: bilinear_form_gap,
-     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, high: 1.0e-9}
+     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, exact: true, high: 1.0e-9}
   - {claim: identity_recoding, kind: check, metric: recoded_gap,
-     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, high: 1.0e-9}
+     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, exact: true, high: 1.0e-9}
   - {claim: identity_varying_coefficients, kind: check, metric: varying_coefficients_gap,
-     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, high: 1.0e-9}
+     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, exact: true, high: 1.0e-9}
   - {claim: identity_bounded_score, kind: check, metric: largest_score_gap,
-     candidate: identities, worlds: [cauchy], aggregate: max, high: 1.0e-9}
+     candidate: identities, worlds: [cauchy], aggregate: max, exact: true, high: 1.0e-9}
   - {claim: identity_proper_score, kind: check, metric: best_parameters_gap,
-     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, high: 0.001}
+     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, exact: true, high: 0.001}
   # The lower end fails a bound so loose that any expansion would pass it.
   - {claim: identity_taylor_bound, kind: check, metric: remainder_ratio,
-     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, low: 0.2, high: 1}
+     candidate: identities, worlds: [cauchy, gaussian], aggregate: max, exact: true,
+     low: 0.2, high: 1}
 
 tiers:
   smoke: {seeds: [9001]}
   development: {seeds: [1]}
-  confirmatory: {seeds: {first: 101, count: 3}}
+  confirmatory: {seeds: {first: 201, count: 3}}

@@ -27,13 +27,19 @@ claims:
   - id: cauchy_resists_outliers
     central: true
     statement: >-
-      On the nine prospective tables with 10% gross outliers, the Cauchy model has a lower test
-      RMSE than the Gaussian one, and degrades less.
+      On the nine prospective tables with 10% gross outliers, the Cauchy model has a lower test RMSE
+      than the Gaussian one, and degrades less.
+    note: >-
+      A direct network under a robust loss resists outliers as well in the experiment loss_only, so
+      the gain is the likelihood's and not the latent state's.
   - id: cauchy_resists_shuffles
     central: true
     statement: >-
       On the nine prospective tables with 20% of labels shuffled, the Cauchy model has a lower test
       RMSE than the Gaussian one, and degrades less.
+    note: >-
+      This did not repeat. With identical rows grouped and new seeds it held on 6 of 9 tables, which
+      does not confirm it, and the authors found 4 of 9.
   - id: grouped_outliers
     statement: >-
       With identical feature rows kept on one side of the split and 10% gross outliers, the Cauchy

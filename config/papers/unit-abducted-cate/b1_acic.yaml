@@ -1,4 +1,4 @@
-title: "B1: do learned beliefs weight donors better than a forest, on ACIC 2016?"
+title: "B1: do estimated effects weight donors better than a forest, on ACIC 2016?"
 previously_seen: true
 deviations:
   - Instances 4 to 10 of the ten that causallib ships are scored, on our own 90/10 split.
@@ -6,15 +6,20 @@ deviations:
 worlds:
   acic: {about: "Real covariates, simulated treatments and outcomes. The seed is the instance."}
 learners:
-  disco_cate: {about: DiscoCATE at its defaults.}
-  forest_weights: {about: "DiscoCATE's scores, under an honest causal forest's weights."}
+  disco_cate:
+    {regressions: [terms, index, features], splits: null, estimand: mean,
+     about: DiscoCATE at its defaults.}
+  forest_weights:
+    {regressions: [terms, index, features], splits: null, estimand: mean,
+     about: "DiscoCATE's scores, under an honest causal forest's weights."}
   causal_forest: {about: "EconML's CausalForestDML, with random forests for both nuisances."}
 metrics: [effect, donors]
+multiplicity: holm
 gates:
   - {claim: acic_beliefs_beat_leaves, kind: log_effect, metric: pehe, candidate: disco_cate,
      baseline: forest_weights, world: acic}
   - {claim: acic_no_worse_than_forest, kind: check, metric: pehe, candidate: disco_cate,
-     against: [causal_forest], high: 1}
+     aggregate: geometric_mean, against: [causal_forest], high: 1}
 tiers:
   smoke:
     seeds: [9001]

@@ -1,9 +1,9 @@
 title: DiscoCATE
 question: Can beliefs define the neighbourhoods for an orthogonal effect estimate?
-estimand: The soft-population effect around a unit, for a fixed belief map and bandwidth.
+estimand: The donor-weighted effect around a unit, for a fixed belief map and bandwidth.
 role: an independent paper
 maturity: a draft of the theory
-boundary: Intervals are for the soft-population effect, and not for the focal unit's own effect.
+boundary: Intervals are for the donor-weighted effect, and not for the focal unit's own effect.
 five_questions:
   unit: The focal unit, and the donors whose scores are averaged for it.
   evidence: Pretreatment covariates, which give each unit a belief.
@@ -24,25 +24,27 @@ claims:
   - id: ihdp_beliefs_beat_leaves
     experiments: [b1_ihdp]
     statement: >-
-      On IHDP replications 11 to 50, learned beliefs give a lower root PEHE than a causal forest's
-      weights on the same scores.
+      On IHDP replications 11 to 50, donor weights from the outcome regressions' estimated effects
+      give a lower root PEHE than a causal forest's weights on the same scores.
   - id: ihdp_no_worse_than_forest
     experiments: [b1_ihdp]
     statement: >-
-      On those replications, DiscoCATE's mean root PEHE is no higher than the causal forest's.
+      On IHDP replications 11 to 50, the geometric mean of DiscoCATE's root PEHE is no higher than
+      the causal forest's.
   - id: acic_beliefs_beat_leaves
     experiments: [b1_acic]
     statement: >-
-      On ACIC 2016 instances 4 to 10, learned beliefs give a lower root PEHE than a causal forest's
-      weights on the same scores.
+      On ACIC 2016 instances 4 to 10, donor weights from the outcome regressions' estimated effects
+      give a lower root PEHE than a causal forest's weights on the same scores.
   - id: acic_no_worse_than_forest
     experiments: [b1_acic]
     statement: >-
-      On those instances, DiscoCATE's mean root PEHE is no higher than the causal forest's.
+      On ACIC 2016 instances 4 to 10, the geometric mean of DiscoCATE's root PEHE is no higher than
+      the causal forest's.
   - id: weights_fixed
     experiments: [b2]
     statement: >-
-      A unit's donor weights are identical at both arms, under beliefs and under a causal forest,
+      A unit's donor weights are identical at both arms, under DiscoCATE and under a causal forest,
       and DiscoCATE's reproduce its effects.
   - id: audit_catches_recomputing
     experiments: [b2]
@@ -61,8 +63,8 @@ claims:
   - id: same_token_curve
     experiments: [b3]
     statement: >-
-      There, DiscoCATE's answers at both arms lie nearer to each unit's hidden curve than the
-      forest's.
+      There, DiscoCATE's answers at both arms, whose level comes from its outcome regressions, lie
+      nearer to each unit's conditional means than the forest's.
   - id: sensitivity
     experiments: [b3]
     statement: >-
@@ -71,7 +73,7 @@ claims:
   - id: own_estimand_covers
     experiments: [coverage]
     statement: >-
-      Over 1,000 replications of one simulated world, 95% intervals cover the soft-population effect
+      Over 1,000 replications of one simulated world, 95% intervals cover the donor-weighted effect
       92 to 98% of the time.
   - id: average_covers
     experiments: [coverage]
@@ -80,7 +82,7 @@ claims:
   - id: doubly_robust
     experiments: [coverage]
     statement: >-
-      With either nuisance model wrong, the bias for the soft-population effect is within 0.05, a
+      With either nuisance model wrong, the bias for the donor-weighted effect is within 0.05, a
       twentieth of the average effect.
   - id: hidden_same_estimand
     central: true
@@ -107,10 +109,13 @@ claims:
 non_claims:
   - That beliefs, latent types or the focal conditional effect are recovered.
   - Stability or inference under learned beliefs.
+  - >-
+    That a belief, or its weights, describe a subpopulation. That needs the belief to reweight a
+    declared population of states, which was not checked.
   - That a causal forest is a special case.
 theorems:
   - id: fixed_map_identification
-    statement: For a fixed belief map and bandwidth, the soft-population effect is identified.
+    statement: For a fixed belief map and bandwidth, the donor-weighted effect is identified.
     kind: active_method
     numerical_check: unit-abducted-cate/coverage
 provenance:

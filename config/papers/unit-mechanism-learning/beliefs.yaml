@@ -68,9 +68,9 @@ gates:
     candidate: belief
     baseline: [independent_point, coupled_point]
     world: unit_spread
-  - {<<: *joint, world: mixed_spread}
+  - {<<: *joint, claim: joint_under_mixed_spread, world: mixed_spread}
   - {<<: *joint, claim: belief_updates_better, metric: curve_error}
-  - {<<: *joint, claim: belief_updates_better, metric: curve_error, world: mixed_spread}
+  - {<<: *joint, claim: update_under_mixed_spread, metric: curve_error, world: mixed_spread}
   - &diagonal
     claim: off_diagonal_is_not_identified
     kind: check
@@ -89,4 +89,4 @@ tiers:
       budget: {epochs: 8, learning_rate: 0.01}
       worlds: {unit_spread: {train: 512, validation: 128, test: 50, queries: 5}}
   development: {seeds: {first: 1001, count: 8}}
-  confirmatory: {seeds: {first: 2001, count: 30}}
+  confirmatory: {seeds: {first: 2001, count: 80}}

@@ -40,9 +40,9 @@ learners:
 metrics: [point, law, latent]
 gates:
   - {claim: implementation, kind: check, metric: factual_form_gap, corruption: outliers,
-     candidate: closed_unit, aggregate: max, high: 0.001}
+     candidate: closed_unit, aggregate: max, exact: true, high: 0.001}
   - {claim: implementation, kind: check, metric: factual_form_gap, corruption: value_shuffle,
-     candidate: closed_unit, aggregate: max, high: 0.001}
+     candidate: closed_unit, aggregate: max, exact: true, high: 0.001}
   - {claim: modern_superiority, kind: dataset, metric: rmse_scaled, corruption: outliers,
      candidate: closed_unit, baseline: [huber_mlp, median_mlp, robust_boosting]}
   - {claim: modern_superiority, kind: dataset, metric: rmse_scaled, corruption: value_shuffle,
@@ -51,6 +51,6 @@ tiers:
   smoke: {seeds: [9001], worlds: [diabetes], overrides: {budget: {epochs: 3}}}
   development: {seeds: [1, 2, 3], worlds: [california, wine, abalone]}
   confirmatory:
-    seeds: {first: 301, count: 5}
+    seeds: {first: 401, count: 5}
     worlds: [diabetes, concrete, energy, airfoil, yacht, auto_mpg, qsar_fish,
              protein, superconductivity]

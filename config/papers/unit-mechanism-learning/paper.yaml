@@ -38,18 +38,27 @@ claims:
   - id: belief_beats_point
     statement: >-
       In both worlds, a belief of the world's family learns the law on the hidden grid better than
-      a point belief with event noise of that family.
+      point models of that family, with one constant scale or with a scale for each row.
   - id: belief_predicts_jointly
     central: true
     statement: >-
-      Where the spread is nearly all the unit's own, and where it is about half, a belief predicts a
-      unit's outcomes at several queries together better than a heteroscedastic point model does,
-      whether that takes them as independent or as perfectly coupled.
+      Where the spread is nearly all the unit's own, a belief predicts a unit's outcomes at several
+      queries together better than a heteroscedastic point model does, whether that takes them as
+      independent or as perfectly coupled.
+  - id: joint_under_mixed_spread
+    statement: >-
+      Where about half of the spread is event noise, a belief predicts a unit's outcomes together
+      better than that point model under either coupling.
   - id: belief_updates_better
     central: true
     statement: >-
-      In both worlds, a belief that is updated with one factual outcome has less error on the unit's
-      own curve than that point model, whether it ignores the outcome or carries its residual over.
+      Where the spread is nearly all the unit's own, a belief that is updated with one factual
+      outcome has less error on the unit's own curve than a heteroscedastic point model, whether
+      that ignores the outcome or carries its residual over.
+  - id: update_under_mixed_spread
+    statement: >-
+      Where about half of the spread is event noise, the updated belief has less error on the unit's
+      own curve than both of those point models.
   - id: off_diagonal_is_not_identified
     statement: >-
       Where the evidence determines the factual query, in two worlds with the same public rows, the

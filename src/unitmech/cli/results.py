@@ -66,8 +66,8 @@ def status(
         ]
         print(to_json({"papers": listed}), end="")
         return
-    for name, (paper, ledger) in papers.items():
-        print(describe_paper(name, paper, claims[name], awaiting_a_run(project, ledger)))
+    for name, (declared, ledger) in papers.items():
+        print(describe_paper(name, declared, claims[name], awaiting_a_run(project, ledger)))
 
 
 def report(

@@ -76,11 +76,14 @@ class LinearMixedModel(Learner):
         try:
             with warnings.catch_warnings(action="ignore"):
                 fit = model.fit()
-            own = {
-                u: (fit.random_effects[u], fit.random_effects_cov[u]) for u in model.group_labels
-            }
         except (np.linalg.LinAlgError, ValueError) as failure:
             raise CellError(f"MixedLM failed: {failure}") from None
+        # Its own `random_effects` inverts their covariance, which a boundary fit leaves singular.
+        residual, loadings, own = seen.y - model.exog @ fit.fe_params, effects(seen), {}
+        for unit, index in model.row_indices.items():
+            gram = fit.cov_re @ loadings[index].T @ loadings[index]
+            gain = np.linalg.solve(gram + fit.scale * np.eye(len(gram)), fit.cov_re)
+            own[unit] = gain @ (residual[index] @ loadings[index]), fit.scale * gain
         unseen = np.zeros(len(fit.cov_re)), fit.cov_re
 
         def answer(rows: Rows) -> Law:

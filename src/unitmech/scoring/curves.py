@@ -79,7 +79,7 @@ class JointScore(Metric):
         )
         misses, spreads = draws - events, np.diff(draws, axis=0)
         miss, spread = (np.sqrt(np.mean(part**2, -1)).mean() for part in (misses, spreads))
-        return {"energy_score": miss - spread / 2}
+        return {"energy_score": float(miss - spread / 2)}
 
 
 class UnitCurveError(Metric):

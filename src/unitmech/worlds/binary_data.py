@@ -6,7 +6,7 @@ import numpy as np
 
 from unitmech.errors import InputError
 from unitmech.laws import Point, gaussian
-from unitmech.rows import Rows
+from unitmech.rows import Array, Rows
 from unitmech.worlds.base import Draw, Folders, SealedTruth
 from unitmech.worlds.binary import TwoArmWorld, seal, split
 from unitmech.worlds.sources import CataloguedWorld
@@ -17,14 +17,19 @@ _COVARIATES = ["age", "education", "black", "hispanic", "married", "nodegree", "
 class Ihdp(TwoArmWorld, CataloguedWorld):
     """IHDP: real covariates and treatments, with simulated outcomes.
 
-    The seed is the replication, with its standard 672 training and 75 test rows.
+    The seed is the replication, with its standard 672 training and 75 test rows. With
+    `draws: fresh`, it draws new coefficients of Hill's response surface B, and a new split.
     """
 
     dataset: ClassVar[str] = "ihdp"
     replicates = "independent"
 
+    draws: Literal["published", "fresh"] = "published"
+
     def draw(self, seed: int, folders: Folders) -> Draw:
         *replications, listing = self.files(folders)
+        if self.draws == "fresh":
+            return self._simulate(np.loadtxt(replications[0], delimiter=","), seed)
         if not 1 <= seed <= len(replications):
             raise InputError(f"IHDP's seeds are its replications, 1 to {len(replications)}.")
         # The columns are the treatment, both outcomes, both arms' means, and the covariates.
@@ -32,6 +37,16 @@ class Ihdp(TwoArmWorld, CataloguedWorld):
         replication, test = np.loadtxt(listing, int, delimiter=",", skiprows=1, unpack=True)
         rows = Rows(table[:, 5:], table[:, :1], table[:, 1])
         return seal(rows, gaussian(table[:, 3:5], 1.0), test[replication == seed], seed)
+
+    def _simulate(self, table: Array, seed: int) -> Draw:
+        rng, covariates, treated = np.random.default_rng(seed), table[:, 5:], table[:, 0] == 1
+        slopes = rng.choice(np.arange(5) / 10, covariates.shape[1], p=[0.6, 0.1, 0.1, 0.1, 0.1])
+        untreated, line = np.exp((covariates + 0.5) @ slopes), covariates @ slopes
+        # The effect on the treated is 4.
+        means = np.column_stack([untreated, line - (line - untreated)[treated].mean() + 4])
+        outcome = rng.normal(np.where(treated, means[:, 1], means[:, 0]))
+        rows, test = Rows(covariates, table[:, :1], outcome), rng.permutation(len(table))[:75]
+        return seal(rows, gaussian(means, 1.0), test, seed)
 
 
 class Acic(TwoArmWorld, CataloguedWorld):

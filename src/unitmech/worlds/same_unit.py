@@ -63,7 +63,7 @@ class SameUnit(World):
 
     def draw(self, seed: int, folders: Folders) -> Draw:
         settings = dict(self) | {"coefficient_seed": mechanism_seed(self.coefficient_seed, seed)}
-        return type(self)(**settings)._draw(np.random.default_rng(seed))
+        return self.model_validate(settings)._draw(np.random.default_rng(seed))
 
     def _draw(self, rng: np.random.Generator) -> Draw:
         first = self.train + self.validation
