@@ -11,7 +11,7 @@ from unitmech.learners.networks import Unit
 from unitmech.methods.base import Task
 from unitmech.models.unit import Abduction
 from unitmech.pipeline.stages.tickets import LearnerGrid
-from unitmech.pipeline.stages.train import check_sizes, fit_tasks
+from unitmech.pipeline.stages.train import check_sizes, fit_tasks, variants
 from unitmech.project import Project
 from unitmech.training.budget import Budget
 from unitmech.worlds.bilinear import BilinearWorld
@@ -93,3 +93,10 @@ def test_setting_part_of_a_budget_keeps_the_rest_of_the_learners_own():
         budget: Budget = Budget(learning_rate=0.05)
 
     assert Tuned(budget={"epochs": 3}).budget == Budget(learning_rate=0.05, epochs=3)
+
+
+def test_a_tuned_mapping_keeps_the_other_keys_of_its_setting():
+    given = Use(use="unit", settings={"budget": {"epochs": 9, "patience": 2}})
+    grid = LearnerGrid(learner=given, tune={"budget": [{"epochs": 5}]})
+    ((point, _),) = variants(grid)
+    assert point.settings == {"budget": {"epochs": 5, "patience": 2}}

@@ -133,7 +133,7 @@ def test_the_index_puts_central_claims_first_and_counts_checks_apart(tmp_path):
         {"id": "later", "statement": "Later.", "open_because": "It needs the real data."},
         {"id": "untested", "statement": "Untested."},
     ]
-    claims = [other, *waiting, helps | {"central": True}]
+    claims = [other, *waiting, helps | {"central": True, "note": "Mind the bound."}]
     study.write("config/papers/p/paper.yaml", PAPER | {"claims": claims})
     (tmp_path / "config/about.txt").write_text("Our\nthesis.\n\nA reconstruction.\n")
     evidence = evidence_of(confirmed(study))
@@ -146,6 +146,7 @@ def test_the_index_puts_central_claims_first_and_counts_checks_apart(tmp_path):
     assert "1 check: 1 confirmed" in page.lead[2].text
     ((claim, _, badge),) = page.sections[0].blocks[0].blocks[1].rows
     assert claim.text == "It helps." and "less curve error" in claim.note
+    assert claim.note.endswith("Mind the bound.")
     assert "previously seen data" in badge.notes
     words = words_of(paper_page(evidence))
     assert words.index("It helps.") < words.index("It needs the real data.") < words.index("Also.")

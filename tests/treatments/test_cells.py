@@ -12,7 +12,7 @@ from unitmech.scoring.base import Case
 from unitmech.scoring.binary import DonorScores, EffectErrors
 from unitmech.worlds.base import Folders
 from unitmech.worlds.binary import Treatment
-from unitmech.worlds.binary_data import Acic, Ihdp, Lalonde
+from unitmech.worlds.binary_data import Acic, Ihdp, Lalonde, RealCause
 
 FOLDERS = Folders(Path(), Path())
 
@@ -120,6 +120,38 @@ def test_ihdp_keeps_truth_out_of_the_evidence(files):
     assert sorted(labelled.y) == np.delete(table[:, 1], [2, 7]).tolist()
     with pytest.raises(InputError, match="replications"):
         Ihdp().draw(0, FOLDERS)
+
+
+def test_fresh_ihdp_draws_follow_hills_surface_with_an_effect_of_four_on_the_treated(files):
+    replication, _ = files(2, ".csv")
+    table = np.random.default_rng(0).normal(size=(300, 30))
+    table[:, 0] = table[:, 5] > 0
+    np.savetxt(replication, table, delimiter=",")
+    slopes = []
+    for draw in (Ihdp(draws="fresh").draw(seed, FOLDERS) for seed in (1, 3001)):
+        test, (untreated, treated) = draw.public.test, draw.truth.grid.location.T
+        slopes.append(np.linalg.lstsq(test.evidence + 0.5, np.log(untreated))[0])
+        assert set(slopes[-1].round(9)) <= {0, 0.1, 0.2, 0.3, 0.4}
+        assert np.ptp(treated - test.evidence @ slopes[-1]) < 1e-9
+        rows = draw.public.train.join(draw.public.validation).join(replace(test, outcome=treated))
+        effects = np.r_[draw.truth.extras["donor_effects"], treated - untreated]
+        assert effects[rows.query[:, 0] == 1].mean() == pytest.approx(4)
+    assert not np.allclose(*slopes)
+
+
+def test_realcause_takes_causalpfns_split_and_keeps_both_outcomes_sealed(files):
+    (path,) = files(1, ".csv")
+    row = np.arange(50.0)
+    names = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
+    truth = {"t": row % 2, "y": -row, "y0": 100 + row, "y1": 100 + 3 * row, "ite": 2 * row}
+    pd.DataFrame(dict.fromkeys(names, row) | truth).to_csv(path, index=False)
+    draw = RealCause(population="psid").draw(0, FOLDERS)
+    test = np.random.default_rng(42).permutation(50)[45:]
+    np.testing.assert_array_equal(draw.public.test.evidence, np.tile(test, (8, 1)).T)
+    np.testing.assert_array_equal(np.diff(draw.truth.grid.location)[:, 0], 2 * test)
+    assert sorted(-draw.public.train.join(draw.public.validation).y) == [*np.delete(row, test)]
+    with pytest.raises(InputError, match="its draws, 0 to 0"):
+        RealCause(population="psid").draw(1, FOLDERS)
 
 
 def test_acic_shows_the_outcome_of_the_arm_received(files):

@@ -278,12 +278,12 @@ def experiment_page(evidence: PaperEvidence, experiment: str) -> Page:
     record = [provenance.published(evidence, experiment), provenance.attempts(evidence, experiment)]
     if run is None:
         name = f"{evidence.name}/{experiment}"
-        command = Text(
-            f"To run it: unitmech run --config run={name}. For another tool's scores: "
-            f"unitmech record {name} FILE"
-        )
+        commands: list[Block] = [
+            Text(f"To run it: unitmech run --config run={name}"),
+            Text(f"For another tool's scores: unitmech record {name} FILE"),
+        ]
         sentence = "This experiment is declared, and has no recorded run."
-        return Page(title, sentence, record, [Badge("not run", "neutral")], [command], trail)
+        return Page(title, sentence, record, [Badge("not run", "neutral")], commands, trail)
     summary = evidence.summary(run)
     sections = [
         provenance.disputes(evidence, run),
