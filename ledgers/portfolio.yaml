@@ -64,6 +64,7 @@ papers:
     runs:
     - fresh-development-09f265cd5e96
     - simulated-development-2a9faee9ad5f
+    - fresh-development-94185b3b63d2
   response-function-review:
     role: a review of the literature
     maturity: a narrative, with no experiments
@@ -77,6 +78,7 @@ papers:
     - suite-development-a61b1e7efe95
     - suite-confirmatory-f0a2a8faa668
     - fresh-development-65999f96b7c1
+    - fresh-development-7e5f09fb34ff
   token-causation:
     role: an independent paper
     maturity: early work, in progress

@@ -54,6 +54,7 @@ gates:
     kind: check
     metric: coverage_90
     candidate: panel_regressor
+    within_world: mean
     corruption: clean
     low: 0.85
     high: 0.95
