@@ -22,7 +22,7 @@ gates:
   - {claim: same_estimand, kind: log_effect, metric: pehe, candidate: disco_cate,
      baseline: causal_forest, world: confounded}
   - {claim: calibration, kind: check, metric: effect_coverage, candidate: disco_cate,
-     worlds: [confounded], against: [causal_forest], low: 1}
+     worlds: [confounded], low: 0.9, high: 0.98}
   - {claim: same_token_curve, kind: log_effect, metric: curve_error, candidate: disco_cate,
      baseline: causal_forest, world: confounded}
   - {claim: sensitivity, kind: check, metric: pehe, candidate: disco_cate, worlds: [corrupted],

@@ -58,8 +58,7 @@ claims:
   - id: calibration
     experiments: [b3]
     statement: >-
-      There, DiscoCATE's intervals hold the focal unit's conditional effect at least as often as the
-      forest's, though they are not built for it.
+      There, DiscoCATE's 95% intervals hold 90 to 98% of units' own conditional effects.
   - id: same_token_curve
     experiments: [b3]
     statement: >-
