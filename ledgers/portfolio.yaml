@@ -19,6 +19,8 @@ papers:
     - lalonde-confirmatory-e7954bc1aa81
     - realcause-development-f947c3c8c7ba
     - attribution-development-5c1c599c314e
+    - realcause-confirmatory-b510828d1574
+    - attribution-confirmatory-e289bec9d1f5
   causal-regression:
     role: the forerunner of the flagship, kept for provenance
     maturity: not being taken further
@@ -44,6 +46,7 @@ papers:
     - stand_ins-confirmatory-4b22c7b2929c
     - nhefs-confirmatory-e8a5a15c6821
     - attribution-development-ef4be5102048
+    - attribution-confirmatory-511dcacc7d6b
   learning-discoscm:
     role: the flagship paper of the programme
     maturity: early work, not yet a submission
@@ -57,6 +60,7 @@ papers:
     - e02_shares-development-58a92f448daa
     - e02-confirmatory-592f0d15353f
     - e03-development-3db6487caa7b
+    - e03-confirmatory-2a65fef12041
   repeated-events:
     role: a paper of this project's own, on a regime that the programme names and does not run
     maturity: two frozen experiments
@@ -65,6 +69,8 @@ papers:
     - fresh-development-09f265cd5e96
     - simulated-development-2a9faee9ad5f
     - fresh-development-94185b3b63d2
+    - fresh-confirmatory-dc28fa7d52d3
+    - simulated-confirmatory-0d54eec85c7b
   response-function-review:
     role: a review of the literature
     maturity: a narrative, with no experiments
@@ -79,6 +85,7 @@ papers:
     - suite-confirmatory-f0a2a8faa668
     - fresh-development-65999f96b7c1
     - fresh-development-7e5f09fb34ff
+    - fresh-confirmatory-fb1f88019dff
   token-causation:
     role: an independent paper
     maturity: early work, in progress
@@ -126,6 +133,7 @@ papers:
     - b3-confirmatory-2f45d18f676a
     - b1_acic-confirmatory-9133ddc589b3
     - b3_hidden-development-0754703fd2e0
+    - b3_hidden-confirmatory-db328362435c
   unit-mechanism-learning:
     role: an independent paper
     maturity: a working paper
@@ -136,3 +144,4 @@ papers:
     - routes-confirmatory-ad5c4934c3ed
     - g0-confirmatory-9965f504a427
     - beliefs-development-e1baef91b121
+    - beliefs-confirmatory-9282c1b40d10
