@@ -21,6 +21,11 @@ papers:
     - attribution-development-5c1c599c314e
     - realcause-confirmatory-b510828d1574
     - attribution-confirmatory-e289bec9d1f5
+    - acic-confirmatory-f0c695fec653
+    - lalonde-confirmatory-1c20377682bd
+    - ihdp-confirmatory-a0472c1f7166
+    - simulated-confirmatory-67a161b7009d
+    - coverage-confirmatory-3b7432261e4e
   causal-regression:
     role: the forerunner of the flagship, kept for provenance
     maturity: not being taken further
@@ -47,6 +52,13 @@ papers:
     - nhefs-confirmatory-e8a5a15c6821
     - attribution-development-ef4be5102048
     - attribution-confirmatory-511dcacc7d6b
+    - ihdp-confirmatory-e165e34c376f
+    - ihdp_reweighted-confirmatory-2b26b5b9a1c4
+    - simu1-confirmatory-b0704b120f64
+    - bands-confirmatory-26154be16547
+    - nhefs-confirmatory-4354e6178e54
+    - stand_ins-confirmatory-e457457e595d
+    - support-confirmatory-f8616161bf82
   learning-discoscm:
     role: the flagship paper of the programme
     maturity: early work, not yet a submission
@@ -86,6 +98,7 @@ papers:
     - fresh-development-65999f96b7c1
     - fresh-development-7e5f09fb34ff
     - fresh-confirmatory-fb1f88019dff
+    - suite-confirmatory-51a13b5528f9
   token-causation:
     role: an independent paper
     maturity: early work, in progress
@@ -95,6 +108,8 @@ papers:
     - types-development-24c22f32f750
     - types-confirmatory-268659d2b853
     - affine-confirmatory-dd017096f3b0
+    - types-confirmatory-b77ce7b230ca
+    - affine-confirmatory-70fbffd7e5d5
   ualbm:
     role: an independent paper
     maturity: its authors have not decided what kind of paper it is
@@ -116,6 +131,8 @@ papers:
     - grouped-confirmatory-a8e5a47efae4
     - loss_only-confirmatory-206a51227ecd
     - anchored-confirmatory-3e4f7124aabe
+    - diagnostics-confirmatory-0e12385fb5fb
+    - identities-confirmatory-ef1fb15097c1
   unit-abducted-cate:
     role: an independent paper
     maturity: a draft of the theory
@@ -134,6 +151,11 @@ papers:
     - b1_acic-confirmatory-9133ddc589b3
     - b3_hidden-development-0754703fd2e0
     - b3_hidden-confirmatory-db328362435c
+    - b1_acic-confirmatory-f63918e22d9c
+    - b2-confirmatory-ca39f89082ce
+    - b1_ihdp-confirmatory-2eb535a94533
+    - b3-confirmatory-2623662dd2d3
+    - coverage-confirmatory-e813f11f1ec7
   unit-mechanism-learning:
     role: an independent paper
     maturity: a working paper
@@ -145,3 +167,5 @@ papers:
     - g0-confirmatory-9965f504a427
     - beliefs-development-e1baef91b121
     - beliefs-confirmatory-9282c1b40d10
+    - routes-confirmatory-3aa8a41a0793
+    - g0-confirmatory-c9d7a07e80eb
