@@ -98,6 +98,8 @@ class Session:
             _check_executor(self.project, workflow.local_exec)
             if getattr(workflow.executor_settings, "status_command", None) == "squeue":
                 workflow.executor_settings.status_command = _slurm_status_command()
+            if workflow.local_exec:
+                _lift_default_rate_limit(workflow.scheduling_settings)
             _hold(self.project.root.resolve())
         forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
         designs = select(self.project, names, smoke)
@@ -125,6 +127,13 @@ class Session:
     def _owner(self, log: Path) -> str:
         runs = [run for run in self._whole().runs if any(job.log == log for job in run.jobs)]
         return " and ".join(dict.fromkeys(run.design.name for run in runs))
+
+
+def _lift_default_rate_limit(settings: Any) -> None:
+    """Under a limit, each finished job wakes Snakemake's scheduler once a second until the end."""
+    limit = settings.max_jobs_per_timespan
+    if limit is not None and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
 
 
 def _paper_targets(project: Project) -> list[str]:
