@@ -301,6 +301,17 @@ def test_the_regressors_benchmark(page, here, monkeypatch, capsys):
         assert "\n| diabetes | " in capsys.readouterr().out
 
 
+@follows("docs/results/factorisation.md")
+def test_the_figure_of_the_factorisation_shows_what_the_ledgers_hold(page, here):
+    (here / "docs").symlink_to(ROOT / "docs")
+    follow(page)
+    drawn, committed = (
+        re.findall(r">([^<>]+)</text>", (folder / "factorisation.svg").read_text())
+        for folder in (here, ROOT / "docs/figures")
+    )
+    assert len(drawn) > 50 and drawn == committed
+
+
 def printed(page):
     """The commands that a page of the report offers, for a new run or a check."""
     text = Path("results/report", page, "index.html").read_text()

@@ -19,7 +19,7 @@ ROUNDING = 1e-8
 
 
 class Pin(NamedTuple):
-    """The first cell of a world and a model in an experiment's confirmatory run."""
+    """The first cell of a world and a model in an experiment's latest confirmatory run."""
 
     experiment: str
     world: str
@@ -59,8 +59,8 @@ def trained_again(pick, results):
 @pytest.mark.parametrize("learner", CELLS)
 def test_a_committed_cell_is_what_its_learner_gives_today(learner, tmp_path):
     experiment, world, model, drift = CELLS[learner]
-    (folder,) = ROOT.glob("ledgers/{}/runs/{}-confirmatory-*".format(*experiment.split("/")))
-    run = Run.read(folder)
+    folders = ROOT.glob("ledgers/{}/runs/{}-confirmatory-*".format(*experiment.split("/")))
+    run = max(map(Run.read, folders), key=lambda run: run.record.lock.attempt)
     assert run.record.design.learners[model].use == learner
     old = next(row for row in run.cells() if (row.cell.world, row.cell.model) == (world, model))
     scores = trained_again(Pick(run, old.cell), tmp_path)

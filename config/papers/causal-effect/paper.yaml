@@ -63,6 +63,9 @@ claims:
     statement: >-
       In a confounded world with no effect, the average effect's bias is within a tenth of the
       noise's deviation, and at least 90% of units' intervals hold zero.
+    note: >-
+      Every interval held zero, but the second attempt's 24 seeds are too few to show a coverage of
+      90%.
   - id: poor_overlap_shows
     experiments: [simulated]
     statement: >-

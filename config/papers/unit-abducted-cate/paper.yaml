@@ -36,11 +36,16 @@ claims:
     statement: >-
       On ACIC 2016 instances 4 to 10, donor weights from the outcome regressions' estimated effects
       give a lower root PEHE than a causal forest's weights on the same scores.
+    note: >-
+      The method was mended on one of these instances, after the first attempt.
   - id: acic_no_worse_than_forest
     experiments: [b1_acic]
     statement: >-
       On ACIC 2016 instances 4 to 10, the geometric mean of DiscoCATE's root PEHE is no higher than
       the causal forest's.
+    note: >-
+      The first attempt compared means, which seven instances cannot bound. The geometric mean was
+      chosen with its cells known.
   - id: weights_fixed
     experiments: [b2]
     statement: >-

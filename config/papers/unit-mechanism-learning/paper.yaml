@@ -39,6 +39,9 @@ claims:
     statement: >-
       In both worlds, a belief of the world's family learns the law on the hidden grid better than
       point models of that family, with one constant scale or with a scale for each row.
+    note: >-
+      This scores one query at a time, in worlds that are drawn from the unit model, so the gain may
+      be its mechanism's. The experiment beliefs tests what only a belief gives.
   - id: belief_predicts_jointly
     central: true
     statement: >-
