@@ -83,16 +83,16 @@ def test_a_suite_shows_each_table_with_the_worst_first(papers):
 def test_an_effects_error_stands_beside_its_interval_and_axes_have_units(papers):
     named = {evidence.name: evidence for evidence in papers}
     rows = rows_of(experiment_page(named["causal-effect"], "lalonde"), "average_effects")
-    assert ["psid: unit_effect", "1,797", "2.45", "6,209", "55%"] in rows
+    assert ["psid: unit_effect", "1,256", "538", "4,457", "52%"] in rows
     chart = experiment_page(named["continuous-treatment"], "nhefs").charts()[0]
     assert "(cigarettes a day)" in chart.x.label and "(kg)" in chart.y.label
 
 
 def test_a_check_against_a_peer_gives_its_own_figure_and_then_the_ratio(papers):
     (evidence,) = (evidence for evidence in papers if evidence.name == "unit-abducted-cate")
-    ((asked, found, _),) = rows_of(experiment_page(evidence, "b3"), "checks-calibration")
-    assert "is at least that of" in asked and asked.endswith("(0.822)")
-    assert found.startswith("0.688, which is 0.836 times that of")
+    (asked, found, _), *_ = rows_of(experiment_page(evidence, "b3"), "checks-sensitivity")
+    assert "is at most that of" in asked and asked.endswith("(0.587)")
+    assert found.startswith("0.504, which is 0.857 times that of")
 
 
 def test_every_link_of_a_site_leads_to_a_file_and_a_place(browser, awkward_site):
