@@ -11,6 +11,7 @@ from support import ROOT
 
 from unitmech.project import Project
 from unitmech.report.charts import COLOURS
+from unitmech.report.findings import claim_finding
 from unitmech.report.html import write_alone
 from unitmech.report.pages import experiment_page, index_page, paper_page
 from unitmech.report.summary import read_papers
@@ -93,6 +94,13 @@ def test_a_check_against_a_peer_gives_its_own_figure_and_then_the_ratio(papers):
     (asked, found, _), *_ = rows_of(experiment_page(evidence, "b3"), "checks-sensitivity")
     assert "is at most that of" in asked and asked.endswith("(0.587)")
     assert found.startswith("0.504, which is 0.857 times that of")
+
+
+def test_a_gain_relative_to_another_arm_is_not_told_as_a_plain_gain(papers):
+    run = papers[0].main_run("e03")
+    found = claim_finding("gain_grows_with_mislinking", run)
+    assert "over that of" in found and " was 0.5% more than in matched at 0% (" in found
+    assert "won" not in found
 
 
 def test_every_link_of_a_site_leads_to_a_file_and_a_place(browser, awkward_site):

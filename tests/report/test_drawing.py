@@ -1,10 +1,11 @@
 import re
+from itertools import pairwise
 
 import matplotlib
 import pytest
 
 from unitmech.report.charts import GUIDE, Axis, Chart, Series, pen, unsupported, wide_ranging
-from unitmech.report.drawing import inline, inline_and_pdf
+from unitmech.report.drawing import _drawn, inline, inline_and_pdf
 
 
 def chart(values):
@@ -28,6 +29,20 @@ def heights(svg):
 def test_any_range_of_values_gets_distinct_rising_ticks(values):
     ticks = heights(inline(chart(values)))
     assert len(ticks) >= 2 and ticks == sorted(set(ticks))
+
+
+@pytest.mark.parametrize("values", [[0.004, 0.1], [9_000, 600_000], [123456.0, 123457.0]])
+def test_long_row_names_leave_the_other_axis_readable(values):
+    rows = Axis("world", names=["curves@event_share=0.7@shown=2", "other"])
+    across = Axis("the error over that of the best learner", log=wide_ranging(values))
+    with _drawn(Chart("c", "T", across, rows, [Series("dots", pen(0), values, [0, 1])])) as drawn:
+        figure, (axes,) = drawn[0], drawn[0].axes
+        figure.draw_without_rendering()
+        low, high = axes.get_xlim()
+        shown = [text for text in axes.get_xticklabels() if low <= text.get_position()[0] <= high]
+        boxes = [text.get_window_extent() for text in shown]
+        assert len(boxes) >= 2 and all(a.x1 < b.x0 for a, b in pairwise(boxes))
+        assert axes.xaxis.label.get_window_extent().x1 <= figure.bbox.x1
 
 
 def test_a_users_own_matplotlib_settings_change_nothing():

@@ -74,6 +74,9 @@ claims:
       Over random mechanisms of the matched world, with no outcome shuffled, the Cauchy unit model
       has less hidden curve error than a direct Cauchy network of the same size, and its advantage
       is at most 10% in a world without heterogeneity.
+    note: >-
+      The matched world is simulated from the unit model itself, so its assumptions hold there.
+      Curve error is the mean gap between a test unit's predicted and true responses.
   - id: gain_grows_with_mislinking
     central: true
     statement: >-

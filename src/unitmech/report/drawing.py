@@ -7,6 +7,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import matplotlib.style
@@ -24,7 +25,7 @@ from unitmech.report.charts import Axis, Chart, Series, keyed
 Legend = list[tuple[Any, str]]
 
 _WIDTH, _HEIGHT, _ROW, _LABELS = 3.9, 2.85, 0.23, 1.15  # In inches.
-_MARGIN, _MOST_POINTS = 8, 2_000
+_MARGIN, _TICK_GAP, _MOST_POINTS = 8, 3, 2_000
 _AREA_OPACITY = 0.2
 _AREAS = ("band", "span", "stripe", "bars")
 _POINTS = ("linked", "dots", "faint", "range")
@@ -124,6 +125,7 @@ def _drawn(chart: Chart) -> Iterator[tuple[Figure, Legend]]:
         figure.suptitle(_shortened(chart.title, 44), x=0.01, ha="left")
         # An engine that the figure held would run again for each file.
         TightLayoutEngine(pad=0.6).execute(figure)
+        _fit_across(axes, figure.bbox.x1)
         yield figure, [(artists[series.label], series.label) for series in keyed([chart])]
 
 
@@ -195,6 +197,19 @@ def _label(side: Any, axis: Axis) -> None:
         # Matplotlib writes a log scale's ticks as mathematics, which is off for the users' names.
         side.set_major_formatter(lambda value, _: (level if axis.percent else exact)(value))
         side.set_minor_locator(ticker.NullLocator())
+
+
+def _fit_across(axes: Axes, edge: float) -> None:
+    """Long row names leave the x axis short, with no room for every tick or a centred label."""
+    if axes.bbox.intervalx.mean() + axes.xaxis.label.get_window_extent().width / 2 > edge:
+        axes.xaxis.label.set(x=1, ha="right")
+    low, high = axes.get_xlim()
+    shown = [text for text in axes.get_xticklabels() if low <= text.get_position()[0] <= high]
+    spans, step = [text.get_window_extent().intervalx for text in shown], 1
+    while any(left[1] + _TICK_GAP > right[0] for left, right in pairwise(spans[::step])):
+        step += 1
+    if step > 1:
+        axes.set_xticks([text.get_position()[0] for text in shown[::step]])
 
 
 def _standalone(figure: Figure, legend: Legend, stamp: str, kind: str) -> bytes:

@@ -129,21 +129,26 @@ def _log_effect(gate: LogEffectGate, result: LogEffectResult) -> str:
         low, high = _change(result, result.ci_low), _change(result, result.ci_high)
         low = low.removesuffix(" less") if high.endswith(" less") else low
         reach = f" ({level(1 - result.alpha)} interval: {low} to {high})"
+    change, metric = _change(result, result.mean or 0), label_of(gate.metric).text
+    ours, theirs = named(gate.candidate), _rival(gate, result)
+    than = "as" if change.endswith("as much") else "than"
+    contrast, won = f"{ours} had {change} {metric} {than} {theirs}", "won"
     if gate.relative_to:
-        reach += f", relative to their ratio in {elsewhere(gate, gate.settings()[-1])}"
+        ratio = f"the {metric} of {ours} over that of {theirs}{',' * bool(result.comparisons)}"
+        contrast = f"{ratio} was {change} {than} in {elsewhere(gate, gate.settings()[-1])}"
+        won = "improved"
     failed = tuple(name for name, held in result.conditions.items() if not held)
     return (
-        f"in {place(gate.settings()[0])}, {named(gate.candidate)} had "
-        f"{_change(result, result.mean or 0)} {label_of(gate.metric).text} than "
-        f"{_rival(gate, result)}{reach}, and {_kept(gate, 'won')} in "
+        f"in {place(gate.settings()[0])}, {contrast}{reach}, and {_kept(gate, won)} in "
         f"{result.wins} of {counted(result.n, 'seed')}{_HIDDEN_FAILURES.get(failed, '')}"
     )
 
 
 def _dataset(gate: DatasetGate, result: DatasetResult) -> str:
     beat = _kept(gate, "beat") + " of" * bool(gate.margin)
+    theirs = _rival(gate, result) + "," * bool(result.comparisons)
     return (
-        f"{named(gate.candidate)} {beat} {_rival(gate, result)} on {result.wins} of "
+        f"{named(gate.candidate)} {beat} {theirs} on {result.wins} of "
         f"{counted(result.n, 'data set')}{under(gate.corruption, gate.level)}, with a median "
         f"{gate.contrasts[0]} in {label_of(gate.metric).text} of {figure(result.mean)} "
         f"({level(1 - result.alpha)} interval: {interval(result.ci_low, result.ci_high)})"
