@@ -34,8 +34,7 @@ from unitmech.evidence.protocol.design import Design
 from unitmech.evidence.protocol.loading import load_design, protocol_path, tiers_of
 from unitmech.evidence.protocol.paper import load_paper
 from unitmech.evidence.protocol.settings import differences
-from unitmech.evidence.protocol.traits import check_draws, with_traits
-from unitmech.evidence.protocol.validation import check_design, check_gates
+from unitmech.evidence.protocol.validation import ready_to_freeze
 from unitmech.files import write_text
 from unitmech.project import Project
 
@@ -146,10 +145,7 @@ def _new_lock(
     refuse_lost_verdict(project, ledger, design)
     where = str(protocol_path(project, design.paper, design.experiment))
     with at(where):
-        check_design(design, project.root, plugins=True)
-        design = with_traits(design, project.root, project.data)
-        check_gates(design)
-        check_draws(design, project.root, project.data)
+        design = ready_to_freeze(design, project.root, project.data)
     sources, scored = sources_of(project, design), list(all_scored(project))
     planned = Scored.of(design, sources, project.root)
     statements = load_paper(project, design.paper).statements()

@@ -15,8 +15,7 @@ from unitmech.evidence.power import estimate_power
 from unitmech.evidence.protocol.design import Design, Tier
 from unitmech.evidence.protocol.loading import load_design, tiers_of
 from unitmech.evidence.protocol.settings import differences
-from unitmech.evidence.protocol.traits import check_draws, with_traits
-from unitmech.evidence.protocol.validation import check_design, check_gates
+from unitmech.evidence.protocol.validation import ready_to_freeze
 from unitmech.evidence.wording import describe_power, indented
 from unitmech.pipeline.execution import run_jobs
 from unitmech.pipeline.jobs import divide, plan_jobs
@@ -107,10 +106,7 @@ def _describe_gates(project: Project, design: Design) -> list[str]:
         return describe_power(lock.design, lock.power)
     try:
         # This runs plug-ins, which only a protocol that is still to be frozen calls for.
-        check_design(design, project.root, plugins=True)
-        design = with_traits(design, project.root, project.data)
-        check_gates(design)
-        check_draws(design, project.root, project.data)
+        design = ready_to_freeze(design, project.root, project.data)
     except InputError as error:
         refusal.append(f"Freezing will refuse {error}")
     runs = ledger.runs_of(design.experiment, "development")

@@ -11,11 +11,20 @@ from unitmech.errors import InputError, at
 from unitmech.evidence.protocol.design import Cell, Design, LearnerUse
 from unitmech.evidence.protocol.gates import CheckGate, Gate
 from unitmech.evidence.protocol.settings import is_builtin, require
-from unitmech.evidence.protocol.traits import directions, same_data
+from unitmech.evidence.protocol.traits import check_draws, directions, same_data, with_traits
 from unitmech.registry import Better
 
 MAX_GRID = 1_000
 LEAST_FOR_A_MEAN = 3
+
+
+def ready_to_freeze(design: Design, root: Path, data: Path) -> Design:
+    """The design with its traits, after every check. This runs plug-ins, and draws data."""
+    check_design(design, root, plugins=True)
+    design = with_traits(design, root, data)
+    check_gates(design)
+    check_draws(design, root, data)
+    return design
 
 
 def check_design(design: Design, root: Path, plugins: bool = False) -> None:
