@@ -6,7 +6,7 @@ from pathlib import Path
 
 BENCHMARKS = (
     "training", "workflow", "planning", "scaling", "ledgers", "scores", "reading", "table_commands",
-    "gates", "estimators", "regressor", "table_study", "programme", "effect_command",
+    "gates", "estimators", "regressor", "table_study", "programme",
     "coverage_of_effects", "panels", "panel_speed",
 )  # fmt: skip
 

@@ -1,4 +1,4 @@
-"""What a user would write without our commands: `scripts.py compare|binary|dose TABLE`."""
+"""What a user would write without our commands: `scripts.py predict|compare|binary|dose TABLE`."""
 
 import sys
 import warnings
@@ -9,15 +9,33 @@ import numpy as np
 import pandas as pd
 
 
+def encoded(table):
+    y, days = table.pop("y").to_numpy(), pd.to_datetime(table.pop("day")).astype("int64")
+    X = pd.get_dummies(table.drop(columns="order_id").assign(day=days)).astype(float)
+    return ((X - X.mean()) / X.std()).fillna(0).to_numpy(), y
+
+
+def predict(table):
+    """Each row's mean and variance, by a CatBoost that left out its fold of five."""
+    from catboost import CatBoostRegressor
+
+    X, y = encoded(table)
+    found, fold = np.empty((len(y), 2)), np.arange(len(y)) % 5
+    for held in (fold == k for k in range(5)):
+        model = CatBoostRegressor(
+            loss_function="RMSEWithUncertainty", verbose=0, allow_writing_files=False
+        )
+        found[held] = model.fit(X[~held], y[~held]).predict(X[held])
+    pd.DataFrame(found).to_csv("script.csv")
+
+
 def compare(table):
     """The screen's splits, arms and budgets, on every core, with a peer for each of its methods."""
     from joblib import Parallel, delayed
 
     from unitmech.analysis.comparison import protocol
 
-    y, days = table.pop("y").to_numpy(), pd.to_datetime(table.pop("day")).astype("int64")
-    X = pd.get_dummies(table.drop(columns="order_id").assign(day=days)).astype(float)
-    X = ((X - X.mean()) / X.std()).fillna(0).to_numpy()
+    X, y = encoded(table)
     screen = protocol({}, len(y), [])
     seeds = range(screen["tiers"]["development"]["seeds"]["count"])
     cells = product(screen["learners"].values(), screen["corruptions"].items(), seeds)
@@ -66,8 +84,8 @@ def effect(table, fit):
 
 if __name__ == "__main__":
     job, path = sys.argv[1:]
-    if job == "compare":
-        compare(pd.read_csv(path))
+    if job in ("predict", "compare"):
+        globals()[job](pd.read_csv(path))
     else:
         effect(
             pd.read_csv(path), methods.causal_forest if job == "binary" else methods.spline_forest

@@ -1,4 +1,4 @@
-"""`unitmech compare` and `effect` on made-up files, beside the scripts that they replace."""
+"""The commands for a table, on made-up files, beside the scripts that they replace."""
 
 import sys
 
@@ -8,6 +8,7 @@ import samples
 from timing import FOLDER, UNITMECH, command, header, row, scratch
 
 COMPARE = "compare", "table.csv", "--target", "y"
+PREDICT = "predict", "table.csv", "--target", "y"
 EFFECT = "effect", "table.csv", "--treatment", "t", "--outcome", "y", "--covariates", "all"
 
 
@@ -42,6 +43,8 @@ def race(name, table, words, script):
 
 if __name__ == "__main__":
     header("Command", "Rows", "Seconds", "Peak GB", "Script, s", "Script, GB", "Speed-up")
+    for rows in (1000, 100_000):
+        race("`predict`", mixed(rows), PREDICT, "predict")
     for rows in (1000, 500_000):
         race("`compare`", mixed(rows), COMPARE, "compare")
     for rows in (1000, 50_000):

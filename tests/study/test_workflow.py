@@ -7,6 +7,8 @@ import sys
 import pytest
 import torch
 from pipeline.projects import PROTOCOL, ROOT, make_project, snakemake
+from snakemake.cli import parse_args
+from snakemake.settings.types import MaxJobsPerTimespan, SchedulingSettings
 from study.runs import small_project
 
 from unitmech.code import PACKAGE
@@ -14,7 +16,7 @@ from unitmech.errors import InputError
 from unitmech.pipeline.jobs import plan_jobs
 from unitmech.pipeline.scaffold import make_project as init
 from unitmech.pipeline.schedule import plan_runs
-from unitmech.pipeline.session import Session, _slurm_status_command
+from unitmech.pipeline.session import Session, _lift_default_rate_limit, _slurm_status_command
 from unitmech.project import Config, Project
 
 
@@ -106,6 +108,14 @@ def test_slurm_is_not_polled_with_a_command_that_forgets_jobs(
     else:
         with pytest.raises(InputError, match=f"MinJobAge={age},"):
             _slurm_status_command()
+
+
+@pytest.mark.parametrize(("words", "kept"), [([], False), (["--max-jobs-per-timespan=5/1s"], True)])
+def test_only_a_rate_limit_that_the_user_chose_is_kept(words, kept):
+    limit = parse_args(["--workflow-profile=none", *words])[1].max_jobs_per_timespan
+    assert isinstance(limit, MaxJobsPerTimespan)
+    _lift_default_rate_limit(settings := SchedulingSettings(max_jobs_per_timespan=limit))
+    assert settings.max_jobs_per_timespan is (limit if kept else None)
 
 
 def test_jobs_for_a_gpu_keep_a_learners_cells_together(tmp_path):

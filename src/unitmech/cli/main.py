@@ -55,6 +55,8 @@ for _command in COMMANDS:
 
 
 def main() -> None:
+    # Full collections would take a sixth of the time that imports do.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     atexit.register(gc.freeze)  # Or exit spends a third of a second collecting libraries' objects.
     try:
         app(prog_name="unitmech")

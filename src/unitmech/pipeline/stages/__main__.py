@@ -1,6 +1,7 @@
 """`python -P -m unitmech.pipeline.stages STAGE` runs one job, on the paths that Snakemake gives."""
 
 import argparse
+import gc
 import os
 import sys
 import tempfile
@@ -43,6 +44,8 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=Path, nargs="+")
     given = vars(parser.parse_args())
     os.environ.update(dict.fromkeys(_THREADS, "1"))
+    # Full collections would take a sixth of the time that imports do.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     ticket = read_ticket(given["stage"], given["ticket"])
     if given["inside"] is None:
         run_job(_placed(ticket, given).anchored(), given["parent"])
