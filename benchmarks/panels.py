@@ -1,8 +1,8 @@
 """PanelRegressor beside its peers on the development panels: errors, coverage and CPU time.
 
-Every unit is held out once, in one of four folds. Name panels, `wages` or `simulated` to run only
-those. The peers take most of the time, so their errors are kept in results/benchmarks/panels.
-Delete that folder to fit them again.
+Every unit is held out once, in one of four folds. Name panels, `few_units`, `wages` or `simulated`
+to run only those. The peers take most of the time, so their errors are kept in
+results/benchmarks/panels. Delete that folder to fit them again.
 """
 
 import sys
@@ -115,6 +115,33 @@ def coverage(panels, counts=(0, 1, 3, 10)):
         row(panel, *(rate(pd.concat(each)) for each in hits.values()))
 
 
+def few_units(panels, counts=(5, 8, 12, 24), draws_each=24):
+    """Fits to a few units. The others show two events, and their later ones are forecast."""
+    header("Coverage without and with the correction", *(f"{count} units" for count in counts))
+    found = np.full((len(panels), len(counts), 2), np.nan)
+    for own, panel in zip(found, panels, strict=True):
+        draw = next(draws(panel, 0))
+        rows = draw.public.train.join(draw.public.validation)
+        rows = rows.join(replace(draw.public.test, outcome=draw.truth.outcome))
+        for place, count in enumerate(counts):
+            if count < len(np.unique(rows.unit)):
+                own[place] = np.mean([covered(rows, count, seed) for seed in range(draws_each)], 0)
+    for name, own in zip([*panels, "Mean"], [*found, np.nanmean(found, 0)], strict=True):
+        row(name, *("" if np.isnan(old) else f"{old:.1%}, {new:.1%}" for old, new in own))
+
+
+def covered(rows, count, seed):
+    chosen = np.random.default_rng([count, seed]).choice(np.unique(rows.unit), count, replace=False)
+    fitted, new = (rows.take(np.isin(rows.unit, chosen, invert=rest)) for rest in (False, True))
+    later = pd.Series(new.query[:, 0]).groupby(new.unit).rank().to_numpy() > 2
+    given, rates = replace(new, outcome=np.where(later, np.nan, new.y)), []
+    for corrected in (False, True):
+        model = fit_panel(PanelRegressorLearner(small_sample_correction=corrected), fitted, seed)
+        low, high = model.predict(given, None).factual.interval(0.9)
+        rates.append(np.mean(((low <= new.y) & (new.y <= high))[later]))
+    return rates
+
+
 def rate(hits):
     if hits.empty:
         return ""
@@ -150,12 +177,14 @@ def wages():
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or [*SHOWN, "wages", "simulated"]
+    chosen = sys.argv[1:] or [*SHOWN, "few_units", "wages", "simulated"]
     with threadpool_limits(1):
         if panels := [name for name in chosen if name in SHOWN]:
             for arm in ARMS:
                 accuracy(panels, arm)
             coverage(panels)
+        if "few_units" in chosen:
+            few_units([*SHOWN])
         if "wages" in chosen:
             wages()
         if "simulated" in chosen:

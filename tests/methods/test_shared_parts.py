@@ -9,7 +9,7 @@ from sklearn.linear_model import BayesianRidge
 from unitmech.errors import CellError
 from unitmech.methods.base import attempt, with_survivors
 from unitmech.methods.folds import deal_folds, training_rows
-from unitmech.methods.gaussian import Cholesky, Moments, regress, solve
+from unitmech.methods.gaussian import Cholesky, Moments, regress, repaired, solve
 from unitmech.methods.noise import student_by_likelihood, student_by_quantiles
 from unitmech.methods.parallel import map_chunks
 from unitmech.methods.scaling import Scaling
@@ -110,3 +110,12 @@ def test_a_failed_task_keeps_its_place_and_spares_the_others():
 
     results = with_survivors(np.cumsum, [attempt(prepare, value) for value in (1, -1, 2)])
     assert [*map(str, results)] == ["1", "negative", "3"]
+
+
+def test_a_gram_matrix_that_rounding_spoiled_is_still_solved():
+    design = np.random.default_rng(0).normal(size=(4, 6))
+    exact = Moments.of(design, design[:, 0])
+    spoiled = exact.gram - 1e-9 * np.eye(6)
+    assert np.linalg.eigvalsh(repaired(spoiled)).min() > 0
+    fit = solve(Moments(spoiled, exact.cross, exact.total, 4), np.full(6, 1e-3), 1e-8)
+    assert design @ fit.mean == pytest.approx(design[:, 0], abs=1e-5)

@@ -72,6 +72,40 @@ def test_few_units_fall_back_on_the_mixed_model():
     assert np.median(weights) == 0
 
 
+@pytest.mark.parametrize(("units", "events"), [(5, 4), (8, 6)])
+def test_intervals_cover_after_a_fit_to_few_units(units, events):
+    history, X, y = new_units(2, 100)
+    rates = []
+    for seed in range(30):
+        model = regressor(networks=False).fit(*panel(units, events, seed + 2))
+        low, high = model.predict_interval(X, history=history)
+        rates.append(np.mean((low <= y) & (y <= high)))
+    assert 0.86 < np.mean(rates) < 0.96
+
+
+@pytest.mark.parametrize("sloped", [False, True])
+def test_a_few_units_with_no_noise_are_fitted_exactly(sloped):
+    for seed in range(12):
+        rng, unit = np.random.default_rng(seed), np.arange(5).repeat(8)
+        X = pd.DataFrame(rng.normal(size=(5, 2))[unit], columns=["a", "b"])
+        X = X.assign(id=unit, t=np.tile(np.arange(8), 5) + 0.3 * rng.random(40))
+        y = rng.normal(size=5)[unit] + sloped * rng.normal(size=5)[unit] * X.t.to_numpy() / 8
+        assert regressor(epochs=None).fit(X, y).predict(X) == pytest.approx(y, abs=0.03)
+
+
+@pytest.mark.parametrize(("units", "events", "size"), [(6, 3, 15), (30, 8, 40), (100, 4, 1000)])
+def test_a_unit_far_from_all_others_is_no_run_of_bad_labels(units, events, size):
+    X, y = panel(units, events)
+    large = X.id == 0
+    y = y.where(~large, size * (3 + y / 10))
+    model = regressor(networks=False).fit(X, y)
+    assert model.predict(X[large]).mean() == pytest.approx(y[large].mean(), rel=0.15)
+    assert rmse(model.predict(X[~large]), y[~large]) < 0.7
+    new = X[large].assign(id=-1)
+    found = fitted().predict(new, history=(new, y[large])).mean()
+    assert found == pytest.approx(y[large].mean(), rel=0.15)
+
+
 def test_the_network_learns_a_response_that_differs_between_units():
     def sample(seed):
         X, y = panel(400, seed=seed, first=1000 * seed, noise=0.3)

@@ -49,6 +49,7 @@ class PanelRegressor(RegressorMixin, Estimator):
     networks : let networks correct the mixed model, where held-out units show a gain.
     serial_correlation : let events that are near in time share noise.
     trust_labels : take every outcome as correct, and every law as Gaussian in the fit.
+    small_sample_correction : with few units, prefer fewer random effects and widen the intervals.
     coordinates : the size of a unit's state.
     hidden : the widths of the networks' layers.
     epochs : passes over the units. None follows the size of the panel.
@@ -73,6 +74,7 @@ class PanelRegressor(RegressorMixin, Estimator):
         networks: bool = True,
         serial_correlation: bool = True,
         trust_labels: bool = False,
+        small_sample_correction: bool = True,
         coordinates: int = 4,
         hidden: tuple[int, ...] = (32, 32),
         epochs: int | None = None,
@@ -84,6 +86,7 @@ class PanelRegressor(RegressorMixin, Estimator):
         self.networks = networks
         self.serial_correlation = serial_correlation
         self.trust_labels = trust_labels
+        self.small_sample_correction = small_sample_correction
         self.coordinates = coordinates
         self.hidden = hidden
         self.epochs = epochs

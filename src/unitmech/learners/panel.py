@@ -21,6 +21,7 @@ class PanelRegressorLearner(PanelSettings, Learner):
         "event_share_high",
         "network_weight",
     )
+    former_defaults = {"small_sample_correction": [False]}
 
     declared_share: float | None = Field(None, gt=0, le=1)
     """Replaces the estimated event share. At 1, a unit's events say nothing of its state."""

@@ -98,11 +98,21 @@ class WeightPosterior:
         return self.root @ rng.normal(size=(len(self.mean), count))
 
 
+def repaired(gram: Array) -> Array:
+    """Gram matrices without the negative eigenvalues that rounding leaves where a fit is exact."""
+    values, vectors = np.linalg.eigh(gram)
+    least = np.maximum(-values[..., :1], 1e-12 * values[..., -1:])
+    return (vectors * np.maximum(values, least)[..., None, :]) @ vectors.mT
+
+
 def solve(moments: Moments, precision: Array, noise: float) -> WeightPosterior:
     curvature = moments.gram / noise
     # The relative jitter keeps collinear columns solvable when there is almost no noise.
     np.fill_diagonal(curvature, curvature.diagonal() * (1 + 1e-10) + precision)
-    root = Cholesky.of(curvature.T).invert().T
+    try:
+        root = Cholesky.of(curvature.T).invert().T
+    except linalg.LinAlgError:
+        root = Cholesky.of(repaired(moments.gram / noise) + np.diag(precision)).invert().T
     return WeightPosterior(root @ (moments.cross @ root) / noise, root, precision, noise)
 
 

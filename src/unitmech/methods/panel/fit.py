@@ -70,6 +70,8 @@ def fit_panel(settings: PanelSettings, rows: Rows, seed: int) -> PanelModel:
             held_out = components(fitted)
 
     calibration = trials.calibration(held_out, components.freedom)
+    if settings.small_sample_correction:
+        calibration = calibration.learned_from(trials.units)
     mechanism = PanelMechanism(
         by_event, by_outcome, mixed, networks, components, contamination, calibration
     )

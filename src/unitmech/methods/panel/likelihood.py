@@ -17,7 +17,7 @@ import numpy as np
 from scipy import special
 from scipy.linalg import lapack
 
-from unitmech.methods.gaussian import Cholesky
+from unitmech.methods.gaussian import Cholesky, repaired
 from unitmech.rows import Array
 
 GAUSSIAN = 1e6
@@ -75,6 +75,11 @@ class Events:
         """From one value a unit to one an event."""
         return values.repeat(self.counts, axis=-1)
 
+    def median(self, values: Array) -> Array:
+        """For each event, the median of its unit's values."""
+        ordered, middle = values[np.lexsort((values, self.unit))], 2 * self.starts + self.counts
+        return self.each((ordered[(middle - 1) // 2] + ordered[middle // 2]) / 2)
+
     def wherever(self, flagged: Array) -> Array:
         """Whether each event's unit has any event that is flagged."""
         return self.each(self.total(flagged) > 0)
@@ -120,8 +125,11 @@ class Covariance:
         """What is left of the loadings once the process has followed them."""
         width = len(self.loadings)
         gram = series.total((self.precision * self.loadings)[:, None] * series.loadings)
-        # SciPy would loop over the units in Python.
-        self.factor = Cholesky(np.linalg.cholesky(gram.T + np.eye(width)))
+        try:
+            # SciPy would loop over the units in Python.
+            self.factor = Cholesky(np.linalg.cholesky(gram.T + np.eye(width)))
+        except np.linalg.LinAlgError:
+            self.factor = Cholesky(np.linalg.cholesky(repaired(gram.T) + np.eye(width)))
         self.root = self.factor.whiten(np.tile(np.eye(width), (len(series.starts), 1, 1)))
         """`root @ root.mT` is each unit's posterior covariance of its coordinates."""
         spread = series.each((self.root @ self.root.mT).T)

@@ -62,7 +62,7 @@ def fit_mixed(
         model, losses = _with_components(_with_mean(model, parts, plain), panel, bad, sample)
         lines = model.lines
         if done == 1 and not plain:
-            model = _curved(model, losses, panel, bad, sample, settings.coordinates)
+            model = _curved(model, losses, panel, bad, sample, settings)
         series = _series(model, panel)
         sound = contamination.judge(model.components(series), model.components.freedom).sound
         contamination = contamination.revised(series, sound) if robust else contamination
@@ -107,18 +107,30 @@ def _with_components(
 
 
 def _curved(
-    model: MixedModel, losses: Array, panel: Panel, bad: Array, sample: Array, coordinates: int
+    model: MixedModel,
+    losses: Array,
+    panel: Panel,
+    bad: Array,
+    sample: Array,
+    settings: PanelSettings,
 ) -> MixedModel:
     """With more random effects, if AIC prefers them. Else smooth curves would pass for noise."""
-    straight, effects = model.components, min(coordinates, POLYNOMIALS)
+    straight, effects = model.components, min(settings.coordinates, POLYNOMIALS)
     if model.lines == 1 or effects == 2:
         return model
     mixing = np.eye(effects, POLYNOMIALS) * np.hypot(straight.serial, straight.noise) / 2
     mixing[:2, :2] = straight.mixing
     start = replace(straight, mixing=mixing, serial=straight.serial / 2)
     curved, own = _with_components(_padded(replace(model, components=start)), panel, bad, sample)
-    added = len(start.vector()) - len(straight.vector())
+    events = int(sample.sum()) if settings.small_sample_correction else np.inf
+    added = _penalty(start, events) - _penalty(straight, events)
     return curved if (losses - own).sum() > added else model
+
+
+def _penalty(components: Components, events: float) -> float:
+    """Half of AICc's. Where the events are few, many random effects could fit them exactly."""
+    count = len(components.vector())
+    return count + count * (count + 1) / max(events - count - 1, 1e-9)
 
 
 def sample_events(series: Events, rng: np.random.Generator) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from unitmech.laws import StudentT
 from unitmech.laws.beliefs import Family, FittedBelief, Mechanism
@@ -37,6 +38,11 @@ class ErrorLaw:
     @staticmethod
     def design(seen: Array) -> Array:
         return np.stack([np.ones(len(seen)), 1 / (1 + seen)], axis=1)
+
+    def learned_from(self, units: int) -> "ErrorLaw":
+        """Widened as a normal sample's 90% prediction interval is. Each unit counts as one draw."""
+        factor = special.stdtrit(units - 1, 0.95) / special.ndtri(0.95) * np.sqrt(1 + 1 / units)
+        return replace(self, log_scale=self.log_scale + np.log([factor, 1]))
 
     def law(self, posterior: Posterior) -> StudentT:
         centre, scale, _, seen = posterior.left_out()

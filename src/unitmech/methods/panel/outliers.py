@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from unitmech.laws import StudentT, cauchy
+from unitmech.methods.noise import NORMAL_MAD
 from unitmech.methods.panel.likelihood import Events, Posterior
 from unitmech.rows import Array
 
@@ -15,6 +16,8 @@ _PASSES = 6
 _SETTLED = 0.1
 # An event nearer than this to its prior mean, in scales, is never set aside from the start.
 _FAR = 4
+# About this share of units lie far from all others, as the largest of some firms does.
+_UNUSUAL = 1e-3
 
 
 class Judgement(NamedTuple):
@@ -57,7 +60,28 @@ class BadEvents:
             losses = [self._loss(part, freedom, each[0]) for each in (wary, found[:, torn])]
             found[:, torn] = np.where(part.each(losses[0] < losses[1]), wary, found[:, torn])
         sound[doubted], precision[doubted] = found
+        alike = self._of_unusual_units(series, far * posterior.residual)
+        sound[alike], precision[alike] = 1, series.noise[alike] ** -2
         return Judgement(Posterior(series, freedom, precision), sound)
+
+    def _of_unusual_units(self, series: Events, far: Array) -> Array:
+        """The places of events that agree that their unit lies far from the others.
+
+        `far` holds the residuals of far events, and zeros. Either those on one side are errors, or
+        the unit is unusual and the rest are.
+        """
+        own = far * series.each(series.total(np.sign(far))) > 0
+        known = series.total(series.known)
+        lead = 2 * series.total(own) - known
+        # A history may hold more errors than the fit did, so a narrow lead is never enough.
+        unusual = (lead >= known.clip(2, 3)) & ((self.share / 2) ** lead.clip(0) < _UNUSUAL)
+        places = np.flatnonzero(own & series.each(unusual))
+        if not len(places):
+            return places
+        part, values = series.take(places), far[places]
+        gaps = abs(values - part.median(values))
+        spread = np.maximum(part.median(gaps) / NORMAL_MAD, np.hypot(part.serial, part.noise))
+        return places[gaps < _FAR * spread]
 
     def _settle(self, series: Events, freedom: float, start: Array) -> Array:
         """Each event's probability of being sound, and its precision, as two rows."""

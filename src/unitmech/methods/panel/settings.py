@@ -17,6 +17,8 @@ class PanelSettings(Schema):
     serial_correlation: bool = True
     trust_labels: bool = False
     """Gaussian throughout, with every event taken as correctly recorded."""
+    small_sample_correction: bool = True
+    """Whether the intervals, and the choice of random effects, allow for a small panel."""
     coordinates: int = Field(4, ge=2, le=16)
     hidden: tuple[PositiveInt, ...] = (32, 32)
     epochs: PositiveInt | None = None
