@@ -108,3 +108,30 @@ def test_an_update_keeps_a_count_a_count():
     low, high = (belief.update(NEW[:20], y, event_share=0.5).respond(NEW[:20]) for y in (0, 40))
     assert np.all((low.mean() < before) & (before < high.mean()))
     assert not (high.sample(10, seed=0) % 1).any()
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+@pytest.mark.parametrize("kind", ["exact", "yes or no", "count", "measured"])
+def test_a_table_of_a_few_cells_gives_the_cells_means(kind, columns):
+    rng = np.random.default_rng(0)
+    flags = 1.0 * (rng.random((1800, columns)) < 0.4)
+    mean = 0.1 + 0.8 * flags.mean(1)
+    y = {
+        "exact": mean,
+        "yes or no": 1.0 * (rng.random(1800) < mean),
+        "count": rng.poisson(3 * mean),
+        "measured": rng.normal(mean, 0.3),
+    }[kind]
+    cells, which = np.unique(flags, axis=0, return_inverse=True)
+    means = np.bincount(which, y) / np.bincount(which)
+    found = UnitRegressor(random_state=0).fit(flags, y).predict(cells)
+    assert found == pytest.approx(means, abs=0.03 * np.ptp(means))
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-12, 1e-6])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_outcome_that_its_features_fix_is_learned(seed, jitter):
+    rng = np.random.default_rng(seed)
+    flags = 1.0 * (rng.random((200, 3)) < 0.2)
+    y = 2 * flags[:, 0] + jitter * rng.normal(size=200)
+    assert UnitRegressor(random_state=0).fit(flags, y).predict(flags) == pytest.approx(y, abs=0.05)

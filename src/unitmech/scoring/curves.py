@@ -95,7 +95,7 @@ class UnitCurveError(Metric):
                 "it needs a world that seals units' states, as `random_treatment` does."
             )
         gaps = _grids(case)[0].location - case.truth.extras["unit_curves"]
-        return {"unit_curve_error": np.median(abs(gaps))}
+        return {"unit_curve_error": float(np.median(abs(gaps)))}
 
 
 def _grids(case: Case) -> tuple[Law, Law]:

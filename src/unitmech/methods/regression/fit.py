@@ -46,6 +46,8 @@ SETTLED = 0.05
 """Rounds stop once the labels' changes of weight hold under this part of the squared error."""
 FARTHEST = 1e4
 """Outcomes are clipped at this many spreads, so that their squares fit in single precision."""
+WIDE = 30
+"""Where clipped outcomes prove real, the spread is set so that they lie so many spreads out."""
 RAW_MARGIN = 0.8
 """A skewed outcome is smoothed as it is only if that leaves under this part of the error."""
 EVEN_PULL = 50.0
@@ -103,8 +105,12 @@ def fit_regressor(
     """`weight` is positive. `progress` is told of each step as it starts."""
     distinct, progress = DistinctRows.of(rows, weight), progress or (lambda step: None)
     training = _prepare(settings, distinct, seed)
-    trust, law, units = np.ones(len(training.rows)), None, training.units
+    trust, law = np.ones(len(training.rows)), None
     fitted = _fit_round(training, trust, progress)
+    if wider := _wider_units(training, fitted):
+        training = replace(training, units=wider)
+        fitted = _fit_round(training, trust, progress)
+    units = training.units
     if np.ptp(training.outcome):
         if not settings.trust_labels:
             fitted, trust = _resist(training, fitted, progress)
@@ -125,6 +131,15 @@ def _prepare(settings: RegressorSettings, distinct: DistinctRows, seed: int) -> 
     # A weight divides its row's noise, and the kernel's matrix must stay well conditioned.
     weight = (distinct.weight / distinct.weight.mean()).clip(1e-6, 1e3)
     return _Training(settings, rows, weight, seed, evidence, query, standardise(rows.y))
+
+
+def _wider_units(training: _Training, fitted: _Round) -> Scaling | None:
+    """Units that clip none of the outcomes that the features predict, if these ones do."""
+    gaps, standard = abs(training.rows.y - training.units.centre), training.units(training.outcome)
+    real = (gaps > FARTHEST * training.units.spread) & (
+        abs(fitted.summary.prediction - standard) < FARTHEST / 2
+    )
+    return Scaling(training.units.centre, np.median(gaps[real]) / WIDE) if real.any() else None
 
 
 def _resist(training: _Training, first: _Round, progress: Progress) -> tuple[_Round, Array]:

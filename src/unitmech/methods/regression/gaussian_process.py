@@ -22,6 +22,7 @@ ADDITIVE_WIDTH = 200
 """About how many ramps all the columns share."""
 LEAST_NOISE = 1e-5
 _LOG2_E = 1 / np.log(2)
+_GOLDEN = (5**0.5 - 1) / 2
 
 WHOLE_ROWS = 1600
 """A table of up to this many rows is one block. Longer ones have ever smaller blocks."""
@@ -213,11 +214,19 @@ def partition(kernel: Kernel, features: Array) -> tuple[Array, list[Array]]:
             for group in groups:
                 direction = _widest(places[group])
                 along = (places[group] * direction).sum(1)
-                order, middle = np.argsort(along, kind="stable"), len(group) // 2
-                splits.append(np.r_[direction, along[order[middle - 1 : middle + 1]].mean()])
+                # Rows come sorted by outcome, so ties in that order would part high from low.
+                order, middle = np.lexsort([group * _GOLDEN % 1, along]), len(group) // 2
+                splits.append(np.r_[direction, _threshold(along[order], middle)])
                 halves += np.split(group[order], [middle])
             groups = halves
     return np.reshape(splits, (-1, kernel.columns + 1)), groups
+
+
+def _threshold(rising: Array, middle: int) -> float:
+    """Between two halves. A value that both hold goes to the half with more of it."""
+    first, last = (rising.searchsorted(rising[middle], side) for side in ("left", "right"))
+    cut = first if middle - first <= last - middle else last
+    return float(np.r_[rising[0] - 1, rising, rising[-1] + 1][cut : cut + 2].mean())
 
 
 def _places(kernel: Kernel, features: Array) -> Array:

@@ -9,6 +9,10 @@ from unitmech.methods.scaling import Scaling
 from unitmech.rows import Array, Rows
 
 MOST_COPIES = 20_000
+FEW_STEPS = 100
+"""Outcomes that span no more of their smallest step are counts or ratings."""
+LEAST_DISTINCT = 4
+"""Fewer rows than this cannot predict one another."""
 
 KNOTS = 65
 REACH = 8.0
@@ -57,8 +61,10 @@ def _copies(table: Array, weight: Array) -> Array:
     """
     same = (table[1:, :-1] == table[:-1, :-1]).all(1)
     contested = np.r_[same, False] | np.r_[False, same]
-    few_outcomes = len(np.unique(table[:, -1])) <= len(table) / 2
-    if contested.mean() <= 0.5 or not few_outcomes or (weight % 1).any():
+    values = np.unique(table[:, -1])
+    counts = np.ptp(values) <= FEW_STEPS * np.diff(values).min(initial=np.inf)
+    by_chance = contested.mean() > 0.5 and (counts or len(values) <= len(table) / 2)
+    if not (by_chance or len(table) < LEAST_DISTINCT) or (weight % 1).any():
         return np.ones(len(table), int)
     return np.ceil(weight * min(1, MOST_COPIES / weight.sum())).astype(int)
 

@@ -23,6 +23,8 @@ from unitmech.rows import Array
 
 STEPS = 20
 RATE = 0.45
+JITTER = 1e-11
+"""The least noise, as a part of the kernel's variance, which an exact fit raises without end."""
 WHOLE_ROWS = 640
 """Up to here, every step sees the whole table."""
 SAMPLES = {True: (3, 320), False: (4, 144)}
@@ -105,7 +107,7 @@ def _solve(kernel: Kernel, rows: Embedded, outcome: Tensor, noise: Tensor) -> _S
     """In torch, since SciPy's solver would hold up the other threads."""
     (matern, pull), terms = kernel.matern(rows.place, rows.place), rows.terms.flatten(1)
     covariance = torch.addmm(matern, terms, terms.T).add_(1)
-    covariance.diagonal().add_(noise)
+    covariance.diagonal().add_(noise.clamp_min(JITTER * covariance.diagonal().max()))
     precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance)).T
     return _Solved(matern, pull, precision, precision @ outcome)
 
