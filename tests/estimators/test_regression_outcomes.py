@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 from unitmech import UnitRegressor
 
@@ -135,3 +136,24 @@ def test_an_outcome_that_its_features_fix_is_learned(seed, jitter):
     flags = 1.0 * (rng.random((200, 3)) < 0.2)
     y = 2 * flags[:, 0] + jitter * rng.normal(size=200)
     assert UnitRegressor(random_state=0).fit(flags, y).predict(flags) == pytest.approx(y, abs=0.05)
+
+
+def rate_of_three_factors(rng, rows):
+    factors = rng.integers([3, 4, 2], size=(rows, 3))
+    return factors, expit(np.sin(2 * factors[:, 0] + factors[:, 1] * factors[:, 2]))
+
+
+def rate_of_mostly_zeros(rng, rows):
+    amounts = rng.normal(size=(rows, 3)) * (rng.random((rows, 3)) < 0.1)
+    return amounts, expit(amounts[:, 0] + abs(amounts[:, 1]))
+
+
+@pytest.mark.parametrize("draw", [rate_of_three_factors, rate_of_mostly_zeros])
+def test_rates_among_many_equal_rows_are_learned_as_well_as_by_boosting(draw):
+    features, rate = draw(rng := np.random.default_rng(0), 6000)
+    y = 1.0 * (rng.random(6000) < rate)
+    ours, theirs = (
+        np.sqrt(np.mean((model.fit(features, y).predict(features) - rate) ** 2))
+        for model in (UnitRegressor(random_state=0), HistGradientBoostingRegressor())
+    )
+    assert ours < 1.25 * theirs

@@ -12,6 +12,8 @@ from unitmech.rows import Array
 
 WIDE = 30
 """Beyond so many columns, each tree sees ever less of them."""
+NARROW = 4
+"""Up to here each tree sees every column, or none could learn how three of them interact."""
 _ALWAYS: dict[str, float] = {
     "bin_construct_sample_cnt": 10_000,
     "min_data_in_bin": 1,
@@ -71,8 +73,10 @@ def boost(
         "seed": seed % 2**31,
     }
     settings = _ALWAYS | (_SHORT_TABLE if len(outcome) < SHORT else _LONG_TABLE) | own
-    if features.shape[1] > 2 * WIDE:
-        settings["feature_fraction"] = (2 * WIDE / features.shape[1]) ** 0.5 / 2
+    if (columns := features.shape[1] // 2) > WIDE:
+        settings["feature_fraction"] = (WIDE / columns) ** 0.5 / 2
+    elif columns <= NARROW:
+        settings["feature_fraction"] = 1
     training, validation = (
         lightgbm.Dataset(_ranks(features[part]), outcome[part], weight=weight[part])
         for part in (~held, held)

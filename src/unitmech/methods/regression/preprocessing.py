@@ -63,10 +63,11 @@ def _copies(table: Array, weight: Array) -> Array:
     contested = np.r_[same, False] | np.r_[False, same]
     values = np.unique(table[:, -1])
     counts = np.ptp(values) <= FEW_STEPS * np.diff(values).min(initial=np.inf)
-    by_chance = contested.mean() > 0.5 and (counts or len(values) <= len(table) / 2)
-    if not (by_chance or len(table) < LEAST_DISTINCT) or (weight % 1).any():
+    few_outcomes = counts or len(values) <= len(table) / 2
+    apart = few_outcomes & (contested | (contested.mean() > 0.5)) | (len(table) < LEAST_DISTINCT)
+    if (weight % 1).any():
         return np.ones(len(table), int)
-    return np.ceil(weight * min(1, MOST_COPIES / weight.sum())).astype(int)
+    return np.where(apart, np.ceil(weight * min(1, MOST_COPIES / weight.sum())), 1).astype(int)
 
 
 @dataclass(frozen=True)
