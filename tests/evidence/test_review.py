@@ -222,7 +222,7 @@ def test_a_project_that_holds_the_package_runs_the_package_of_the_locks_commit(t
     ignored = shutil.ignore_patterns("__pycache__", "*.egg-info")
     for folder in ("src", "profiles"):
         shutil.copytree(root / folder, tmp_path / folder, ignore=ignored)
-    shutil.copy(PACKAGE / "template/Snakefile", tmp_path)
+    shutil.copy(PACKAGE / "template/common/Snakefile", tmp_path)
     study = recorded(tmp_path, HONEST, [101])
     (tmp_path / "mine.py").write_text(IMPROVED)
     with chdir(tmp_path):
